@@ -1,0 +1,1 @@
+"""Text helpers: search terms, byte budgets, templates and secrets."""
