@@ -6,12 +6,13 @@ consumes what it scans, which keeps the time linear.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 SecretPolicy = Literal["redact", "warn", "off"]
 MASK_PREFIX = "[REDACTED "
+_MAX_ECHOES = 50
 
 
 class Masked(NamedTuple):
@@ -186,12 +187,24 @@ def _find(text: str) -> Iterator[tuple[int, int, str]]:
                 yield *match.span(match.lastindex or 0), rule.kind
 
 
-def mask_secrets(text: str) -> Masked:
-    """Replace each secret with `[REDACTED kind]`, leaving the words around it alone."""
+def _echoes(text: str, known: dict[str, str]) -> Iterator[tuple[int, int, str]]:
+    """Where a known secret comes again, without the words that gave it away."""
+    for secret, kind in known.items():
+        if secret in text:
+            for match in re.finditer(rf"(?<!\w){re.escape(secret)}(?!\w)", text, re.ASCII):
+                yield *match.span(), kind
+
+
+def _can_be_traced(secret: str) -> bool:
+    """A short word may well mean something else in the next sentence."""
+    return len(secret) >= (8 if secret.isascii() and secret.isalpha() else 4)
+
+
+def _mask(text: str, found: list[tuple[int, int, str]]) -> Masked:
     pieces: list[str] = []
     kinds: dict[str, None] = {}
     position = 0
-    for start, end, kind in sorted(_find(text), key=lambda found: found[0]):
+    for start, end, kind in sorted(found, key=lambda place: place[0]):
         if start >= position:
             pieces += [text[position:start], f"{MASK_PREFIX}{kind}]"]
             kinds[kind] = None
@@ -199,9 +212,24 @@ def mask_secrets(text: str) -> Masked:
     return Masked("".join([*pieces, text[position:]]), tuple(kinds))
 
 
+def mask_secrets(text: str) -> Masked:
+    """Replace each secret with `[REDACTED kind]`, leaving the words around it alone."""
+    return screen(text, "redact")
+
+
 def screen(text: str, policy: SecretPolicy) -> Masked:
     """Apply the user's policy: `redact` masks, `warn` only reports, and `off` does not look."""
+    texts, kinds = screen_all([text], policy)
+    return Masked(texts[0], kinds)
+
+
+def screen_all(texts: Sequence[str], policy: SecretPolicy) -> tuple[list[str], tuple[str, ...]]:
+    """Screen texts that belong together: a reply may repeat the password that a message stated."""
     if policy == "off":
-        return Masked(text)
-    masked = mask_secrets(text)
-    return masked if policy == "redact" else Masked(text, masked.kinds)
+        return list(texts), ()
+    found = [(text, list(_find(text))) for text in texts]
+    secrets = [(text[start:end], kind) for text, places in found for start, end, kind in places]
+    known = {secret: kind for secret, kind in secrets[:_MAX_ECHOES] if _can_be_traced(secret)}
+    masked = [_mask(text, [*places, *_echoes(text, known)]) for text, places in found]
+    kinds = tuple(dict.fromkeys(kind for one in masked for kind in one.kinds))
+    return [one.text for one in masked] if policy == "redact" else list(texts), kinds

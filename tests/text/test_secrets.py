@@ -1,6 +1,6 @@
 import pytest
 
-from lan_memory.text.secrets import mask_secrets, screen
+from lan_memory.text.secrets import mask_secrets, screen, screen_all
 
 # Made up, and joined at run time so that secret scanners do not flag this file.
 RANDOM = "9fQ2xL7bT4mZ8cR1vK6nW3pY5hD0sJgA"
@@ -105,3 +105,17 @@ def test_policies():
     assert screen(KEY, "redact") == ("[REDACTED API key]", ("API key",))
     assert screen(KEY, "warn") == (KEY, ("API key",))
     assert screen(KEY, "off") == (KEY, ())
+
+
+def test_a_secret_is_masked_where_it_is_repeated():
+    texts, kinds = screen_all(["my password is hunter2", "我不会保存hunter2。hunter22"], "redact")
+    assert texts == [
+        "my password is [REDACTED password]",
+        "我不会保存[REDACTED password]。hunter22",
+    ]
+    assert kinds == ("password",)
+
+
+def test_a_short_word_is_masked_only_where_it_is_the_password():
+    texts, _ = screen_all(["the password is admin.", "Ask the admin."], "redact")
+    assert texts == ["the password is [REDACTED password].", "Ask the admin."]

@@ -1,0 +1,1 @@
+"""The automatic side of memory: journal, focus and inbox."""

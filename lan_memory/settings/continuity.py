@@ -1,0 +1,53 @@
+"""Settings of the journal, the focus note and the inbox."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+_SWITCH_WORDS = {
+    "false": "off",
+    "no": "off",
+    "0": "off",
+    "true": "rules",
+    "on": "rules",
+    "1": "rules",
+}
+
+
+def _extractor_name(value: object) -> str:
+    """The other parts are switched with true and false, so people write that here too."""
+    name = str(value).lower()
+    return _SWITCH_WORDS.get(name, name)
+
+
+class ContinuitySettings(BaseModel, defer_build=True):
+    journal: bool = Field(
+        True, description="Write each message and its final reply to the journal."
+    )
+    journal_dir: Path | None = Field(
+        None, description="Where the journal goes. Default: `journal` in the data directory."
+    )
+    journal_days: int = Field(
+        30, ge=0, le=36_500, description="Days that the journal keeps a turn. 0 keeps all."
+    )
+    journal_tool_calls: bool = Field(False, description="Also write tool calls to the journal.")
+    journal_summaries: bool = Field(
+        False, description="Have the model replace each journal entry with a summary."
+    )
+    memsearch_index: bool = Field(
+        False, description="Run `memsearch index` in the background when the journal changes."
+    )
+    focus: bool = Field(
+        True, description="Keep a focus note for each project, and give new chats a digest."
+    )
+    inbox: Annotated[Literal["rules", "model", "off"], BeforeValidator(_extractor_name)] = Field(
+        "rules", description="What proposes facts from the user's words."
+    )
+    inbox_auto_accept: bool = Field(False, description="Save proposed facts without review.")
+    learning_daily_tokens: int = Field(
+        100_000,
+        ge=0,
+        le=1_000_000_000,
+        description="Tokens a day that the model may spend on the inbox and on journal summaries.",
+    )
