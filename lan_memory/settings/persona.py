@@ -1,0 +1,20 @@
+"""Who speaks, and whether the mood shows."""
+
+from pydantic import BaseModel, Field
+
+
+class PersonaSettings(BaseModel, defer_build=True):
+    persona: str = Field(
+        default="lan",
+        max_length=100,
+        description="The id of the persona in use. `lan-memory persona use` sets it.",
+    )
+    user_name: str = Field(
+        default="",
+        max_length=100,
+        description="What an imported character card calls you. When unset, `User` or `用户`.",
+    )
+    mood: bool = Field(
+        default=True, description="Ask for a mood block with each reply, and store it."
+    )
+    mood_card: bool = Field(default=True, description="Show the mood as a card with each reply.")
