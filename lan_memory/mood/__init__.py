@@ -1,0 +1,6 @@
+"""The mood that opens each reply: finding it, and keeping it."""
+
+from lan_memory.mood.pool import Mood, parse_mood
+from lan_memory.mood.reply import Observed, parse_reply
+
+__all__ = ["Mood", "Observed", "parse_mood", "parse_reply"]
