@@ -140,7 +140,7 @@ class DirectModel:
         self._connection()
 
     def _connection(self) -> dict[str, str]:
-        litellm = _litellm()
+        litellm = load_litellm()
         try:
             litellm.get_llm_provider(self.name, api_base=self.api_base or None)
         except litellm.BadRequestError as error:
@@ -160,7 +160,7 @@ class DirectModel:
 
     def _output_limit(self) -> int | None:
         """Providers refuse a request for more tokens than the model can write."""
-        known = _litellm().model_cost
+        known = load_litellm().model_cost
         facts = known.get(self.name) or known.get(self.name.partition("/")[2]) or {}
         limit: int | None = facts.get("max_output_tokens")
         return limit
@@ -204,7 +204,7 @@ class DirectModel:
         return ModelTimeoutError(f"{self.name} did not finish within {timeout:g} s. Try again.")
 
     def _explain(self, error: Exception, timeout: float) -> ModelError:
-        if isinstance(error, _litellm().Timeout):
+        if isinstance(error, load_litellm().Timeout):
             return self._too_slow(timeout)
         # Some providers quote the key that they refuse.
         detail = mask_secrets(str(error).partition("\n")[0][:300]).text.removeprefix("litellm.")
@@ -217,7 +217,7 @@ class DirectModel:
 def _read(arguments: Message, arrivals: queue.SimpleQueue[Any], abandoned: threading.Event) -> None:
     """Queue each chunk, then None or the error that ended the stream."""
     try:
-        for chunk in _litellm().completion(**arguments):
+        for chunk in load_litellm().completion(**arguments):
             if abandoned.is_set():
                 return
             arrivals.put(chunk)
@@ -227,7 +227,7 @@ def _read(arguments: Message, arrivals: queue.SimpleQueue[Any], abandoned: threa
 
 
 @cache
-def _litellm() -> Any:
+def load_litellm() -> Any:
     """Import litellm, which takes seconds, with its own downloads and `.env` loading off."""
     os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
     os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
