@@ -1,0 +1,124 @@
+"""The records that every part shares."""
+
+import hashlib
+import json
+import os
+import secrets
+import string
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+MemoryLayer = Literal["pinned", "memory", "experience"]
+Layer = Literal["pinned", "memory", "experience", "inbox"]
+MEMORY_LAYERS: tuple[MemoryLayer, ...] = ("pinned", "memory", "experience")
+Row = dict[str, Any]
+GLOBAL_SCOPE = "global"
+
+_BASE_36 = string.digits + string.ascii_lowercase
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Who asks for an operation. `project` is a `project_id`; a bare undo skips `automatic`."""
+
+    app: str = "python"
+    session: str | None = None
+    project: str | None = None
+    subagent: bool = False
+    automatic: bool = False
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A stored row, exactly as its file has it. The properties forgive hand edits."""
+
+    layer: Layer
+    id: str
+    row: Row
+
+    @property
+    def content(self) -> str:
+        return self.text("content")
+
+    @property
+    def tags(self) -> list[str]:
+        """A memory's tags, a pin's tag or an experience's category."""
+        tags = self.row.get({"pinned": "tag", "experience": "category"}.get(self.layer, "tags"))
+        listed = tags if isinstance(tags, list) else [tags]
+        return [well_formed(str(tag)) for tag in listed if tag not in (None, "")]
+
+    @property
+    def scope(self) -> str:
+        return self.text("scope") or GLOBAL_SCOPE
+
+    @property
+    def created_at(self) -> str:
+        return self.text("created_at")
+
+    @property
+    def wordings(self) -> list[str]:
+        """The content, then what it said before a merge or a correction."""
+        earlier = [*self.earlier("merged_from"), *self.earlier("history")]
+        return list(dict.fromkeys([self.content, *(well_formed(r["content"]) for r in earlier)]))
+
+    def earlier(self, field: Literal["merged_from", "history"]) -> list[Row]:
+        rows = self.row.get(field)
+        return [row for row in rows if has_content(row)] if isinstance(rows, list) else []
+
+    def text(self, field: str) -> str:
+        value = self.row.get(field)
+        return well_formed(value) if isinstance(value, str) else ""
+
+    def as_row(self) -> Row:
+        """The row with the id that Lan knows it by, which a hand-written row may lack."""
+        return {"id": self.id} | self.row | {"id": self.id}
+
+
+def has_content(row: object) -> bool:
+    return isinstance(row, dict) and isinstance(row.get("content"), str)
+
+
+def well_formed(text: str) -> str:
+    """Replace half an emoji, which JavaScript leaves behind when it cuts a string."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
+def dump_json(value: object) -> str:
+    """Compact JSON that UTF-8 can always encode: half an emoji stays an escape."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return text.encode("utf-8", "backslashreplace").decode()
+
+
+def short_hash(text: str, length: int = 16) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:length]
+
+
+def fingerprint(content: str) -> str:
+    """Equal for texts that differ only in case or spacing."""
+    return short_hash(" ".join(content.casefold().split()))
+
+
+def project_id(workspace: str | os.PathLike[str]) -> str:
+    """A workspace's name, plus a hash of its path to tell namesakes apart."""
+    path = os.path.normcase(os.path.realpath(workspace))
+    return f"{well_formed(Path(path).name) or 'root'}-{short_hash(path, 8)}"
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def now() -> str:
+    return timestamp(datetime.now(UTC))
+
+
+def new_id() -> str:
+    """Epoch milliseconds in base 36, a hyphen and six random characters."""
+    milliseconds, digits = time.time_ns() // 1_000_000, ""
+    while milliseconds:
+        milliseconds, digit = divmod(milliseconds, 36)
+        digits = _BASE_36[digit] + digits
+    return f"{digits}-{''.join(secrets.choice(_BASE_36) for _ in range(6))}"

@@ -1,0 +1,137 @@
+"""Reads settings from flags, then `DSH_LAN_*` variables, then `config.toml`."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from lan_memory.errors import ConflictError, InvalidInputError, StorageError, checking_input
+from lan_memory.settings.schema import Settings
+from lan_memory.store.files import Files
+
+CONFIG_FILE = "config.toml"
+
+
+def variable_name(setting: str) -> str:
+    return f"DSH_LAN_{setting.upper()}"
+
+
+def is_credential(setting: str) -> bool:
+    return setting.endswith(("token", "_key"))
+
+
+def default_data_dir() -> Path:
+    return Path(os.environ.get("DSH_LAN_DATA_DIR") or "~/.dsh/hanako").expanduser().absolute()
+
+
+class Config:
+    """A wrong value never stops Lan: it is passed over, and named in `faults`."""
+
+    def __init__(self, data_dir: str | os.PathLike[str] | None = None, **flags: object) -> None:
+        self.data_dir = Path(data_dir).expanduser().absolute() if data_dir else default_data_dir()
+        self._files = Files(self.data_dir)
+        self._flags = _checked(flags)
+        self._variables = {
+            name: value
+            for name in Settings.model_fields
+            if (value := os.environ.get(variable_name(name), "").strip())
+        }
+        self._saved: dict[str, Any] = {}
+        self._loaded: tuple[str, Settings, list[str]] | None = None
+
+    @property
+    def current(self) -> Settings:
+        """The settings now. An edit to the file is noticed."""
+        return self._load()[1]
+
+    @property
+    def overridden(self) -> set[str]:
+        """The settings that a flag or a variable holds, and that `save` therefore cannot change."""
+        return {*self._flags, *self._variables}
+
+    def faults(self) -> list[str]:
+        return self._load()[2]
+
+    def folder(self, setting: Path | None, default: str) -> Path:
+        """Resolve a folder setting. A relative one is inside the data directory."""
+        return self.data_dir / (setting or Path(default)).expanduser()
+
+    def save(self, changes: Mapping[str, object]) -> None:
+        """Write to `config.toml`, keeping its comments. `None` goes back to the default."""
+        import tomlkit
+
+        _check_names(changes)
+        values = Settings.model_validate(_checked(changes)).model_dump(mode="json")
+        if held := sorted(self.overridden & set(changes)):
+            raise ConflictError(
+                f"{held[0]} is set by {variable_name(held[0])} or a flag. Change it there."
+            )
+        with self._files.lock():
+            try:
+                document = tomlkit.parse(self._files.read_text(CONFIG_FILE) or "")
+            except ValueError as error:
+                raise ConflictError(f"Mend {self.data_dir / CONFIG_FILE} first: {error}") from error
+            for name, value in changes.items():
+                for spelling in [key for key in document if _plain(key) == name != key]:
+                    del document[spelling]
+                if value is None or values[name] is None:
+                    document.pop(name, None)
+                else:
+                    document[name] = values[name]
+            self._files.write_text(CONFIG_FILE, tomlkit.dumps(document))
+
+    def _load(self) -> tuple[str, Settings, list[str]]:
+        signature = self._files.signature(CONFIG_FILE)
+        if self._loaded is None or self._loaded[0] != signature:
+            faults = self._read_file()
+            self._loaded = signature, self._merge(faults), faults
+        return self._loaded
+
+    def _read_file(self) -> list[str]:
+        path = self.data_dir / CONFIG_FILE
+        try:
+            saved = tomllib.loads(self._files.read_text(CONFIG_FILE) or "")
+        except (tomllib.TOMLDecodeError, StorageError) as error:
+            hint = " Put Windows paths in 'single quotes'." if "\\" in str(error) else ""
+            return [f"{path} is not applied: {error}.{hint} Mend it or delete it."]
+        self._saved = {_plain(key): value for key, value in saved.items()}
+        return [
+            f"{path} has an unknown setting, {key}. `lan-memory config` lists the known ones."
+            for key in saved
+            if _plain(key) not in Settings.model_fields
+        ]
+
+    def _merge(self, faults: list[str]) -> Settings:
+        variables, saved = dict(self._variables), dict(self._saved)
+        while True:
+            try:
+                return Settings.model_validate(saved | variables | self._flags)
+            except ValidationError as error:
+                problem = error.errors()[0]
+                name = str(problem["loc"][0])
+                place = variable_name(name) if name in variables else f"{name} in {CONFIG_FILE}"
+                del (variables if name in variables else saved)[name]
+                faults.append(f"{place} is not applied: {problem['msg']}.")
+
+
+def _plain(key: str) -> str:
+    return key.lower().replace("-", "_").removeprefix("dsh_lan_")
+
+
+def _check_names(values: Mapping[str, object]) -> None:
+    if unknown := sorted(set(values) - set(Settings.model_fields)):
+        raise InvalidInputError(
+            f"There is no setting {unknown[0]!r}. `lan-memory config` lists the settings."
+        )
+
+
+def _checked(values: Mapping[str, object]) -> dict[str, object]:
+    given = {name: value for name, value in values.items() if value is not None}
+    if given:
+        _check_names(given)
+        with checking_input():
+            Settings.model_validate(given)
+    return given

@@ -1,0 +1,51 @@
+"""Settings of the store, the prompt and the server."""
+
+import locale
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+Language = Literal["zh", "en"]
+
+
+def _locale_language() -> Language:
+    named = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    name = next(filter(None, named), None) or locale.setlocale(locale.LC_CTYPE)
+    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"  # Windows spells it out.
+
+
+def _primary_tag(value: object) -> object:
+    return value.lower().replace("_", "-").split("-")[0] if isinstance(value, str) else value
+
+
+def _lower(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _comma_separated(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+class CoreSettings(BaseModel, defer_build=True):
+    language: Annotated[Language, BeforeValidator(_primary_tag)] = Field(
+        default_factory=_locale_language,
+        description="Language of the built-in personas and prompts. Default: from the locale.",
+    )
+    secrets: Annotated[Literal["redact", "warn", "off"], BeforeValidator(_lower)] = Field(
+        "redact", description="What to do with a key, password or ID number before it is stored."
+    )
+    subagent_pins: bool = Field(False, description="Give subagents the pins.")
+    trash_days: int = Field(
+        30, ge=0, le=36_500, description="Days that the trash keeps an entry. 0 keeps all."
+    )
+    backup_dir: Path | None = Field(
+        None, description="Where backups go. Default: `backups` in the data directory."
+    )
+    api_token: str | None = Field(
+        None, description="Bearer token for REST. Default: generated, in the file `token`."
+    )
+    allowed_hosts: Annotated[list[str], BeforeValidator(_comma_separated)] = Field(
+        [], description="Host names by which other machines may reach `serve`."
+    )

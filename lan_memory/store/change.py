@@ -1,0 +1,69 @@
+"""One line of `history.jsonl`: who changed what, with before and after."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, Literal, cast
+
+from lan_memory.models import Entry, Layer, Row, dump_json, has_content
+from lan_memory.store.formats import LAYER_FILES
+
+RECORD_FILE = "history.jsonl"
+
+
+@dataclass
+class Change:
+    """An entry's change, a file's (`id` is its name), or a note that only marks an operation."""
+
+    layer: Layer | Literal["file", "note"]
+    id: str
+    before: Row | None = None
+    after: Row | None = None
+    op: str = ""
+    at: str = ""
+    action: str = ""
+    by: dict[str, Any] = field(default_factory=dict)
+    position: int | None = None
+    """The block's place in its file, to which an undo returns it."""
+    was: str | None = None
+    """The id before the change, where it differs: a pin's key follows its text."""
+    into: str | None = None
+    """The entry in which a removed one lives on, after a merge."""
+    undoes: str | None = None
+
+    @property
+    def old_id(self) -> str:
+        return self.was or self.id
+
+    @property
+    def entry_layer(self) -> Layer | None:
+        return cast(Layer, self.layer) if self.layer in LAYER_FILES else None
+
+    @property
+    def entry(self) -> Entry | None:
+        """The entry as this change last knew it."""
+        row = self.after or self.before
+        return Entry(self.entry_layer, self.id, row) if self.entry_layer and row else None
+
+    def line(self) -> bytes:
+        first = {"op": self.op, "at": self.at, "action": self.action, "by": self.by}
+        fields = first | {name: value for name, value in vars(self).items() if value is not None}
+        return f"{dump_json(fields)}\n".encode()
+
+
+def parse_change(line: bytes | str) -> Change | None:
+    """`None` for a line that is torn, or was edited into something else."""
+    try:
+        fields = json.loads(line)
+        change = Change(**{name: fields[name] for name in Change.__match_args__ if name in fields})
+    except (ValueError, TypeError, RecursionError):
+        return None
+    texts = [change.layer, change.id, change.op, change.at, change.action]
+    texts += filter(None, [change.was, change.into, change.undoes])
+    rows = [row for row in (change.before, change.after) if row is not None]
+    is_sound = (
+        all(isinstance(text, str) for text in texts)
+        and all(isinstance(row, dict) for row in [change.by, *rows])
+        and isinstance(change.position, int | None)
+        and (change.entry_layer is None or all(map(has_content, rows)))
+    )
+    return change if is_sound else None

@@ -1,0 +1,238 @@
+"""Private, durable files under one root, and the lock that writers share."""
+
+import errno
+import json
+import os
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lan_memory.errors import StorageError
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+Name = str | Path
+"""Relative to the root. An absolute path is taken as it is."""
+
+LOCK_SECONDS = 60
+TEMPORARY_PATTERN = ".*.lan-tmp"
+_REFUSED_RENAME_SECONDS = 2.0
+_REMEDIES = {
+    errno.ENOSPC: "Free some disk space and try again.",
+    errno.EDQUOT: "Free some disk space and try again.",
+    errno.EROFS: "Make the folder writable, or set DSH_LAN_DATA_DIR to another.",
+    errno.EACCES: "Check its permissions, and close any program that holds it open.",
+}
+
+
+@contextmanager
+def explained(verb: str, path: Path) -> Iterator[None]:
+    """Turn an `OSError` into a `StorageError` that names the file, the cause and the remedy."""
+    try:
+        yield
+    except OSError as error:
+        remedy = _REMEDIES.get(error.errno or 0, "Check the path and the disk, then try again.")
+        raise StorageError(f"Cannot {verb} {path}: {error.strerror or error}. {remedy}") from error
+
+
+class Files:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Exclude other threads and processes. Re-entrant. Never hold it over a model call."""
+        with explained("write to", self.root):
+            make_folder(self.root)
+            try:
+                self._lock.acquire()
+            except TimeoutError as error:
+                raise StorageError(
+                    f"Another Lan process has kept {self.root} locked for {LOCK_SECONDS} s. "
+                    "Try again, or end that process."
+                ) from error
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    @cached_property
+    def _lock(self) -> "BaseFileLock":
+        return file_lock(self.root / ".lock", LOCK_SECONDS)
+
+    def signature(self, name: Name) -> str:
+        """Changes whenever the file does. Empty for a missing file."""
+        try:
+            stat = (self.root / name).stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return ""
+        except OSError as error:
+            return f"0:{error}"  # Reading it then says why.
+        return f"{stat.st_size}:{stat.st_ino}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
+
+    def size(self, name: Name) -> int:
+        return int(self.signature(name).partition(":")[0] or 0)
+
+    def encoding(self, name: Name) -> str:
+        """UTF-8, unless the file's first bytes say that an editor saved it otherwise."""
+        path = self.root / name
+        with explained("read", path), suppress(FileNotFoundError), path.open("rb") as file:
+            start = file.read(4)
+            # Zeros at the start are what a power cut leaves, not UTF-32.
+            return "utf-8" if start.startswith(b"\0") else json.detect_encoding(start)
+        return "utf-8"
+
+    def lines(self, name: Name) -> Iterator[str]:
+        """Each line with its ending. Undecodable bytes become surrogates, and so survive."""
+        path = self.root / name
+        with explained("read", path), suppress(FileNotFoundError):
+            try:
+                with path.open(
+                    encoding=self.encoding(name), errors="surrogateescape", newline=""
+                ) as file:
+                    yield from file
+            except UnicodeError as error:
+                raise _not_utf8(path) from error
+
+    def read_text(self, name: Name) -> str | None:
+        """The text without a BOM and with `\\n` endings, or `None` for a missing file."""
+        path = self.root / name
+        with explained("read", path), suppress(FileNotFoundError, NotADirectoryError):
+            try:
+                return path.read_text(self.encoding(name))
+            except UnicodeError as error:
+                raise _not_utf8(path) from error
+        return None
+
+    def write_text(self, name: Name, text: str) -> None:
+        """Replace the file atomically, and sync it."""
+        self.install(self.stage(name, [encode(text)]), name)
+
+    def stage(self, name: Name, chunks: Iterable[bytes]) -> Path:
+        """Write a synced temporary file beside `name`, for `install` to move into place."""
+        path = (self.root / name).resolve()  # A symbolic link stays a link.
+        with explained("write", path):
+            make_folder(path.parent)
+            handle, temporary = tempfile.mkstemp(".lan-tmp", f".{path.name}.", path.parent)
+            try:
+                with os.fdopen(handle, "wb") as file:
+                    file.writelines(chunks)
+                    file.flush()
+                    os.fsync(file.fileno())
+            except BaseException:
+                Path(temporary).unlink(missing_ok=True)
+                raise
+        return Path(temporary)
+
+    def install(self, staged: Path, name: Name) -> None:
+        path = (self.root / name).resolve()
+        with explained("write", path):
+            try:
+                rename(staged, path)
+            finally:
+                staged.unlink(missing_ok=True)
+
+    def append_text(self, name: Name, text: str) -> None:
+        """Add whole lines and sync them, or leave the file as it was. Hold the lock."""
+        if self.encoding(name).startswith("utf-8"):
+            self.append(name, self.on_new_line(name, encode(text)))
+        else:
+            self.write_text(name, (self.read_text(name) or "").rstrip("\n") + "\n" + text)
+
+    def on_new_line(self, name: Name, data: bytes) -> bytes:
+        """Prefix a line break if the file's last line is torn or simply lacks one."""
+        path = self.root / name
+        with explained("read", path), suppress(FileNotFoundError), path.open("rb") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+            return data if file.read(1) in (b"", b"\n") else b"\n" + data
+        return data
+
+    def append(self, name: Name, data: bytes) -> int:
+        """Returns the offset at which `data` begins."""
+        path = self.root / name
+        with explained("write", path):
+            make_folder(path.parent)
+            with open(path, "ab", buffering=0, opener=_open_private) as file:
+                start = file.tell()
+                try:
+                    rest = memoryview(data)
+                    while rest:
+                        rest = rest[file.write(rest) :]
+                    os.fsync(file.fileno())
+                except OSError:
+                    file.truncate(start)
+                    raise
+            if start == 0:
+                sync_folder(path.parent)
+        return start
+
+    def remove(self, name: Name) -> None:
+        path = self.root / name
+        with explained("delete", path), suppress(FileNotFoundError):
+            path.unlink()
+            sync_folder(path.parent)
+
+    def sweep(self, older_than_seconds: float) -> None:
+        """Delete the temporary files of writers that were killed."""
+        for path in self.root.rglob(TEMPORARY_PATTERN):
+            with suppress(OSError):
+                if time.time() - path.stat().st_mtime >= older_than_seconds:
+                    path.unlink()
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def file_lock(path: Path, timeout: float) -> "BaseFileLock":
+    """A lock that the system releases when its holder dies."""
+    from filelock import FileLock
+
+    return FileLock(
+        path, timeout, 0o600, is_singleton=True, poll_interval=0.003, fallback_to_soft=False
+    )
+
+
+def make_folder(path: Path) -> None:
+    """Create the folder and its missing parents, each private to the user."""
+    if not path.is_dir():
+        if path.parent != path:
+            make_folder(path.parent)
+        path.mkdir(0o700, exist_ok=True)
+
+
+def rename(source: Path, target: Path) -> None:
+    """Windows refuses to replace a file while a reader or a virus scanner has it open."""
+    deadline = time.monotonic() + _REFUSED_RENAME_SECONDS
+    while True:
+        try:
+            source.replace(target)
+            break
+        except PermissionError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+    sync_folder(target.parent)
+
+
+def sync_folder(path: Path) -> None:
+    """Make a new name durable. Windows and some network disks cannot open or sync a folder."""
+    with suppress(OSError):
+        handle = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
+def _open_private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _not_utf8(path: Path) -> StorageError:
+    return StorageError(f"{path} is not valid UTF-8. Open it in an editor and save it as UTF-8.")

@@ -1,0 +1,156 @@
+"""Reads a layer's file as blocks, so that what Lan does not change is written back as it was."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from lan_memory.models import Layer, Row, dump_json, has_content, short_hash, well_formed
+
+LAYER_FILES: dict[Layer, str] = {
+    "pinned": "pinned.md",
+    "memory": "memory.jsonl",
+    "experience": "experience.jsonl",
+    "inbox": "inbox.jsonl",
+}
+
+_UNDECODABLE = re.compile("[\udc80-\udcff]")
+_HEADING_OR_RULE = re.compile(r"\s{0,3}(?:#{1,6}(?:\s|$)|(?:-{3,}|\*{3,}|={3,})\s*$)")
+# The JavaScript plugin put `[] ` before untagged lines, once more at each restart.
+_EMPTY_TAGS = re.compile(r"(?:\[\] ?)+")
+_TAGGED = re.compile(r"(?:[-*+] +)?(?:\[([^\]]+)\](?!\()|【([^】]+)】)\s*(\S.*)?", re.DOTALL)
+_NOT_UTF8 = "it is not UTF-8"
+
+
+class Block(NamedTuple):
+    """An entry's text, or text between entries. `problem` says why it could not be read."""
+
+    raw: str
+    row: Row | None = None
+    id: str = ""
+    problem: str = ""
+
+
+def read_blocks(layer: Layer, lines: Iterable[str]) -> Iterator[Block]:
+    """Each entry gets an id that is unique in the file, and the same at every reading."""
+    seen: Counter[str] = Counter()
+    for block in _pin_blocks(list(lines)) if layer == "pinned" else map(_json_block, lines):
+        if block.row is None:
+            yield block
+            continue
+        entry_id = row_id(layer, block.row)
+        if entry_id in seen:  # A line was copied by hand, and perhaps then changed.
+            entry_id += "-" + short_hash(dump_json(block.row), 6)
+        seen[entry_id] += 1
+        suffix = f"-{seen[entry_id]}" if seen[entry_id] > 1 else ""
+        yield Block(block.raw, block.row, entry_id + suffix)
+
+
+def row_id(layer: Layer, row: Row) -> str:
+    if layer == "pinned":
+        return short_hash(f"{row['tag']}\n{row['content']}", 12)
+    stated = row.get("id")
+    if isinstance(stated, str | int) and stated != "":
+        return well_formed(str(stated))
+    return "row-" + short_hash(dump_json(row), 12)
+
+
+def render(layer: Layer, row: Row) -> str:
+    if layer != "pinned":
+        return dump_json(row) + "\n"
+    first, *rest = row["content"].split("\n")
+    opening = f"[{row['tag']}] {first}" if row["tag"] else _escaped(first)
+    return "".join(f"{line}\n" for line in [opening, *map(_escaped, rest)])
+
+
+def _json_block(line: str) -> Block:
+    text = line.strip().lstrip("\ufeff")  # Files that were joined have a BOM in the middle.
+    if not text:
+        return Block(line)
+    if _UNDECODABLE.search(text):
+        return Block(line, problem=_NOT_UTF8)
+    try:
+        row = json.loads(text)
+    except (ValueError, RecursionError):
+        return Block(line, problem="it is not JSON")
+    return Block(line, row) if has_content(row) else Block(line, problem='it has no "content" text')
+
+
+def _pin_blocks(lines: list[str]) -> Iterator[Block]:
+    pin: list[str] = []
+    comment: list[str] = []
+    last_close = max((number for number, line in enumerate(lines) if "-->" in line), default=-1)
+    for number, line in enumerate(lines):
+        text = _without_empty_tags(line)
+        if comment or text.lstrip().startswith("<!--"):
+            comment.append(line)
+        elif not _ends_pin(text):
+            if pin and _starts_pin(text):
+                yield _pin_block(pin)
+                pin = []
+            pin.append(line)
+            continue
+        if pin:
+            yield _pin_block(pin)
+            pin = []
+        if not comment:
+            yield Block(line)
+        elif number > last_close:
+            # Closed here, a comment left open hides neither the pins below nor those added later.
+            yield Block(comment.pop().rstrip("\r\n") + " -->\n")
+        elif "-->" in line:
+            yield Block("".join(comment))
+            comment = []
+    if pin:
+        yield _pin_block(pin)
+
+
+def _starts_pin(text: str) -> bool:
+    """A tagged line does, unless it is an item of a checklist."""
+    tagged = _TAGGED.match(text)
+    is_checkbox = tagged and text[0] in "-*+" and tagged[1] in (" ", "x", "X")
+    return bool(tagged) and not is_checkbox
+
+
+def _ends_pin(line: str) -> bool:
+    return not line.strip() or bool(_HEADING_OR_RULE.match(line))
+
+
+def _pin_block(lines: list[str]) -> Block:
+    raw = "".join(lines)
+    if _UNDECODABLE.search(raw):
+        return Block(raw, problem=_NOT_UTF8)
+    first, *rest = (_without_empty_tags(line).rstrip("\r\n") for line in lines)
+    if tagged := _TAGGED.match(first):
+        tag, first = (tagged[1] or tagged[2]).strip(), tagged[3] or ""
+    else:
+        tag, first = "", _unescaped(first)
+    content = "\n".join([first, *map(_unescaped, rest)]).strip()
+    if not content:
+        return Block(raw, problem="it has a tag and no text")
+    return Block(raw, {"tag": tag, "content": content})
+
+
+def _without_empty_tags(line: str) -> str:
+    prefix = _EMPTY_TAGS.match(line)
+    return line[prefix.end() :] if prefix else line
+
+
+def _is_special(line: str) -> bool:
+    """Whether the line, with no backslashes before it, would be read as more than plain text."""
+    line = line.lstrip("\\")
+    return bool(
+        _ends_pin(line)
+        or _TAGGED.match(line)
+        or _EMPTY_TAGS.match(line)
+        or line.lstrip().startswith(("<!--", "\ufeff"))
+    )
+
+
+def _escaped(line: str) -> str:
+    return "\\" + line if _is_special(line) else line
+
+
+def _unescaped(line: str) -> str:
+    return line.removeprefix("\\") if _is_special(line) else line

@@ -1,0 +1,119 @@
+"""The SQLite copy of the layer files. Every function runs inside one database transaction."""
+
+import json
+from collections.abc import Iterable
+from sqlite3 import Connection
+
+from lan_memory.models import Entry, Layer, dump_json, fingerprint, short_hash
+from lan_memory.store.formats import Block
+from lan_memory.text.tokens import index_terms, normalize
+
+SCHEMA = """
+CREATE TABLE files (layer TEXT PRIMARY KEY, signature TEXT, count INTEGER, problems TEXT);
+CREATE TABLE entries (
+    rowid INTEGER PRIMARY KEY, layer TEXT, id TEXT, position INTEGER, digest TEXT,
+    scope TEXT, created_at TEXT, fingerprint TEXT, folded TEXT, row TEXT
+);
+CREATE UNIQUE INDEX entries_by_id ON entries (layer, id);
+CREATE INDEX entries_in_order ON entries (layer, position);
+CREATE INDEX entries_by_fingerprint ON entries (fingerprint);
+CREATE TABLE labels (
+    layer TEXT, label TEXT, entry INTEGER, PRIMARY KEY (layer, label, entry)
+) WITHOUT ROWID;
+CREATE INDEX labels_by_entry ON labels (entry);
+CREATE VIRTUAL TABLE terms USING fts5(text, tokenize='ascii')
+"""
+ENTRY_COLUMNS = "entries.layer, entries.id, entries.row"
+_PROBLEMS_KEPT = 5
+
+
+def to_entry(columns: tuple[Layer, str, str]) -> Entry:
+    layer, entry_id, row = columns
+    return Entry(layer, entry_id, json.loads(row))
+
+
+def folded(text: str) -> str:
+    """The form in which the `folded` column holds an entry's content and tags."""
+    return " ".join(normalize(text).split())
+
+
+def signatures(db: Connection) -> dict[str, str]:
+    return dict(db.execute("SELECT layer, signature FROM files"))
+
+
+def append(db: Connection, layer: Layer, entries: list[Entry], signature: str) -> None:
+    """Follow our own append, without reading the file."""
+    (last,) = db.execute("SELECT max(position) FROM entries WHERE layer = ?", [layer]).fetchone()
+    for position, entry in enumerate(entries, (last or 0) + 1):
+        _insert(db, entry, position, short_hash(dump_json(entry.row) + "\n"))
+    db.execute(
+        "UPDATE files SET signature = ?, count = count + ? WHERE layer = ?",
+        [signature, len(entries), layer],
+    )
+
+
+def resync(db: Connection, layer: Layer, blocks: Iterable[Block], signature: str) -> None:
+    """Match the file again. Only rows that changed are tokenised, which is the slow part."""
+    db.execute("CREATE TEMP TABLE IF NOT EXISTS kept (entry INTEGER PRIMARY KEY)")
+    problems: list[tuple[int, str]] = []
+    line, position, count = 1, 0, 0
+    for block in blocks:
+        if block.problem and len(problems) < _PROBLEMS_KEPT:
+            problems.append((line, block.problem))
+        line += block.raw.count("\n")
+        if block.row is not None:
+            rowid, position = _keep(db, Entry(layer, block.id, block.row), block.raw, position)
+            db.execute("INSERT INTO kept VALUES (?)", [rowid])
+            count += 1
+    gone = "SELECT rowid FROM entries WHERE layer = ? AND rowid NOT IN kept"
+    for (rowid,) in db.execute(gone, [layer]).fetchall():
+        _delete(db, rowid)
+    db.execute("DELETE FROM kept")
+    db.execute(
+        "REPLACE INTO files VALUES (?, ?, ?, ?)", [layer, signature, count, json.dumps(problems)]
+    )
+
+
+def _keep(db: Connection, entry: Entry, raw: str, previous: int) -> tuple[int, int]:
+    """Positions only need to rise, so a deletion renumbers nothing."""
+    digest = short_hash(raw)
+    known = db.execute(
+        "SELECT rowid, position, digest FROM entries WHERE layer = ? AND id = ?",
+        [entry.layer, entry.id],
+    ).fetchone()
+    if not known:
+        return _insert(db, entry, previous + 1, digest), previous + 1
+    rowid, position = known[0], max(known[1], previous + 1)
+    if known[2] != digest:
+        _delete(db, rowid)
+        _insert(db, entry, position, digest, rowid)
+    elif known[1] != position:
+        db.execute("UPDATE entries SET position = ? WHERE rowid = ?", [position, rowid])
+    return rowid, position
+
+
+def _insert(
+    db: Connection, entry: Entry, position: int, digest: str, rowid: int | None = None
+) -> int:
+    tags = entry.tags
+    inserted = db.execute(
+        "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [
+            *(rowid, entry.layer, entry.id, position, digest, entry.scope, entry.created_at),
+            fingerprint(entry.content),
+            folded(" ".join([entry.content, *tags])),
+            dump_json(entry.row),
+        ],
+    )
+    rowid = inserted.lastrowid or 0
+    labels = [(entry.layer, tag, rowid) for tag in set(tags)]
+    db.executemany("INSERT INTO labels VALUES (?, ?, ?)", labels)
+    terms = index_terms("\n".join([*entry.wordings, *tags]))
+    db.execute("INSERT INTO terms (rowid, text) VALUES (?, ?)", [rowid, " ".join(terms)])
+    return rowid
+
+
+def _delete(db: Connection, rowid: int) -> None:
+    db.execute("DELETE FROM entries WHERE rowid = ?", [rowid])
+    db.execute("DELETE FROM labels WHERE entry = ?", [rowid])
+    db.execute("DELETE FROM terms WHERE rowid = ?", [rowid])

@@ -1,0 +1,189 @@
+"""Reads entries from the index, and is the one way to change them."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any, NamedTuple
+
+from lan_memory.errors import StorageError
+from lan_memory.models import Caller, Entry, Layer, fingerprint
+from lan_memory.store import index
+from lan_memory.store.database import Database, DatabaseResetError, Result
+from lan_memory.store.draft import Draft
+from lan_memory.store.files import Files
+from lan_memory.store.formats import LAYER_FILES, read_blocks
+from lan_memory.store.transaction import PLAN, roll_back
+from lan_memory.store.writer import Appended, commit
+from lan_memory.text.tokens import TOKENS_VERSION
+
+INDEX_FOLDER = "index"
+_BATCH = 1000
+
+
+class Page(NamedTuple):
+    """Some entries, and how many match in all."""
+
+    entries: list[Entry]
+    total: int
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.files = Files(root)
+        self.database = Database(
+            root / INDEX_FOLDER / "entries.sqlite", index.SCHEMA, TOKENS_VERSION
+        )
+        self._unreadable: dict[Layer, str] = {}
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """The writers' lock, after clearing up behind a writer that died."""
+        with self.files.lock():
+            roll_back(self.files)
+            yield
+
+    @contextmanager
+    def settled(self) -> Iterator[None]:
+        """For readers: wait for writers, except in a directory where no one can write."""
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(self.lock())
+            except StorageError as error:
+                if isinstance(error.__cause__, TimeoutError):
+                    raise
+            yield
+
+    @contextmanager
+    def change(self, caller: Caller, action: str) -> Iterator[Draft]:
+        """One recorded operation. It is on the disk, whole, when the block ends; or it raises."""
+        with self.lock():
+            draft = Draft(self.files, self.get, caller, action)
+            try:
+                yield draft
+                changes = draft.changes()
+                appended = commit(self.files, changes, draft.staged) if changes else {}
+            finally:
+                draft.discard()
+            with suppress(StorageError):  # The write stands; the next read mends the index.
+                self.database.write(lambda db: self._follow(db, appended))
+                self._refresh()
+
+    def read(self, action: Callable[[Connection], Result]) -> Result:
+        """Run `action` on the index, once that matches the files. See `index.SCHEMA`."""
+        for _ in range(2):  # Damage empties the file, and then a full disk may move it to memory.
+            with suppress(DatabaseResetError):
+                self._refresh()
+                return self.database.read(action)
+        self._refresh()
+        return self.database.read(action)
+
+    def select(self, clauses: str, values: Sequence[object] = ()) -> list[Entry]:
+        """Entries by SQL that follows `FROM entries`."""
+        sql = f"SELECT {index.ENTRY_COLUMNS} FROM entries {clauses}"
+        return self.read(lambda db: list(map(index.to_entry, db.execute(sql, values))))
+
+    def get(self, layer: Layer, entry_id: str) -> Entry | None:
+        return next(iter(self.select("WHERE layer = ? AND id = ?", [layer, entry_id])), None)
+
+    def alike(self, layer: Layer, content: str) -> list[Entry]:
+        """The entries whose content differs from this one at most in case or spacing."""
+        clauses = "INDEXED BY entries_by_fingerprint WHERE fingerprint = ? AND layer = ?"
+        return self.select(f"{clauses} ORDER BY position", [fingerprint(content), layer])
+
+    def entries(self, layer: Layer) -> Iterator[Entry]:
+        """All of a layer in file order, read in batches. Hold the lock to get one snapshot."""
+        sql = (
+            f"SELECT position, {index.ENTRY_COLUMNS} FROM entries "
+            f"WHERE layer = ? AND position > ? ORDER BY position LIMIT {_BATCH}"
+        )
+        last = 0
+        while rows := self._rows(sql, [layer, last]):
+            last = rows[-1][0]
+            yield from (index.to_entry(row[1:]) for row in rows)
+            if len(rows) < _BATCH:
+                return
+
+    def count(self, layer: Layer) -> int:
+        return sum(row[0] for row in self._rows("SELECT count FROM files WHERE layer = ?", [layer]))
+
+    def page(
+        self,
+        layer: Layer,
+        *,
+        limit: int | None = None,
+        offset: int = 0,
+        tag: str | None = None,
+        query: str = "",
+        scopes: Sequence[str] = (),
+        newest_first: bool = False,
+    ) -> Page:
+        """Filter by exact tag or category, by scope, and by words that must all appear."""
+        where, values = "WHERE layer = ?", list[object]([layer])
+        if tag:
+            where += " AND rowid IN (SELECT entry FROM labels WHERE layer = ? AND label = ?)"
+            values += [layer, tag]
+        if scopes:
+            where += " AND scope IN (SELECT value FROM json_each(?))"
+            values.append(json.dumps(list(scopes)))
+        for word in index.folded(query).split()[:20]:
+            where += " AND instr(folded, ?)"
+            values.append(word)
+        order = f"ORDER BY position {'DESC' if newest_first else 'ASC'} LIMIT ? OFFSET ?"
+        entries = self.select(f"{where} {order}", [*values, -1 if limit is None else limit, offset])
+        return Page(entries, self._rows(f"SELECT count(*) FROM entries {where}", values)[0][0])
+
+    def tags(self, layer: Layer) -> dict[str, int]:
+        """Each tag or category with its number of entries, the commonest first."""
+        sql = "SELECT label, count(*) FROM labels WHERE layer = ? GROUP BY 1 ORDER BY 2 DESC, 1"
+        return dict(self._rows(sql, [layer]))
+
+    def faults(self) -> list[str]:
+        unparsed = [
+            f"{self.root / LAYER_FILES[layer]}, line {line}, is kept but not used: {problem}. "
+            "Mend it in an editor, and save as UTF-8."
+            for layer, problems in self._rows("SELECT layer, problems FROM files")
+            for line, problem in json.loads(problems)
+        ]
+        return [*self._unreadable.values(), *unparsed, *self.database.faults()]
+
+    def close(self) -> None:
+        self.database.close()
+
+    def _rows(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
+        return self.read(lambda db: db.execute(sql, values).fetchall())
+
+    def _stale_layers(self) -> list[Layer]:
+        known = self.database.read(index.signatures)
+        return [
+            layer
+            for layer, name in LAYER_FILES.items()
+            if known.get(layer) != self.files.signature(name)
+        ]
+
+    def _refresh(self) -> None:
+        if self._stale_layers() or self.files.signature(PLAN):
+            with self.settled():
+                self._unreadable = {}
+                for layer in self._stale_layers():
+                    self._resync(layer)
+
+    def _resync(self, layer: Layer) -> None:
+        name = LAYER_FILES[layer]
+        signature = self.files.signature(name)  # Taken first, so a later edit is not missed.
+        blocks = read_blocks(layer, self.files.lines(name))
+        try:
+            self.database.write(lambda db: index.resync(db, layer, blocks, signature))
+        except DatabaseResetError:
+            raise
+        except StorageError as error:  # One unreadable file does not take the other layers down.
+            self._unreadable[layer] = str(error)
+
+    def _follow(self, db: Connection, appended: dict[Layer, Appended]) -> None:
+        known = index.signatures(db)
+        for layer, (entries, signature_before, size) in appended.items():
+            signature = self.files.signature(LAYER_FILES[layer])
+            if known.get(layer) == signature_before and signature.startswith(f"{size}:"):
+                index.append(db, layer, entries, signature)
