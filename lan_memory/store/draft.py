@@ -93,6 +93,9 @@ class Draft:
         """Describe something that `stage` does, or add a note."""
         self._changes[change.layer, change.id] = change
 
+    def touches(self, entry: Entry) -> bool:
+        return (entry.layer, entry.id) in self._changes
+
     def changes(self) -> list[Change]:
         by = {name: value for name, value in vars(self._caller).items() if value}
         at = now()

@@ -177,9 +177,9 @@ class Files:
             path.unlink()
             sync_folder(path.parent)
 
-    def sweep(self, older_than_seconds: float) -> None:
+    def sweep(self, older_than_seconds: float, *, deep: bool = True) -> None:
         """Delete the temporary files of writers that were killed."""
-        for path in self.root.rglob(TEMPORARY_PATTERN):
+        for path in (self.root.rglob if deep else self.root.glob)(TEMPORARY_PATTERN):
             with suppress(OSError):
                 if time.time() - path.stat().st_mtime >= older_than_seconds:
                     path.unlink()
@@ -187,6 +187,12 @@ class Files:
 
 def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
+
+
+def is_inside(name: str) -> bool:
+    """Whether a name from a file or an archive stays under the root on every platform."""
+    parts = name.split("/")
+    return all(part.strip(". ") for part in parts) and not any(char in name for char in "\\:\0")
 
 
 def file_lock(path: Path, timeout: float) -> "BaseFileLock":

@@ -64,7 +64,9 @@ class Store:
             try:
                 yield draft
                 changes = draft.changes()
-                appended = commit(self.files, changes, draft.staged) if changes else {}
+                if not changes and not draft.staged:
+                    return
+                appended = commit(self.files, changes, draft.staged)
             finally:
                 draft.discard()
             with suppress(StorageError):  # The write stands; the next read mends the index.
@@ -105,6 +107,9 @@ class Store:
             yield from (index.to_entry(row[1:]) for row in rows)
             if len(rows) < _BATCH:
                 return
+
+    def ids(self, layer: Layer) -> set[str]:
+        return {row[0] for row in self._rows("SELECT id FROM entries WHERE layer = ?", [layer])}
 
     def count(self, layer: Layer) -> int:
         return sum(row[0] for row in self._rows("SELECT count FROM files WHERE layer = ?", [layer]))

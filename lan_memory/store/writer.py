@@ -56,9 +56,9 @@ def _attempt(
             transaction.append(name, data)
         for name, path in staged.items():
             transaction.replace(name, path)
-        transaction.append(
-            RECORD_FILE, files.on_new_line(RECORD_FILE, b"".join(map(Change.line, changes)))
-        )
+        if changes and RECORD_FILE not in staged:  # A purge and a restore write their own.
+            lines = b"".join(map(Change.line, changes))
+            transaction.append(RECORD_FILE, files.on_new_line(RECORD_FILE, lines))
         transaction.commit()
     return appended
 

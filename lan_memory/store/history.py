@@ -1,0 +1,168 @@
+"""Views of the change record: operations, revisions, the trash, and undo."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from lan_memory.errors import ConflictError, NotFoundError
+from lan_memory.models import MEMORY_LAYERS, Caller, Entry, Layer, fingerprint
+from lan_memory.store.change import Change
+from lan_memory.store.record import FORGOTTEN, Record
+from lan_memory.store.store import Store
+from lan_memory.store.undo import revert
+
+PURGE = "purge"
+_IS_UNDONE = """EXISTS (
+    SELECT 1 FROM changes AS undo WHERE undo.undoes = changes.op
+    AND NOT EXISTS (SELECT 1 FROM changes AS redo WHERE redo.undoes = undo.op)
+)"""
+
+
+@dataclass(frozen=True)
+class Operation:
+    """`changes` may be only the first of `count`."""
+
+    id: str
+    at: str
+    action: str
+    by: dict[str, Any]
+    count: int
+    undone: bool
+    changes: list[Change]
+
+
+@dataclass
+class Undone:
+    """`kept` holds what was changed again afterwards, and so was left as it is now."""
+
+    op: str
+    action: str
+    operation: str
+    reverted: list[Change] = field(default_factory=list)
+    kept: list[Change] = field(default_factory=list)
+
+
+class History:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.record = Record(store)
+
+    def operations(
+        self, limit: int = 50, offset: int = 0, layer: str | None = None, shown: int = 20
+    ) -> tuple[list[Operation], int]:
+        """A page of operations, newest first, and their total."""
+        source = "FROM changes WHERE action != ? AND layer = coalesce(?, layer)"
+        values = [FORGOTTEN, layer]
+        page = self.record.rows(
+            f"SELECT op, count(*), {_IS_UNDONE} {source} "
+            "GROUP BY op ORDER BY max(start) DESC LIMIT ? OFFSET ?",
+            [*values, limit, offset],
+        )
+        operations = [
+            Operation(op, first.at, first.action, first.by, count, bool(undone), changes)
+            for op, count, undone in page
+            if (changes := self.changes_of(op, shown))
+            for first in changes[:1]
+        ]
+        return operations, self.record.rows(f"SELECT count(DISTINCT op) {source}", values)[0][0]
+
+    def changes_of(self, op: str, limit: int = -1) -> list[Change]:
+        return self.record.changes("WHERE op = ? ORDER BY start LIMIT ?", [op, limit])
+
+    def is_undone(self, op: str) -> bool:
+        sql = f"SELECT {_IS_UNDONE} FROM changes WHERE op = ? LIMIT 1"
+        return self.record.rows(sql, [op]) == [(1,)]
+
+    def revisions(self, layer: str, entry_id: str) -> list[Change]:
+        """Every change to an entry or a file, newest first. A pin is followed across its keys."""
+        keys = """WITH RECURSIVE keys (id) AS (
+            VALUES (?2) UNION
+            SELECT was FROM changes JOIN keys USING (id) WHERE layer = ?1 AND was IS NOT NULL
+        ) SELECT id FROM keys"""
+        clauses = f"WHERE layer = ?1 AND id IN ({keys}) ORDER BY start DESC"
+        return self.record.changes(clauses, [layer, entry_id])
+
+    def last_changes(self, layer: Layer) -> dict[str, Change]:
+        """Each recorded entry's latest change, the oldest of them first."""
+        latest = "SELECT max(start) FROM changes WHERE layer = ? GROUP BY id"
+        changes = self.record.changes(f"WHERE start IN ({latest}) ORDER BY start", [layer])
+        return {change.id: change for change in changes}
+
+    def gone(self, layer: Layer) -> list[Change]:
+        """The last change of each entry that was recorded and is no longer live, newest first.
+
+        One that has an `after` was not removed by Lan: an editor saved the file without it.
+        """
+        latest = self.record.rows(
+            """SELECT id, max(start) FROM changes WHERE layer = ?1 GROUP BY id
+            HAVING max(start) > coalesce(
+                (SELECT max(start) FROM changes AS edit WHERE edit.was = changes.id), -1)""",
+            [layer],
+        )
+        live = self._store.ids(layer)
+        starts = [start for entry_id, start in latest if entry_id not in live]
+        clauses = "WHERE start IN (SELECT value FROM json_each(?)) ORDER BY start DESC"
+        return self.record.changes(clauses, [str(starts)])
+
+    def trash(self, layer: Layer | None = None) -> list[Change]:
+        """Newest first. An entry that a merge took in is no trash: it lives on there."""
+        layers = [layer] if layer else MEMORY_LAYERS
+        gone = [change for each in layers for change in self.gone(each) if not change.into]
+        return sorted(gone, key=lambda change: change.at, reverse=True)
+
+    def restore(self, ids: Collection[str], caller: Caller) -> tuple[list[Entry], str]:
+        """Bring entries back from the trash. Returns them, and the operation."""
+        with self._store.change(caller, "restore") as draft:
+            wanted = set(ids)
+            found = [change for change in self.trash() if change.id in wanted]
+            if missing := wanted - {change.id for change in found}:
+                raise NotFoundError(f"The trash has no entry {min(missing)}. List the trash again.")
+            restored = [draft.restore(c.entry, c.position) for c in found if c.entry]
+        return restored, draft.op
+
+    def undo(
+        self, op: str | None = None, caller: Caller | None = None, only: Collection[str] = ()
+    ) -> Undone:
+        """Revert an operation, by default the user's last, or its part about the `only` entries."""
+        with self._store.change(caller or Caller(), "undo") as draft:
+            op = op or self._last_operation()
+            changes = [c for c in self.changes_of(op) if not only or {c.id, c.into} & set(only)]
+            if not changes:
+                raise NotFoundError(f"There is no operation {op}. `lan-memory changes` lists them.")
+            if changes[0].action in (PURGE, FORGOTTEN):
+                raise ConflictError(
+                    "A purge cannot be undone. To undo something before it, name that operation: "
+                    "`lan-memory changes` lists them."
+                )
+            undone = Undone(op, changes[0].action, draft.op)
+            for change in changes:
+                if change.layer != "note":
+                    is_reverted = revert(self._store, draft, change)
+                    (undone.reverted if is_reverted else undone.kept).append(change)
+            draft.undoes = None if only else op
+            if not only and not draft.changes():  # So that the next bare undo goes further back.
+                draft.record(Change("note", op))
+        return undone
+
+    def was_removed(self, content: str) -> bool:
+        """Whether the user ever forgot or rejected this text. It outlasts the trash."""
+        sql = "SELECT 1 FROM changes WHERE removed = ? LIMIT 1"
+        return bool(self.record.rows(sql, [fingerprint(content)]))
+
+    def removed_texts(self, limit: int = 1000) -> list[str]:
+        """The newest forgotten or rejected texts that the record still holds."""
+        clauses = "WHERE removed IS NOT NULL AND layer != 'note' ORDER BY start DESC LIMIT ?"
+        return [c.entry.content for c in self.record.changes(clauses, [limit]) if c.entry]
+
+    def close(self) -> None:
+        self.record.database.close()
+
+    def _last_operation(self) -> str:
+        last = self.record.rows(
+            "SELECT op FROM changes WHERE NOT automatic AND action NOT IN ('undo', ?) "
+            f"AND NOT {_IS_UNDONE} ORDER BY start DESC LIMIT 1",
+            [FORGOTTEN],
+        )
+        if not last:
+            raise NotFoundError("There is nothing to undo.")
+        return str(last[0][0])
