@@ -3,9 +3,12 @@
 from pydantic import BaseModel, Field
 
 
+DEFAULT_PERSONA = "lan"
+
+
 class PersonaSettings(BaseModel, defer_build=True):
     persona: str = Field(
-        default="lan",
+        default=DEFAULT_PERSONA,
         max_length=100,
         description="The id of the persona in use. `lan-memory persona use` sets it.",
     )

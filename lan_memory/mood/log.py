@@ -1,0 +1,92 @@
+"""Reads `mood.jsonl` from its end, so that a long history costs nothing until it is asked for."""
+
+import io
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import BinaryIO
+
+from lan_memory.models import Row, short_hash, well_formed
+from lan_memory.mood.pool import Mood, parse_mood
+from lan_memory.settings.persona import DEFAULT_PERSONA
+from lan_memory.store.files import Files, explained
+
+MOOD_FILE = "mood.jsonl"
+
+_BLOCK_BYTES = 64 * 1024
+_MAX_WHOLE_NUMBER = 2**53
+
+
+@dataclass(frozen=True)
+class MoodRecord:
+    """A row of the file. Rows from the JavaScript plugin name no chat, and belong to Lan."""
+
+    id: str
+    text: str
+    persona: str
+    session: str | None
+    turn: str | None
+    seq: int | None
+    ts: int | None
+
+    @cached_property
+    def mood(self) -> Mood:
+        return parse_mood(self.text) or Mood(text=self.text)
+
+
+def parse_record(line: bytes) -> MoodRecord | None:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(row, dict) or not (text := _text(row, "text")):
+        return None
+    return MoodRecord(
+        id=short_hash(f"{row.get('ts')}:{row.get('session')}:{text}"),
+        text=text,
+        persona=_text(row, "persona") or DEFAULT_PERSONA,
+        session=_text(row, "session"),
+        turn=_text(row, "turn"),
+        seq=_whole_number(row, "seq"),
+        ts=_whole_number(row, "ts"),
+    )
+
+
+def newest_lines(files: Files, before: int | None = None) -> Iterator[tuple[int, bytes]]:
+    """Each line that is not blank, last first, with the offset at which it starts."""
+    with (
+        explained("read", files.root / MOOD_FILE),
+        suppress(FileNotFoundError),
+        _open(files) as file,
+    ):
+        size = file.seek(0, io.SEEK_END)
+        end, unfinished = min(size, size if before is None else before), b""
+        while end > 0:
+            start = file.seek(max(end - _BLOCK_BYTES, 0))
+            block = file.read(end - start) + unfinished
+            lines, offset = block.split(b"\n"), start + len(block) + 1
+            # No row is longer than a block, so the rest of such a line is not worth holding.
+            unfinished = lines.pop(0)[:_BLOCK_BYTES] if start else b""
+            for line in reversed(lines):
+                offset -= len(line) + 1
+                if line.strip():
+                    yield offset, line
+            end = start
+
+
+def _open(files: Files) -> BinaryIO:
+    if files.encoding(MOOD_FILE).startswith("utf-8"):
+        return (files.root / MOOD_FILE).open("rb")
+    return io.BytesIO(well_formed(files.read_text(MOOD_FILE) or "").encode())
+
+
+def _text(row: Row, field: str) -> str | None:
+    value = row.get(field)
+    return well_formed(value) if isinstance(value, str) else None
+
+
+def _whole_number(row: Row, field: str) -> int | None:
+    value = row.get(field)
+    return value if isinstance(value, int) and abs(value) < _MAX_WHOLE_NUMBER else None

@@ -1,0 +1,209 @@
+"""Changes personas. Each change is one recorded operation, so it can be undone."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+from lan_memory.errors import ConflictError, InvalidInputError, StorageError
+from lan_memory.models import Caller, Row, dump_json, well_formed
+from lan_memory.persona.cards import MAX_NAME_CHARS, Card, read_card
+from lan_memory.persona.library import card_file, edits_file, lore_file, parse_edits, with_edits
+from lan_memory.persona.packs import PACKS
+from lan_memory.persona.persona import TEXT_FIELDS, Persona
+from lan_memory.persona.personas import Personas
+from lan_memory.settings import Config
+from lan_memory.store import Store
+from lan_memory.store.record import Record
+from lan_memory.text.budget import byte_size
+
+MAX_TEXT_BYTES = 128 * 1024
+MAX_PERSONAS = 1000
+MAX_VERSIONS = 50
+
+_ID_CHARS = 40
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")
+
+
+class Version(NamedTuple):
+    """An earlier text, with the time and the app of the last recorded change that saw it."""
+
+    replaced_at: str
+    app: str
+    persona: Persona
+
+
+class PersonaEditor:
+    """A `revision` is that of the persona as the caller last read it. A stale one is refused."""
+
+    def __init__(self, store: Store, config: Config, personas: Personas, record: Record) -> None:
+        self._store, self._config, self._record = store, config, record
+        self._personas, self._library = personas, personas.library
+
+    def create(self, caller: Caller, name: str, soul: str, contract: str | None = None) -> Persona:
+        edits = checked_edits(name=name, soul=soul, contract=contract)
+        with self._store.change(caller, "create persona") as draft:
+            taken = self._taken_ids()
+            persona_id = next(one for one in _ids_for(edits["name"]) if one not in taken)
+            draft.put_file(edits_file(persona_id), _as_file(edits))
+        return self._personas.get(persona_id)
+
+    def edit(
+        self,
+        caller: Caller,
+        reference: str | None = None,
+        *,
+        name: str | None = None,
+        soul: str | None = None,
+        contract: str | None = None,
+        revision: str | None = None,
+    ) -> Persona:
+        changes = checked_edits(name=name, soul=soul, contract=contract)
+        with self._store.change(caller, "edit persona") as draft:
+            persona_id = self._current(reference, revision).id
+            try:
+                saved = self._library.edits(persona_id)
+            except StorageError as error:
+                raise ConflictError(f"Nothing was saved. {error}") from error
+            original, edits = self._library.original(persona_id), saved | changes
+            if original.kind != "custom":
+                # A text left as it was goes on following the language, and later releases.
+                same = [key for key in changes if edits[key] == getattr(original, TEXT_FIELDS[key])]
+                edits = {key: value for key, value in edits.items() if key not in same}
+            if edits != saved:
+                draft.put_file(edits_file(persona_id), _as_file(edits))
+        return self._personas.get(persona_id)
+
+    def reset(
+        self, caller: Caller, reference: str | None = None, revision: str | None = None
+    ) -> Persona:
+        """Go back to the pack or the card. The edits stay among the earlier versions."""
+        with self._store.change(caller, "reset persona") as draft:
+            persona = self._current(reference, revision)
+            if persona.kind == "custom":
+                raise InvalidInputError(
+                    f"{persona.name} has no original to go back to. Choose an earlier version."
+                )
+            name = edits_file(persona.id)
+            edits = _readable_edits(self._store.files.read_text(name)) or {}
+            draft.put_file(name, _as_file({k: v for k, v in edits.items() if k not in TEXT_FIELDS}))
+        return self._personas.get(persona.id)
+
+    def delete(self, caller: Caller, reference: str) -> str:
+        """Returns the operation, for an undo. If the persona was in use, Lan takes over."""
+        with self._store.change(caller, "delete persona") as draft:
+            persona_id = self._personas.resolve(reference)
+            if persona_id in PACKS:
+                raise InvalidInputError("A built-in persona cannot be deleted. Reset it instead.")
+            was_in_use = persona_id in (self._personas.get().id, self._config.current.persona)
+            for name in (edits_file(persona_id), card_file(persona_id), lore_file(persona_id)):
+                if self._store.files.signature(name):
+                    draft.put_file(name, None)
+        if was_in_use and "persona" not in self._config.overridden:
+            self._config.save({"persona": None})
+        return draft.op
+
+    def import_card(self, card: Card, caller: Caller) -> Persona:
+        """The same card twice gives the same persona. A bare lorebook joins the one in use."""
+        if card.is_lorebook:
+            return self._add_lore(card, caller)
+        persona = self._library.from_card("", card)
+        for stage in (persona, self._personas.prepared(persona)):
+            checked_edits(soul=stage.soul, contract=stage.mood_contract)
+        text = _as_card_file(card.as_json())
+        with self._store.change(caller, "import card") as draft:
+            taken = self._taken_ids()
+            for persona_id in _ids_for(card.name):
+                if persona_id not in taken:
+                    draft.put_file(card_file(persona_id), text)
+                    break
+                if self._store.files.read_text(card_file(persona_id)) == text:
+                    break
+        return self._personas.get(persona_id)
+
+    def versions(self, reference: str | None = None) -> list[Version]:
+        """The texts that edits have replaced, newest first, each once."""
+        current = self._personas.get(reference)
+        original = self._library.original(current.id)
+        clauses = "WHERE layer = 'file' AND id = ? ORDER BY start DESC LIMIT ?"
+        versions: dict[str, Version] = {}
+        for change in self._record.changes(clauses, [edits_file(current.id), MAX_VERSIONS]):
+            is_creation = change.before is None and current.kind == "custom"
+            # `after` counts too: a hand edit may have replaced it, and those are not recorded.
+            for file in [change.after] if is_creation else [change.after, change.before]:
+                if (edits := _readable_edits((file or {}).get("text"))) is not None:
+                    old = with_edits(original, edits)
+                    version = Version(change.at, change.by.get("app", ""), old)
+                    versions.setdefault(old.revision, version)
+            if is_creation:
+                break  # Anything older belonged to a namesake.
+        return [version for revision, version in versions.items() if revision != current.revision]
+
+    def _add_lore(self, card: Card, caller: Caller) -> Persona:
+        with self._store.change(caller, "import lorebook") as draft:
+            name = lore_file(self._personas.get().id)
+            old = known.lorebook.book if (known := self._library.card(name)) else {"entries": []}
+            rows = [*old["entries"], *card.lorebook.book["entries"]]
+            entries = list({repr(row): row for row in rows}.values())
+            book = card.lorebook.book | old | {"entries": entries}
+            draft.put_file(name, _as_card_file({"spec": "lorebook_v3", "data": book}))
+        return self._personas.get()
+
+    def _current(self, reference: str | None, revision: str | None) -> Persona:
+        persona = self._personas.get(reference)
+        if revision and revision != persona.revision:
+            raise ConflictError(
+                f"{persona.name} was changed since you opened it, so nothing was saved. "
+                "Load it again, then repeat your edit."
+            )
+        return persona
+
+    def _taken_ids(self) -> set[str]:
+        ids = self._library.ids()
+        if len(ids) >= MAX_PERSONAS:
+            raise InvalidInputError(f"Lan keeps {MAX_PERSONAS:,} personas. Delete one first.")
+        return {persona_id.lower() for persona_id in ids}  # Most disks ignore case.
+
+
+def checked_edits(
+    *, name: str | None = None, soul: str | None = None, contract: str | None = None
+) -> Row:
+    """The texts that were given, under their names in a file."""
+    if name is not None:
+        name = " ".join(name.split())
+        if not 0 < len(name) <= MAX_NAME_CHARS:
+            raise InvalidInputError(f"Give the persona a name of 1 to {MAX_NAME_CHARS} characters.")
+    for label, text in (("SOUL", soul), ("mood contract", contract)):
+        if byte_size(text or "") > MAX_TEXT_BYTES:
+            raise InvalidInputError(f"The {label} is over {MAX_TEXT_BYTES >> 10} KB. Shorten it.")
+    given = {"name": name, "soul": soul, "moodContract": contract}
+    return {key: well_formed(text) for key, text in given.items() if text is not None}
+
+
+def _readable_edits(text: object) -> Row | None:
+    try:
+        return parse_edits(text if isinstance(text, str) else "")
+    except ValueError:
+        return None
+
+
+def _as_file(value: Row) -> str | None:
+    text = json.dumps(value, ensure_ascii=False, indent=2) + "\n"
+    return text.encode("utf-8", "backslashreplace").decode() if value else None
+
+
+def _as_card_file(value: Row) -> str:
+    text = dump_json(value) + "\n"
+    read_card(text.encode())  # What is stored must be within the limits too, to be read again.
+    return text
+
+
+def _ids_for(name: str) -> Iterator[str]:
+    """Ids that are safe as file names on every system, the best first."""
+    words = re.findall(r"\w+", unicodedata.normalize("NFKC", name).lower())
+    stem = "-".join(words)[:_ID_CHARS].strip("-") or "persona"
+    if not _WINDOWS_DEVICE.fullmatch(stem):
+        yield stem
+    yield from (f"{stem}-{number}" for number in count(2))

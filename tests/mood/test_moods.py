@@ -1,0 +1,155 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from lan_memory.mood import Moods, log
+from lan_memory.mood import moods as moods_module
+from lan_memory.settings import Config
+from lan_memory.store import Store
+
+OLD_ROW = '{"seq":9,"ts":1788245811455,"text":"Vibe：雨后\\nSparks:\\n* 苔藓"}'
+
+
+def reply(vibe):
+    return f"<mood>\nVibe: {vibe}\n</mood>\nOk."
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "mood.jsonl"
+
+
+@pytest.fixture
+def moods(tmp_path):
+    return Moods(Store(tmp_path), Config(tmp_path))
+
+
+def rows(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def fill(path, count, **fields):
+    lines = (json.dumps({"seq": n, "text": f"Vibe: 浪 {n}"} | fields) for n in range(count))
+    path.write_text("\n".join(lines) + "\n")
+
+
+def test_a_row_keeps_the_old_shape_and_names_its_persona_and_chat(moods, path):
+    seen = moods.observe(reply("涨潮"), session="a", seq=4)
+
+    assert (seen.text, seen.mood.vibe) == ("Ok.", "涨潮")
+    [row] = rows(path)
+    assert row.pop("ts") > 1_700_000_000_000
+    assert row == {"seq": 4, "text": "Vibe: 涨潮", "persona": "lan", "session": "a"}
+
+
+def test_the_newest_message_with_a_block_supplies_the_mood(moods):
+    seen = moods.observe([reply("first"), "<mood>Vibe: second</mood>", "Done."])
+
+    assert (seen.text, moods.latest().mood.vibe) == ("Done.", "second")
+
+
+def test_chats_with_the_same_positions_keep_their_own_moods(moods):
+    moods.observe(reply("a"), session="a", seq=7)
+    moods.observe(reply("b"), session="b", seq=7)
+
+    assert [moods.find(seq=7, session=chat).mood.vibe for chat in "ab"] == ["a", "b"]
+    assert moods.find(seq=8) is None
+
+
+def test_each_persona_has_its_own_latest_mood(moods, tmp_path):
+    other_process = Moods(Store(tmp_path), Config(tmp_path))
+    assert other_process.latest("阿砚") is None
+
+    for persona in ("lan", "阿砚", "plain"):
+        moods.observe(reply(persona), persona=persona)
+
+    for persona in ("lan", "阿砚", "plain"):
+        assert other_process.latest(persona).mood.vibe == persona
+
+
+def test_a_turn_reported_twice_is_stored_once(moods, path):
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: moods.observe(reply("calm"), session="a", turn=1), range(4)))
+    moods.observe(reply("other"), session="b", turn=1)
+    moods.observe(reply("calm"), session="a", turn=1, seq=12)
+    assert len(rows(path)) == 2
+
+    moods.observe(reply("calm"), session="a", turn=2)
+    assert len(rows(path)) == 3
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_old_file_opens_as_an_editor_saved_it(encoding, moods, path):
+    path.write_bytes(f"{OLD_ROW}\r\n\r\n".encode(encoding))
+
+    assert (moods.latest().mood.vibe, moods.latest().mood.sparks) == ("雨后", ["苔藓"])
+    moods.observe(reply("new"))
+    assert [record.mood.vibe for record in moods.page(9)[0]] == ["new", "雨后"]
+    assert moods.status()["faults"] == []
+
+
+def test_unparsable_lines_are_reported_and_survive(moods, path):
+    damage = b'null\n\xff\xfe\n{"text":3}\n' + b"x" * 200_000 + b'\n{"seq":1,"te'
+    path.write_bytes(OLD_ROW.encode() + b"\n" + damage)
+    assert moods.latest().mood.vibe == "雨后"
+
+    moods.observe(reply("private"), session="a")
+    assert moods.latest().mood.vibe == "private"
+    moods.erase_chat("a")
+
+    assert path.read_bytes() == OLD_ROW.encode() + b"\n" + damage + b"\n"
+    assert "5 line(s)" in moods.status()["faults"][0]
+
+
+def test_pages_cover_a_long_history_once_while_it_grows(moods, path):
+    fill(path, 5000)
+    seen, before = [], None
+
+    for _ in range(25):
+        records, before = moods.page(200, before)
+        seen += [record.seq for record in records]
+        moods.observe(reply(len(seen)))
+
+    assert (seen, before) == (list(range(4999, -1, -1)), None)
+
+
+def test_a_turn_reads_only_the_end_of_the_file(moods, path, monkeypatch):
+    fill(path, 20_000)
+    parsed = []
+    monkeypatch.setattr(
+        moods_module, "parse_record", lambda line: parsed.append(line) or log.parse_record(line)
+    )
+
+    moods.observe(reply("calm"), session="a", turn=1)
+
+    assert (moods.latest().mood.vibe, moods.latest("plain")) == ("calm", None)
+    assert len(parsed) < 300
+    assert len(rows(path)) == 20_001
+
+
+def test_a_long_mood_is_shortened_and_a_secret_masked(moods):
+    key = "sk-" + "9f3Kq7Lm2Zx8" * 3
+    sparks = "- more krill\n" * 400
+
+    moods.observe(f"<mood>\nVibe: saw {key}\nSparks:\n{sparks}Will: warn\n</mood>Ok.")
+
+    stored = moods.latest()
+    assert len(stored.text) <= 2000
+    assert (key in stored.text, stored.mood.will) == (False, ["warn"])
+
+
+def test_erasing_a_text_drops_the_moods_that_quote_it(moods, path):
+    moods.observe(reply("calm"))
+    moods.observe(reply("so she lives in Graz"))
+
+    moods.erase(["Lives in Graz", ""])
+
+    assert [row["text"] for row in rows(path)] == ["Vibe: calm"]
+
+
+def test_with_mood_off_a_block_is_still_hidden_but_not_stored(moods, path, tmp_path):
+    Config(tmp_path).save({"mood": False})
+
+    assert moods.observe(reply("calm")).text == "Ok."
+    assert not path.exists()
