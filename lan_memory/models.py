@@ -111,6 +111,14 @@ def timestamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
+def epoch_seconds(stamp: str) -> float | None:
+    """`None` for a missing or garbled time. One typed without a zone is local."""
+    try:
+        return datetime.fromisoformat(stamp.strip()).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
 def now() -> str:
     return timestamp(datetime.now(UTC))
 

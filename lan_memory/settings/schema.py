@@ -4,10 +4,12 @@ from lan_memory.settings.continuity import ContinuitySettings
 from lan_memory.settings.core import CoreSettings
 from lan_memory.settings.model import ModelSettings
 from lan_memory.settings.persona import PersonaSettings
+from lan_memory.settings.recall import RecallSettings
 
 
 class Settings(
     ContinuitySettings,
+    RecallSettings,
     PersonaSettings,
     ModelSettings,
     CoreSettings,

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from sqlite3 import Connection
 
-from lan_memory.models import Entry, Layer, dump_json, fingerprint, short_hash
+from lan_memory.models import Entry, Layer, dump_json, epoch_seconds, fingerprint, short_hash
 from lan_memory.store.formats import Block
 from lan_memory.text.tokens import index_terms, normalize
 
@@ -12,16 +12,18 @@ SCHEMA = """
 CREATE TABLE files (layer TEXT PRIMARY KEY, signature TEXT, count INTEGER, problems TEXT);
 CREATE TABLE entries (
     rowid INTEGER PRIMARY KEY, layer TEXT, id TEXT, position INTEGER, digest TEXT,
-    scope TEXT, created_at TEXT, fingerprint TEXT, folded TEXT, row TEXT
+    scope TEXT, created_at TEXT, fingerprint TEXT, created REAL, content TEXT, folded TEXT,
+    row TEXT
 );
 CREATE UNIQUE INDEX entries_by_id ON entries (layer, id);
 CREATE INDEX entries_in_order ON entries (layer, position);
 CREATE INDEX entries_by_fingerprint ON entries (fingerprint);
+CREATE INDEX entries_by_time ON entries (created);
 CREATE TABLE labels (
     layer TEXT, label TEXT, entry INTEGER, PRIMARY KEY (layer, label, entry)
 ) WITHOUT ROWID;
 CREATE INDEX labels_by_entry ON labels (entry);
-CREATE VIRTUAL TABLE terms USING fts5(text, tokenize='ascii')
+CREATE VIRTUAL TABLE terms USING fts5(text, tokenize='ascii', detail=none, columnsize=0)
 """
 ENTRY_COLUMNS = "entries.layer, entries.id, entries.row"
 _PROBLEMS_KEPT = 5
@@ -97,10 +99,10 @@ def _insert(
 ) -> int:
     tags = entry.tags
     inserted = db.execute(
-        "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             *(rowid, entry.layer, entry.id, position, digest, entry.scope, entry.created_at),
-            fingerprint(entry.content),
+            *(fingerprint(entry.content), epoch_seconds(entry.created_at), entry.content),
             folded(" ".join([entry.content, *tags])),
             dump_json(entry.row),
         ],

@@ -117,6 +117,11 @@ def _stem(word: str) -> str:
     return str(stemmer.stemWord(BASE_FORMS.get(word, word)))
 
 
+def english_stems(words: list[str]) -> list[str]:
+    """`word_terms` for a list of plain lower-case words, at a fraction of its cost."""
+    return list(Stemmer.Stemmer("english", 0).stemWords([BASE_FORMS.get(w, w) for w in words]))
+
+
 def contains_keyword(text: str, keyword: str) -> bool:
     """Whether the keyword occurs, in any case: as whole words, or anywhere in unspaced scripts."""
     text, keyword = (" ".join(normalize(value).split()) for value in (text, keyword))

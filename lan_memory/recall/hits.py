@@ -1,0 +1,98 @@
+"""A recalled entry, with the reasons for its score."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from lan_memory.models import Entry, Row, epoch_seconds, well_formed
+from lan_memory.recall.query import Word
+from lan_memory.recall.ranking import Scored
+from lan_memory.text.tokens import index_terms
+
+_PHRASES = {
+    "meaning": "is close in meaning",
+    "time": "dates from the time asked about",
+    "subject": "is about that subject",
+    "context": "was written beside a match",
+    "dated": "says when",
+}
+
+
+@dataclass(frozen=True)
+class Hit:
+    entry: Entry
+    scored: Scored
+
+    @property
+    def score(self) -> float:
+        """Comparable only with the other scores of the same search."""
+        return round(self.scored.score, 3)
+
+    @property
+    def date(self) -> str:
+        """The local day on which the entry was written, or last corrected. Empty if unknown."""
+        corrected_at = self.entry.text("updated_at") if self.entry.earlier("history") else ""
+        return _local_day(corrected_at) or _local_day(self.entry.created_at)
+
+    @property
+    def earlier(self) -> list[Row]:
+        """The entry's merged or corrected wordings that match where its content does not."""
+        rows = [*self.entry.earlier("history"), *self.entry.earlier("merged_from")]
+        if not rows:
+            return []
+        lacking = {word.term for word in self.scored.words} - set(index_terms(self.entry.content))
+        return [
+            {"content": well_formed(row["content"]), "date": _local_day(str(row.get("created_at")))}
+            for row in rows
+            if lacking.intersection(index_terms(row["content"]))
+        ]
+
+    @property
+    def why(self) -> dict[str, Any]:
+        """The query's words that matched, and the parts that add up to the score."""
+        return {
+            "words": _spelled(self.scored.words),
+            "related": _spelled(self.scored.related),
+            "parts": {part: round(value, 3) for part, value in self.scored.parts.items()},
+        }
+
+    @property
+    def reason(self) -> str:
+        why = self.why
+        phrases = [
+            *([f"has {', '.join(why['words'])}"] if why["words"] else []),
+            *([f"has a word related to {', '.join(why['related'])}"] if why["related"] else []),
+            *(phrase for part, phrase in _PHRASES.items() if part in why["parts"]),
+        ]
+        return "; ".join(phrases)
+
+    def as_dict(self) -> dict[str, Any]:
+        entry = self.entry
+        return {
+            "id": entry.id,
+            "layer": entry.layer,
+            "tags": entry.tags,
+            "content": entry.content,
+            "created_at": entry.created_at,
+            "date": self.date,
+            "scope": entry.scope,
+            "earlier": self.earlier,
+            "score": self.score,
+            "why": self.why,
+            "reason": self.reason,
+        }
+
+
+def _spelled(words: list[Word]) -> list[str]:
+    """Leave out a character that is also shown as part of a pair."""
+    texts = list(dict.fromkeys(word.text for word in words))
+    paired = "".join(text for text in texts if len(text) == 2 and not text.isascii())
+    return [text for text in texts if len(text) > 1 or text not in paired]
+
+
+def _local_day(stamp: str) -> str:
+    seconds = epoch_seconds(stamp)
+    try:
+        return "" if seconds is None else date.fromtimestamp(seconds).isoformat()
+    except (ValueError, OverflowError, OSError):  # A year that the system's clock cannot reach.
+        return ""

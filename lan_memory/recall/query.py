@@ -1,0 +1,141 @@
+"""Reads a message: the words to search for, how much each says, and the times that it names."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cache
+from typing import Literal
+
+from lan_memory.recall import thesaurus
+from lan_memory.recall.periods import Period, find_periods
+from lan_memory.recall.vocabulary import FILLER, PLAIN, SMALL_TALK, TASK_NOUNS, TASK_VERBS
+from lan_memory.text.lexicon import FUNCTION_CHARACTERS
+from lan_memory.text.tokens import english_stems, normalize, pieces, run_terms, word_terms
+
+Kind = Literal["topic", "task", "filler", "talk"]
+
+_MOST_CHARACTERS = 2_000
+_MOST_WORDS = 240
+_WEIGHTS: dict[Kind, float] = {"topic": 1.0, "task": 1.0, "filler": 0.35, "talk": 0.7}
+# A Chinese word matches three times, as a pair and as two characters.
+_PAIR_WEIGHT = 0.6
+_CHARACTER_WEIGHT = 0.6
+_EARLIER_WEIGHT = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Word:
+    """A search term. `places` locate it in the message: one for a character, two for a word."""
+
+    text: str
+    term: str
+    kind: Kind
+    weight: float
+    places: range
+    related: tuple[thesaurus.Spelling, ...] = ()
+    earlier: bool = False
+    """Whether it comes from an earlier message."""
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    words: tuple[Word, ...]
+    periods: tuple[Period, ...]
+
+    def following(self, earlier: "Query", age: int) -> "Query":
+        """This query, helped by the topics of the message that came `age` messages before."""
+        known = {word.term for word in self.words}
+        borrowed = [
+            replace(word, weight=word.weight * _EARLIER_WEIGHT**age, earlier=True)
+            for word in earlier.words
+            if word.kind == "topic" and word.term not in known
+        ]
+        return replace(self, words=(*self.words, *borrowed)[:_MOST_WORDS])
+
+
+def read_query(message: str, today: date) -> Query:
+    text = _ends(message.strip())
+    periods = find_periods(normalize(text), today)
+    time_words = " ".join(period.words for period in periods)
+    words: dict[str, Word] = {}
+    for word in _words(text):
+        if time_words and word.text.casefold() in time_words:
+            word = replace(word, kind="filler", weight=word.weight / 2, related=())
+        if word.term not in words or word.weight > words[word.term].weight:
+            words[word.term] = word
+    kept = list(words.values())
+    if len(kept) > _MOST_WORDS:
+        kept = kept[: _MOST_WORDS // 2] + kept[-_MOST_WORDS // 2 :]
+    return Query(text, tuple(kept), tuple(periods))
+
+
+def is_plain(word: Word) -> bool:
+    return word.term in _plain_terms()
+
+
+def _ends(message: str) -> str:
+    """People put their request before or after the text that they paste."""
+    half = _MOST_CHARACTERS // 2
+    return message if len(message) <= _MOST_CHARACTERS else f"{message[:half]}\n{message[-half:]}"
+
+
+def _words(text: str) -> Iterator[Word]:
+    place = 0
+    for run, spelled in pieces(text):
+        if run:
+            yield from _unspaced_words(run, place)
+        for term in word_terms(spelled):
+            is_small_number = term.isdecimal() and len(term) < 3
+            kind = "filler" if is_small_number else _kinds().get(term, "topic")
+            related = thesaurus.related(term)
+            yield Word(spelled, term, kind, _WEIGHTS[kind], range(place, place + 2), related)
+        place += len(run) or 2
+
+
+def _unspaced_words(run: str, offset: int) -> Iterator[Word]:
+    kinds: list[Kind] = ["filler" if _is_grammar(char) else "topic" for char in run]
+    listed = dict(_listed_words(run))
+    for start, word in listed.items():
+        kinds[start : start + len(word)] = [_kinds().get(word, "topic")] * len(word)
+    for term in dict.fromkeys(run_terms(run)):
+        start = run.index(term)
+        first, last = kinds[start], kinds[start + len(term) - 1]
+        kind = first if first == last else "filler"
+        weight = _WEIGHTS[kind] * (_PAIR_WEIGHT if len(term) > 1 else _CHARACTER_WEIGHT)
+        # A longer word's relations ride on its first pair.
+        whole = listed.get(start, "")
+        related = thesaurus.related(whole) if whole[:2] == term else ()
+        places = range(offset + start, offset + start + len(term))
+        yield Word(term, term, kind, weight, places, related)
+
+
+def _is_grammar(char: str) -> bool:
+    return char in FUNCTION_CHARACTERS or "ぁ" <= char <= "ゖ"  # Hiragana mostly spells endings.
+
+
+def _listed_words(run: str) -> Iterator[tuple[int, str]]:
+    """The words of the vocabulary and the thesaurus in a run, taking the longest at each place."""
+    start = 0
+    while start < len(run):
+        for length in range(thesaurus.LONGEST_CHINESE_WORD, 0, -1):
+            word = run[start : start + length]
+            if word in _kinds() or thesaurus.is_listed(word):
+                yield start, word
+                break
+        start += len(word)
+
+
+@cache
+def _kinds() -> dict[str, Kind]:
+    lists: dict[Kind, frozenset[str]] = {
+        "task": TASK_VERBS | TASK_NOUNS,
+        "filler": FILLER,
+        "talk": SMALL_TALK,
+    }
+    return {stem: kind for kind, words in lists.items() for stem in english_stems(list(words))}
+
+
+@cache
+def _plain_terms() -> frozenset[str]:
+    return frozenset(english_stems(list(PLAIN)))

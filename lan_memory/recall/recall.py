@@ -1,0 +1,118 @@
+"""Finds entries, when asked and at the start of a turn."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from datetime import date
+from sqlite3 import Connection
+from typing import Any
+
+from lan_memory.errors import InvalidInputError
+from lan_memory.models import GLOBAL_SCOPE, Caller, Layer, well_formed
+from lan_memory.recall.gate import Gate, is_follow_up
+from lan_memory.recall.hits import Hit
+from lan_memory.recall.query import Query, read_query
+from lan_memory.recall.ranking import Audience, Meaning, Scored, rank
+from lan_memory.recall.vectors import Vectors
+from lan_memory.settings import Config
+from lan_memory.store import Store
+from lan_memory.store.search import Search
+
+MOST_QUERY_CHARACTERS = 20_000
+MOST_RESULTS = 200
+
+_TURN_LAYERS: tuple[Layer, ...] = ("memory", "experience")
+_TURN_RESULTS = 8
+_TURN_FLOOR = 0.4
+_EARLIER_MESSAGES = 3
+# How long semantic recall may hold up the answer.
+_SEARCH_SECONDS = 15.0
+_TURN_SECONDS = 1.5
+_ANYONE = Caller()
+
+
+class Recall:
+    def __init__(
+        self, store: Store, config: Config, today: Callable[[], date] = date.today
+    ) -> None:
+        self._store = store
+        self._config = config
+        self._today = today
+        self.vectors = Vectors(store, config)
+
+    def search(
+        self,
+        query: str,
+        caller: Caller = _ANYONE,
+        *,
+        layers: Sequence[Layer] = ("memory",),
+        limit: int = 5,
+        all_projects: bool = False,
+    ) -> list[Hit]:
+        """The best entries among the global ones and those of the caller's project."""
+        if len(query) > MOST_QUERY_CHARACTERS:
+            raise InvalidInputError(
+                f"A query can have at most {MOST_QUERY_CHARACTERS:,} characters. Shorten it."
+            )
+        if not 1 <= limit <= MOST_RESULTS:
+            raise InvalidInputError(f"Ask for 1 to {MOST_RESULTS} results.")
+        if not query.strip():
+            return []
+        read = self._read(query)
+        audience = Audience(layers, None if all_projects else _scopes(caller))
+        meaning = self.vectors.meaning(read.text, _SEARCH_SECONDS)
+        return self._find(read, audience, limit, meaning, list)
+
+    def for_turn(self, message: str, caller: Caller, earlier: Sequence[str] = ()) -> list[Hit]:
+        """What a message brings to mind. `earlier` holds the user's last messages, oldest first."""
+        if not self._config.current.auto_recall:
+            return []
+        query = self._read(message)
+        told = [query.text]
+        if earlier and is_follow_up(query):
+            for age, before in enumerate(map(self._read, earlier[::-1][:_EARLIER_MESSAGES]), 1):
+                query = query.following(before, age)
+                told.insert(0, before.text)
+        gate = Gate(query)
+        if gate.is_shut:
+            return []
+
+        def admitted(ranked: list[Scored]) -> list[Scored]:
+            passed = list(filter(gate.passes, ranked))
+            return [each for each in passed if each.score >= _TURN_FLOOR * passed[0].score]
+
+        meaning = self.vectors.meaning(" ".join(told[-2:]), _TURN_SECONDS)
+        audience = Audience(_TURN_LAYERS, _scopes(caller))
+        return self._find(query, audience, _TURN_RESULTS, meaning, admitted)
+
+    def work(self) -> None:
+        self.vectors.fill()
+
+    def erase(self, texts: Iterable[str]) -> None:
+        self.vectors.erase(texts)
+
+    def status(self) -> dict[str, Any]:
+        return {"automatic": self._config.current.auto_recall} | self.vectors.status()
+
+    def close(self) -> None:
+        self.vectors.close()
+
+    def _read(self, message: str) -> Query:
+        return read_query(well_formed(message), self._today())
+
+    def _find(
+        self,
+        query: Query,
+        audience: Audience,
+        limit: int,
+        meaning: Meaning | None,
+        choose: Callable[[list[Scored]], list[Scored]],
+    ) -> list[Hit]:
+        def find(db: Connection) -> list[Hit]:
+            search = Search(db)
+            chosen = choose(rank(search, query, audience, limit, meaning))
+            return [Hit(search.entry(each.candidate.number), each) for each in chosen]
+
+        return self._store.read(find)
+
+
+def _scopes(caller: Caller) -> set[str]:
+    return {GLOBAL_SCOPE, caller.project or GLOBAL_SCOPE}

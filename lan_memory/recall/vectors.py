@@ -1,0 +1,198 @@
+"""Semantic recall's life: loads the model, fills in vectors, and steps aside on any fault."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from lan_memory.models import fingerprint
+from lan_memory.recall.ranking import Meaning
+from lan_memory.recall.vector_cache import VectorCache
+from lan_memory.settings import Config
+from lan_memory.store import Store
+from lan_memory.store.formats import LAYER_FILES
+from lan_memory.store.search import Search
+from lan_memory.store.store import INDEX_FOLDER
+
+if TYPE_CHECKING:
+    from lan_memory.recall.embedders import Matrix
+    from lan_memory.recall.space import Space
+
+_BATCH = 16
+_PAGE = 1_024
+_RETRY_SECONDS = 60
+_CLOSE_SECONDS = 5
+_ENOUGH_FILLED = 0.9
+
+
+@dataclass
+class _Run:
+    """The state that belongs to one choice of model."""
+
+    model: str
+    api_base: str
+    space: "Space | None" = None
+    filler: threading.Thread | None = None
+    started: float = 0.0
+    filled_for: list[str] = field(default_factory=list)
+    """The signatures of the layer files when their vectors were last complete."""
+    done: int = 0
+    total: int = 0
+    fault: str = ""
+    retry_at: float = 0.0
+    stopped: bool = False
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except ImportError as error:
+            self.fail(f"{error.name} is missing", "Install Lan with its `semantic` extra")
+        except Exception as error:  # noqa: BLE001 - each model library has errors of its own
+            from lan_memory.text.secrets import mask_secrets
+
+            cause = mask_secrets(str(error).partition("\n")[0][:300]).text
+            self.fail(cause or type(error).__name__, "Check DSH_LAN_EMBEDDING_MODEL, or unset it")
+
+    def fail(self, cause: str, remedy: str) -> None:
+        self.retry_at = time.monotonic() + _RETRY_SECONDS
+        self.fault = (
+            f"The embedding model {self.model} cannot be used: {cause.rstrip('.')}. "
+            f"Keyword search answers meanwhile. {remedy}."
+        )
+
+
+class Vectors:
+    def __init__(self, store: Store, config: Config) -> None:
+        self._store = store
+        self._config = config
+        self._cache = VectorCache(store.root / INDEX_FOLDER / "vectors.sqlite")
+        self._mutex = threading.Lock()
+        self._run: _Run | None = None
+
+    def fill(self) -> None:
+        """Start to embed the entries that lack a vector, and return at once."""
+        self._started()
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Fill, and say whether the work ended in time. `status` tells how it ended."""
+        run = self._started()
+        return run is None or run.filler is None or _joined(run.filler, seconds)
+
+    def meaning(self, text: str, seconds: float) -> Meaning | None:
+        """How near the entries are to a text, if that can be known in about so many seconds."""
+        if not (run := self._started()):
+            return None
+        if run.filler:  # Counted from its start, so that a long fill holds up only one search.
+            run.filler.join(run.started + seconds - time.monotonic())
+        space = run.space
+        if not space or run.fault or run.done < _ENOUGH_FILLED * run.total:
+            return None
+        found: list[Meaning] = []
+        if not _joined(_spawn(run, lambda: found.append(space.around(text))), seconds):
+            run.fail(f"it took over {seconds:g} s to answer", "Lan tries again in a minute")
+        return found[0] if found else None
+
+    def of(self, texts: Sequence[str]) -> "Matrix | None":
+        """A unit vector for each text, or `None`. It waits for the model, and embeds new texts."""
+        self.wait()
+        if (run := self._run) and run.space and not run.fault:
+            with run.guarded():
+                keys = [fingerprint(text) for text in texts]
+                _learn(run, run.space, dict(zip(keys, texts, strict=True)))
+                return run.space.rows(keys)
+        return None
+
+    def erase(self, texts: Iterable[str]) -> None:
+        self._cache.erase([fingerprint(text) for text in texts])
+
+    def status(self) -> dict[str, Any]:
+        if not (run := self._started()):
+            return {"semantic": None, "faults": []}
+        is_busy = run.filler is not None and run.filler.is_alive()
+        busy_with = "filling" if run.space else "loading"
+        state = "failed" if run.fault else busy_with if is_busy else "ready"
+        return {
+            "semantic": {"model": run.model, "state": state, "done": run.done, "total": run.total},
+            "faults": [run.fault] if run.fault else [],
+        }
+
+    def close(self) -> None:
+        with self._mutex:
+            run, self._run = self._run, None
+        if run:
+            run.stopped = True
+            if run.filler:
+                run.filler.join(_CLOSE_SECONDS)
+        self._cache.close()
+
+    def _started(self) -> _Run | None:
+        settings = self._config.current
+        choice = settings.embedding_model.strip(), settings.embedding_api_base.strip()
+        with self._mutex:
+            if self._run and (self._run.model, self._run.api_base) != choice:
+                self._run.stopped, self._run = True, None
+            if not choice[0]:
+                return None
+            run = self._run = self._run or _Run(*choice)
+            is_idle = run.filler is None or not run.filler.is_alive()
+            is_behind = run.fault or run.filled_for != self._signatures()
+            if is_idle and is_behind and time.monotonic() >= run.retry_at:
+                run.started = time.monotonic()
+                run.filler = _spawn(run, lambda: self._fill(run))
+            return run
+
+    def _signatures(self) -> list[str]:
+        return [self._store.files.signature(name) for name in LAYER_FILES.values()]
+
+    def _fill(self, run: _Run) -> None:
+        from lan_memory.recall.embedders import load_embedder
+        from lan_memory.recall.space import Space
+
+        space = run.space or Space(
+            load_embedder(run.model, run.api_base, self._store.root), self._cache
+        )
+        while not run.stopped and (run.fault or run.filled_for != self._signatures()):
+            signatures = self._signatures()
+            wanted = self._store.read(lambda db: Search(db).fingerprints())
+            lacking = space.lacking(wanted)
+            run.done, run.total = len(wanted) - len(lacking), len(wanted)
+            run.space, run.fault = space, ""
+            for start in range(0, len(lacking), _PAGE):
+                self._fill_page(run, space, lacking[start : start + _PAGE])
+            if not run.stopped:
+                self._cache.keep_only(wanted)
+                run.filled_for = signatures
+
+    def _fill_page(self, run: _Run, space: "Space", fingerprints: list[str]) -> None:
+        if run.stopped:
+            return
+        space.load(fingerprints)
+        new = space.lacking(fingerprints)
+        texts = self._store.read(lambda db: Search(db).contents(new))
+        run.done += len(fingerprints) - len(texts)
+        _learn(run, space, texts, counted=True)
+
+
+def _learn(run: _Run, space: "Space", texts: dict[str, str], *, counted: bool = False) -> None:
+    # A batch is padded to its longest text, so texts of like length go together.
+    order = sorted(space.lacking(texts), key=lambda each: len(texts[each]))
+    for start in range(0, len(order), _BATCH):
+        if run.stopped:
+            return
+        batch = order[start : start + _BATCH]
+        space.learn({each: texts[each] for each in batch})
+        run.done += len(batch) * counted
+
+
+def _spawn(run: _Run, job: Callable[[], object]) -> threading.Thread:
+    thread = threading.Thread(target=run.guarded()(job), name="lan-vectors", daemon=True)
+    thread.start()
+    return thread
+
+
+def _joined(thread: threading.Thread, seconds: float | None) -> bool:
+    thread.join(seconds)
+    return not thread.is_alive()
