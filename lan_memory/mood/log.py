@@ -88,5 +88,7 @@ def _text(row: Row, field: str) -> str | None:
 
 
 def _whole_number(row: Row, field: str) -> int | None:
-    value = row.get(field)
-    return value if isinstance(value, int) and abs(value) < _MAX_WHOLE_NUMBER else None
+    with suppress(KeyError, TypeError, ValueError, OverflowError):
+        if abs(number := int(row[field])) < _MAX_WHOLE_NUMBER:
+            return number
+    return None

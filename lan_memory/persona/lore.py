@@ -7,8 +7,9 @@ import math
 import re
 import time
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from lan_memory.models import Row, short_hash
@@ -45,8 +46,9 @@ class _Scan:
     def __init__(self, text: str, macros: Macros, deadline: float) -> None:
         self._text, self._macros, self._deadline = text, macros, deadline
         self._folded = " ".join(normalize(text).split())
+        self.has = cache(self._has)  # Many entries share a key.
 
-    def has(self, key: str, *, exact_case: bool, whole_words: bool) -> bool:
+    def _has(self, key: str, *, exact_case: bool, whole_words: bool) -> bool:
         key = self._macros.expand(key) if "{{" in key else key
         if _PATTERN_KEY.fullmatch(key):
             return self._has_pattern(key)
@@ -72,11 +74,11 @@ class LoreEntry:
         self.id = f"lore-{short_hash(self.content)}"
         self.order = _number(row.get("insertion_order"), 100)
         self.priority = _number(row.get("priority"), self.order)
-        self.constant = bool(row.get("constant")) or "activate" in self._decorators
+        self.constant = _flag(row.get("constant")) or "activate" in self._decorators
         held_back = "dont_activate" in self._decorators and "activate" not in self._decorators
         self.enabled = bool(self.content) and row["enabled"] and not held_back
         self.keys = _keys(row.get("keys"))
-        self._secondary = _keys(row.get("secondary_keys")) if row.get("selective") else []
+        self._secondary = _keys(row.get("secondary_keys")) if _flag(row.get("selective")) else []
 
     def fires(self, scan: _Scan) -> bool:
         if self.constant:
@@ -95,8 +97,8 @@ class LoreEntry:
         return not found or outcomes.get(int(logic), any(found))
 
     def _found(self, keys: list[str], scan: _Scan) -> list[bool]:
-        exact_case = bool(self._option("case_sensitive", "caseSensitive"))
-        whole_words = self._option("match_whole_words", "matchWholeWords") is not False
+        exact_case = _flag(self._option("case_sensitive", "caseSensitive"))
+        whole_words = _flag(self._option("match_whole_words", "matchWholeWords"), True)
         return [scan.has(key, exact_case=exact_case, whole_words=whole_words) for key in keys]
 
     def _option(self, *names: str) -> Any:
@@ -137,7 +139,7 @@ class Lorebook:
     def _wake(self, text: str, macros: Macros) -> list[LoreEntry]:
         deadline = time.monotonic() + _ALL_PATTERNS_SECONDS
         woken: dict[LoreEntry, None] = {}
-        for _ in range(_MAX_ROUNDS if self.book.get("recursive_scanning") else 1):
+        for _ in range(_MAX_ROUNDS if _flag(self.book.get("recursive_scanning")) else 1):
             scan = _Scan(text, macros, deadline)
             new = [entry for entry in self.entries if entry not in woken and entry.fires(scan)]
             if not new:
@@ -162,7 +164,7 @@ def _standard_entry(row: Row) -> Row:
     entry |= {name: row[name] for name in _WORLD_FILE_NAMES.values() if name in row}
     return entry | {
         "content": row["content"] if isinstance(row.get("content"), str) else "",
-        "enabled": row.get("enabled") not in (False, "false") and not row.get("disable"),
+        "enabled": _flag(row.get("enabled"), True) and not _flag(row.get("disable")),
         "extensions": row["extensions"] if isinstance(row.get("extensions"), dict) else {},
     }
 
@@ -175,7 +177,14 @@ def _keys(value: object) -> list[str]:
 
 
 def _number(value: object, default: float) -> float:
-    return value if isinstance(value, int | float) else default
+    with suppress(ValueError, OverflowError):
+        if isinstance(value, int | float | str) and math.isfinite(float(value)):
+            return float(value)
+    return default
+
+
+def _flag(value: object, default: bool = False) -> bool:
+    return default if value is None else str(value).lower() in ("true", "1")
 
 
 @lru_cache(maxsize=50_000)

@@ -34,6 +34,7 @@ def woken(entries, *messages, exclude=(), **book):
         (["/((a{999}){999}){999}/"], {}, "a", False),
         (["cat"], {"enabled": False}, "cat", False),
         ([], {"constant": True}, "hello", True),
+        (["cat"], {"constant": "false"}, "hello", False),
         ([], {"constant": True, "enabled": False}, "hello", False),
         (["cat"], {"selective": True, "secondary_keys": []}, "cat", True),
         (["cat"], {"selective": True, "secondary_keys": ["ship"]}, "cat", False),
@@ -70,7 +71,7 @@ def test_the_budget_drops_low_priority_first_and_keeps_the_order():
         entry(["sea"], "长" * 2000, priority=9),
         entry(["sea"], "b" * 2000, priority=5, insertion_order=2),
         entry(["sea"], "c" * 2000, priority=1, insertion_order=0),
-        entry(["sea"], "a" * 2000, priority=3, insertion_order=1),
+        entry(["sea"], "a" * 2000, priority="3", insertion_order="1"),
     ]
 
     assert [text[0] for text in woken(entries, "sea")] == ["a", "b"]
