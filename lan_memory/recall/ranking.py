@@ -8,69 +8,55 @@ import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from itertools import islice
+from typing import NamedTuple, Protocol
 
-from lan_memory.models import Layer
 from lan_memory.recall.periods import midnight
 from lan_memory.recall.query import Query, Word
+from lan_memory.store.bitsets import Bits, bits_of, by_total, members, shifted
 from lan_memory.store.search import Candidate, Search
 from lan_memory.text.tokens import word_terms
 
-_SHORTLIST = 24
+_SHORTLIST = 16
 _LEADERS = 6
-_NEAREST = 1_000
-_PERIOD_LIMIT = 1_000
+"""How many of the shortlist bring their neighbours with them."""
+_ROUGH_POINTS = 24
+_PREFIX_LENGTH = 6
 _SITTING_SECONDS = 30 * 60
 _DAY_SECONDS = 24 * 60 * 60
-_PREFIX_LENGTH = 6
+_BREVITY = 0.15
 _FLOOR = 0.2
 """A result needs this share of the best result's score."""
-_LEAST_NEARNESS = 0.2
+_LEAST_NEARNESS = 0.15
 """What a result needs if it is found by meaning alone."""
+_MEANING = 1.6
 
 # Shares of a word's own value.
 _RELATED = 0.55
 _CONTEXT = {-1: 0.35, -2: 0.25, 1: 0.3, 2: 0.1}
 _REPLY = 0.7
-_LENGTH = 0.15
 # Shares of the value of a word that only one entry has.
 _PERIOD = 0.5
-_DAY = 0.5
+_SHORT_PERIOD = 1.0
 _SUBJECT = 0.5
 _DATED = 0.35
 _QUESTION = -0.15
-_MEANING = 1.6
 
 _FIRST_WORD = re.compile(r"\W*([A-Za-zÀ-ɏА-я]+)")
-_ASKS_WHEN = re.compile(
-    r"\b(?:when|how long|what (?:date|day|month|year))\b|什么时候|哪天|几月|多久", re.I
-)
-_SAYS_WHEN = re.compile(
-    r"\b(?:yesterday|today|tomorrow|tonight|ago|last|next|since|recently|weekend|(?:week|month|year)s?"
-    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|june|july|august"
-    r"|september|october|november|december|(?:19|20)\d\d)\b|[昨今明前]天|[去今明\d]年|月|周|星期"
+_ASKS_WHEN = re.compile(r"\b(?:when|how long|what (?:date|day|month|year))\b|么时候|哪天|几月|多久")
+_SAYS_WHEN = (
+    r"\b(?:yesterday|today|tomorrow|tonight|ago|last|next|since|recently|weekend|weeks?|months?"
+    r"|years?|(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|june|july"
+    r"|august|september|october|november|december|(?:19|20)\d\d)\b|[昨今明前]天|[去今明\d]年|月|周|星期"
 )
 
 
 class Meaning(Protocol):
     """How near each entry is to the query in meaning: 0 for unrelated, 1 for the same."""
 
-    def nearest(self, search: Search, count: int) -> dict[int, float]: ...
+    def nearest(self, search: Search, among: Bits, count: int) -> list[int]: ...
 
     def of(self, candidates: Collection[Candidate]) -> Mapping[int, float]: ...
-
-
-@dataclass(frozen=True)
-class Audience:
-    """The entries that a search may return. No `scopes` means every scope."""
-
-    layers: Collection[Layer]
-    scopes: Collection[str] | None
-
-    def admits(self, candidate: Candidate) -> bool:
-        return candidate.layer in self.layers and (
-            not self.scopes or candidate.scope in self.scopes
-        )
 
 
 @dataclass
@@ -87,28 +73,26 @@ class Scored:
         return sum(self.parts.values())
 
 
-@dataclass(frozen=True)
-class _Match:
+class _Match(NamedTuple):
     """The entries that hold a word, or else a related one, and what that is worth."""
 
     word: Word
-    holders: set[int]
+    holders: Bits
     value: float
     exact: bool
 
 
 def rank(
-    search: Search, query: Query, audience: Audience, limit: int, meaning: Meaning | None = None
+    search: Search, query: Query, among: Bits, limit: int, meaning: Meaning | None = None
 ) -> list[Scored]:
-    return _Ranking(search, query, audience).best(limit, meaning)
+    """The best entries of those that the mask `among` lets through."""
+    return _Ranking(search, query).best(among, limit, meaning) if search.size else []
 
 
 class _Ranking:
-    def __init__(self, search: Search, query: Query, audience: Audience) -> None:
+    def __init__(self, search: Search, query: Query) -> None:
         self._search = search
         self._query = query
-        self._audience = audience
-        self._size = search.size()
         self._unit = self._rarity(1)
         self._matches = [match for word in query.words for match in self._match(word)]
         self._spans = [
@@ -116,20 +100,17 @@ class _Ranking:
             for period in query.periods
             for start, end in period.spans
         ]
-        self._read: dict[int, Candidate] = {}
 
-    def best(self, limit: int, meaning: Meaning | None) -> list[Scored]:
-        rough = self._rough_scores()
+    def best(self, among: Bits, limit: int, meaning: Meaning | None) -> list[Scored]:
         count = max(_SHORTLIST, 2 * limit)
-        chosen = self._shortlist(rough, count)
-        extra = {n + step for n in chosen[:_LEADERS] for step in _CONTEXT} & rough.keys()
+        shortlist = self._shortlist(among, count)
         if meaning:
-            extra.update(self._shortlist(meaning.nearest(self._search, _NEAREST), count))
-        results = {n: Scored(self._read[n]) for n in [*chosen, *self._admitted(extra)]}
-        if not results:
+            shortlist |= bits_of(meaning.nearest(self._search, among, count))
+        if not shortlist:
             return []
-        self._score_words(results)
-        self._score_context(results)
+        results = {n: Scored(c) for n, c in self._search.candidates(members(shortlist)).items()}
+        self._score_words(results, shortlist)
+        self._score_context(results, shortlist)
         self._score_traits(results.values())
         if meaning:
             self._score_meaning(results, meaning)
@@ -138,110 +119,86 @@ class _Ranking:
 
     def _rarity(self, holders: int) -> float:
         """BM25's inverse document frequency."""
-        return math.log(1 + (max(self._size - holders, 0) + 0.5) / (holders + 0.5))
+        return math.log(1 + (self._search.size - holders + 0.5) / (holders + 0.5))
 
     def _match(self, word: Word) -> list[_Match]:
-        holders = set(self._search.holding([(word.term,)]))
-        matches = [_Match(word, holders, word.weight * self._rarity(len(holders)), True)]
+        holders = self._search.holding(((word.term,),))
+        count = holders.bit_count()
+        matches = [_Match(word, holders, word.weight * self._rarity(count), True)] if count else []
         # A stemmer keeps "mentor" from "mentorship"; their first letters do not.
         is_long = len(word.term) >= _PREFIX_LENGTH and word.term.isalpha()
         prefix = word.term[:_PREFIX_LENGTH] if is_long and word.kind == "topic" else ""
-        if prefix or word.related:
-            others = set(self._search.holding(word.related, prefix)) - holders
-            value = _RELATED * word.weight * self._rarity(len(others) + len(holders))
+        if (prefix or word.related) and (
+            others := self._search.holding(word.related, prefix) & ~holders
+        ):
+            value = _RELATED * word.weight * self._rarity(count + others.bit_count())
             matches.append(_Match(word, others, value, False))
-        return [match for match in matches if match.holders]
+        return matches
 
-    def _rough_scores(self) -> dict[int, float]:
-        gains: list[tuple[Collection[int], float]] = [(m.holders, m.value) for m in self._matches]
-        for start, end in self._spans:
-            created = self._search.created_between(start, end, _PERIOD_LIMIT)
-            gains.append((created, _PERIOD * self._unit))
-        scores: dict[int, float] = {}
-        score_of = scores.get
-        for numbers, value in gains:
-            for number in numbers:
-                scores[number] = score_of(number, 0.0) + value
-        return scores
-
-    def _shortlist(self, rough: dict[int, float], count: int) -> list[int]:
-        """The best entries that the audience may see. Of equals, the newest."""
-        order = sorted(sorted(rough, reverse=True), key=rough.__getitem__, reverse=True)
-        chosen: list[int] = []
-        start, step = 0, count
-        while len(chosen) < count and start < len(order):
-            chosen += self._admitted(order[start : start + step])
-            start, step = start + step, step * 4
-        return chosen[:count]
-
-    def _admitted(self, numbers: Collection[int]) -> list[int]:
-        self._load(numbers)
-        return [n for n in numbers if n in self._read and self._audience.admits(self._read[n])]
-
-    def _load(self, numbers: Collection[int]) -> None:
-        if unread := [number for number in numbers if number not in self._read]:
-            self._read.update((each.number, each) for each in self._search.candidates(unread))
-
-    def _score_words(self, results: dict[int, Scored]) -> None:
-        """BM25 with each word counted once, since a short entry seldom repeats one."""
-        numbers = set(results)
+    def _shortlist(self, among: Bits, count: int) -> Bits:
+        gains = [(match.holders, match.value / self._unit) for match in self._matches]
+        gains += [(self._search.created_between(*span), _PERIOD) for span in self._spans]
+        points = [(bits, math.ceil(share * _ROUGH_POINTS)) for bits, share in gains]
+        best = list(islice(by_total(points, among), count))
+        matched = 0
         for match in self._matches:
-            part = "words" if match.exact else "related"
-            for number in numbers & match.holders:
+            matched |= match.holders
+        neighbours = [n + step for n in best[:_LEADERS] for step in _CONTEXT if n + step > 0]
+        return bits_of(best) | (bits_of(neighbours) & matched & among)
+
+    def _score_words(self, results: dict[int, Scored], shortlist: Bits) -> None:
+        """BM25 with each word counted once, since a short entry seldom repeats one."""
+        for word, holders, value, exact in self._matches:
+            part = "words" if exact else "related"
+            for number in members(holders & shortlist):
                 result = results[number]
-                (result.words if match.exact else result.related).append(match.word)
-                result.parts[part] = result.parts.get(part, 0.0) + match.value
+                (result.words if exact else result.related).append(word)
+                result.parts[part] = result.parts.get(part, 0.0) + value
         usual = sum(len(each.candidate.content) for each in results.values()) / len(results)
         for result in results.values():
-            brevity = ((usual + 1) / (len(result.candidate.content) + 1)) ** _LENGTH
-            result.parts = {part: value * min(brevity, 1.5) for part, value in result.parts.items()}
+            brevity = min(((usual + 1) / (len(result.candidate.content) + 1)) ** _BREVITY, 1.5)
+            result.parts = {part: value * brevity for part, value in result.parts.items()}
 
-    def _score_context(self, results: dict[int, Scored]) -> None:
+    def _score_context(self, results: dict[int, Scored], shortlist: Bits) -> None:
         """Entries written in one sitting lend each other words, as a question does to its reply."""
-        around = {n + step for n in results for step in _CONTEXT}
-        offers: list[tuple[Scored, _Match, list[int]]] = []
-        for match in self._matches:
-            if match.word.kind in ("topic", "task") and match.exact:
-                lenders = around & match.holders
-                for number in {n - step for n in lenders for step in _CONTEXT} - match.holders:
-                    if number in results and results[number].parts:
-                        steps = [step for step in _CONTEXT if number + step in lenders]
-                        offers.append((results[number], match, steps))
-        self._load({result.candidate.number + s for result, _, steps in offers for s in steps})
-        for result, match, steps in offers:
-            if share := max(self._lent_share(result.candidate, step) for step in steps):
-                result.parts["context"] = result.parts.get("context", 0.0) + share * match.value
-
-    def _lent_share(self, borrower: Candidate, step: int) -> float:
-        lender = self._read[borrower.number + step]
-        if borrower.created is None or lender.created is None:
-            return 0.0
-        if (lender.layer, lender.scope) != (borrower.layer, borrower.scope):
-            return 0.0
-        if abs(borrower.created - lender.created) > _SITTING_SECONDS:
-            return 0.0
-        return _REPLY if step == -1 and _is_question(lender) else _CONTEXT[step]
+        around = 0
+        for step in _CONTEXT:
+            around |= shifted(shortlist, step)
+        offers = [
+            (match, list(members(match.holders & around)))
+            for match in self._matches
+            if match.exact and match.word.kind in ("topic", "task")
+        ]
+        lenders = self._search.candidates({n for _, numbers in offers for n in numbers})
+        shares = {number: _shares_lent(lender, results) for number, lender in lenders.items()}
+        for match, numbers in offers:
+            lent: dict[int, float] = {}
+            for number in numbers:
+                for borrower, share in shares[number]:
+                    lent[borrower] = max(share, lent.get(borrower, 0.0))
+            for borrower, share in lent.items():
+                result = results[borrower]
+                if match.word not in result.words:
+                    result.parts["context"] = result.parts.get("context", 0.0) + share * match.value
 
     def _score_traits(self, results: Collection[Scored]) -> None:
-        asks_when = _ASKS_WHEN.search(self._query.text)
+        asks_when = _ASKS_WHEN.search(self._query.text.lower())
         for result in results:
             candidate = result.candidate
             shares = {"time": self._timeliness(candidate.created)}
             if result.words:
                 shares["subject"] = _SUBJECT * _opens_with(candidate.content, result.words)
                 shares["question"] = _QUESTION * _is_question(candidate)
-                if asks_when and _SAYS_WHEN.search(candidate.content.lower()):
+                if asks_when and re.search(_SAYS_WHEN, candidate.content.lower()):
                     shares["dated"] = _DATED
             result.parts |= {part: share * self._unit for part, share in shares.items() if share}
 
     def _timeliness(self, created: float | None) -> float:
-        if created is None:
-            return 0.0
         share = 0.0
-        for start, end in self._spans:
-            if start <= created < end:
-                share = max(share, _PERIOD + _DAY * (end - start < 8 * _DAY_SECONDS))
-            elif end <= created < end + 5 * _DAY_SECONDS:  # Things get told a few days late.
+        for start, end in self._spans if created else ():
+            if created and start <= created < end:
+                share = max(share, _SHORT_PERIOD if end - start < 8 * _DAY_SECONDS else _PERIOD)
+            elif created and end <= created < end + 5 * _DAY_SECONDS:  # People tell things late.
                 share = max(share, _PERIOD)
         return share
 
@@ -258,6 +215,24 @@ def _standing(result: Scored) -> tuple[float, float, int]:
     return round(result.score, 6), result.candidate.created or 0.0, result.candidate.number
 
 
+def _shares_lent(lender: Candidate, results: dict[int, Scored]) -> list[tuple[int, float]]:
+    """Only an entry that matches by itself can borrow."""
+    return [
+        (borrower.candidate.number, _REPLY if step == -1 and _is_question(lender) else share)
+        for step, share in _CONTEXT.items()
+        if (borrower := results.get(lender.number - step))
+        and borrower.parts
+        and _in_one_sitting(lender, borrower.candidate)
+    ]
+
+
+def _in_one_sitting(one: Candidate, other: Candidate) -> bool:
+    if one.created is None or other.created is None:
+        return False
+    is_alike = one.layer == other.layer and one.scope == other.scope
+    return is_alike and abs(one.created - other.created) <= _SITTING_SECONDS
+
+
 def _is_question(candidate: Candidate) -> bool:
     return candidate.content.endswith(("?", "？"))
 
@@ -266,4 +241,4 @@ def _opens_with(content: str, words: list[Word]) -> bool:
     """An entry usually starts by naming whom or what it is about."""
     first = _FIRST_WORD.match(content)
     terms = word_terms(first[1]) if first else ()
-    return any(word.term in terms and word.kind == "topic" for word in words)
+    return bool(terms) and any(word.term in terms and word.kind == "topic" for word in words)

@@ -10,11 +10,11 @@ from lan_memory.models import GLOBAL_SCOPE, Caller, Layer, well_formed
 from lan_memory.recall.gate import Gate, is_follow_up
 from lan_memory.recall.hits import Hit
 from lan_memory.recall.query import Query, read_query
-from lan_memory.recall.ranking import Audience, Meaning, Scored, rank
+from lan_memory.recall.ranking import Meaning, Scored, rank
 from lan_memory.recall.vectors import Vectors
 from lan_memory.settings import Config
 from lan_memory.store import Store
-from lan_memory.store.search import Search
+from lan_memory.store.search import Memo, Search
 
 MOST_QUERY_CHARACTERS = 20_000
 MOST_RESULTS = 200
@@ -36,6 +36,7 @@ class Recall:
         self._store = store
         self._config = config
         self._today = today
+        self._memo = Memo()
         self.vectors = Vectors(store, config)
 
     def search(
@@ -57,9 +58,9 @@ class Recall:
         if not query.strip():
             return []
         read = self._read(query)
-        audience = Audience(layers, None if all_projects else _scopes(caller))
+        scopes = None if all_projects else _scopes(caller)
         meaning = self.vectors.meaning(read.text, _SEARCH_SECONDS)
-        return self._find(read, audience, limit, meaning, list)
+        return self._find(read, (layers, scopes), limit, meaning, list)
 
     def for_turn(self, message: str, caller: Caller, earlier: Sequence[str] = ()) -> list[Hit]:
         """What a message brings to mind. `earlier` holds the user's last messages, oldest first."""
@@ -80,8 +81,7 @@ class Recall:
             return [each for each in passed if each.score >= _TURN_FLOOR * passed[0].score]
 
         meaning = self.vectors.meaning(" ".join(told[-2:]), _TURN_SECONDS)
-        audience = Audience(_TURN_LAYERS, _scopes(caller))
-        return self._find(query, audience, _TURN_RESULTS, meaning, admitted)
+        return self._find(query, (_TURN_LAYERS, _scopes(caller)), _TURN_RESULTS, meaning, admitted)
 
     def work(self) -> None:
         self.vectors.fill()
@@ -101,14 +101,14 @@ class Recall:
     def _find(
         self,
         query: Query,
-        audience: Audience,
+        within: tuple[Sequence[Layer], Collection[str] | None],
         limit: int,
         meaning: Meaning | None,
         choose: Callable[[list[Scored]], list[Scored]],
     ) -> list[Hit]:
         def find(db: Connection) -> list[Hit]:
-            search = Search(db)
-            chosen = choose(rank(search, query, audience, limit, meaning))
+            search = Search(db, self._memo)
+            chosen = choose(rank(search, query, search.within(*within), limit, meaning))
             return [Hit(search.entry(each.candidate.number), each) for each in chosen]
 
         return self._store.read(find)

@@ -3,21 +3,23 @@
 import threading
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from lan_memory.recall.embedders import Embedder, Matrix
 from lan_memory.recall.vector_cache import VectorCache
+from lan_memory.store.bitsets import Bits, members
 from lan_memory.store.search import Candidate, Search
 
-# Models differ in how alike they find unrelated texts. These measure it.
+# How alike unrelated texts seem depends on the model and the language. These measure it.
 _UNRELATED = (
     "The ferry leaves at dawn.",
     "Interest rates fell again this quarter.",
     "Whisk two eggs into the batter.",
-    "The compiler rejects this cast.",
     "他的膝盖在比赛里受伤了。",
     "这幅画是用水彩画的。",
+    "议会推迟了表决。",
 )
 
 
@@ -27,12 +29,9 @@ class Space:
     def __init__(self, embedder: Embedder, cache: VectorCache) -> None:
         self._embedder = embedder
         self._cache = cache
-        probes = embedder.embed(_UNRELATED)
-        self._unrelated = min(
-            float((probes @ probes.T)[np.triu_indices(len(probes), 1)].mean()), 0.9
-        )
-        self._model = f"{embedder.identity} {probes.shape[1]}"
-        self._rows: Matrix = probes[:0]
+        self._probes = embedder.embed(_UNRELATED)
+        self._model = f"{embedder.identity} {self._probes.shape[1]}"
+        self._rows: Matrix = self._probes[:0]
         self._places: dict[str, int] = {}
         self._fingerprints: list[str] = []
         self._mutex = threading.Lock()
@@ -61,7 +60,9 @@ class Space:
         vector = self._embedder.embed([text])[0]
         with self._mutex:
             cosines = self._rows[: len(self._places)] @ vector
-        nearness = np.maximum((cosines - self._unrelated) / (1 - self._unrelated), 0)
+        # The second nearest: the nearest may really be related.
+        unrelated = min(float(np.sort(self._probes @ vector)[-2]), 0.9)
+        nearness = np.maximum((cosines - unrelated) / (1 - unrelated), 0)
         return Nearness(nearness, self._places, self._fingerprints)
 
     def _add(self, vectors: Mapping[str, bytes]) -> None:
@@ -86,10 +87,16 @@ class Nearness:
     places: Mapping[str, int]
     fingerprints: list[str]
 
-    def nearest(self, search: Search, count: int) -> dict[int, float]:
-        places = np.argpartition(-self.values, min(count, len(self.values)) - 1)[:count]
-        values = {self.fingerprints[place]: float(self.values[place]) for place in places}
-        return {number: values[each] for number, each in search.with_fingerprints(values).items()}
+    def nearest(self, search: Search, among: Bits, count: int) -> list[int]:
+        """Many of the nearest may be in other layers or projects, so it looks ever further."""
+        order = np.argsort(-self.values)[: np.count_nonzero(self.values)]
+        found: list[int] = []
+        start, step = 0, count
+        while len(found) < count and start < len(order):
+            fingerprints = [self.fingerprints[place] for place in order[start : start + step]]
+            found += islice(members(search.with_fingerprints(fingerprints) & among), step)
+            start, step = start + step, step * 2
+        return found[: 4 * count]
 
     def of(self, candidates: Collection[Candidate]) -> dict[int, float]:
         """An entry that has no vector yet counts as middling, so that its words can decide."""

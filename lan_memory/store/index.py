@@ -9,7 +9,9 @@ from lan_memory.store.formats import Block
 from lan_memory.text.tokens import index_terms, normalize
 
 SCHEMA = """
-CREATE TABLE files (layer TEXT PRIMARY KEY, signature TEXT, count INTEGER, problems TEXT);
+CREATE TABLE files (
+    layer TEXT PRIMARY KEY, signature TEXT, count INTEGER, problems TEXT, resync INTEGER
+);
 CREATE TABLE entries (
     rowid INTEGER PRIMARY KEY, layer TEXT, id TEXT, position INTEGER, digest TEXT,
     scope TEXT, created_at TEXT, fingerprint TEXT, created REAL, content TEXT, folded TEXT,
@@ -19,6 +21,7 @@ CREATE UNIQUE INDEX entries_by_id ON entries (layer, id);
 CREATE INDEX entries_in_order ON entries (layer, position);
 CREATE INDEX entries_by_fingerprint ON entries (fingerprint);
 CREATE INDEX entries_by_time ON entries (created);
+CREATE INDEX entries_by_project ON entries (scope) WHERE scope != 'global';
 CREATE TABLE labels (
     layer TEXT, label TEXT, entry INTEGER, PRIMARY KEY (layer, label, entry)
 ) WITHOUT ROWID;
@@ -71,8 +74,9 @@ def resync(db: Connection, layer: Layer, blocks: Iterable[Block], signature: str
     for (rowid,) in db.execute(gone, [layer]).fetchall():
         _delete(db, rowid)
     db.execute("DELETE FROM kept")
-    db.execute(
-        "REPLACE INTO files VALUES (?, ?, ?, ?)", [layer, signature, count, json.dumps(problems)]
+    db.execute(  # A new `resync` tells searches to drop what they have kept of the index.
+        "REPLACE INTO files VALUES (?, ?, ?, ?, random())",
+        [layer, signature, count, json.dumps(problems)],
     )
 
 

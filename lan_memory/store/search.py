@@ -5,14 +5,18 @@ another, and costs several times as much for each entry.
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
+from functools import lru_cache
 from sqlite3 import Connection
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
-from lan_memory.models import Entry, Layer
+from lan_memory.models import GLOBAL_SCOPE, Entry, Layer
+from lan_memory.store.bitsets import Bits, bits_of
 from lan_memory.store.index import ENTRY_COLUMNS, to_entry
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
+_MEMO_BYTES = 8_000_000
+_MEMO_ITEM_BYTES = 400
 
 
 class Candidate(NamedTuple):
@@ -26,27 +30,54 @@ class Candidate(NamedTuple):
     fingerprint: str
 
 
+class Memo:
+    """Sets that earlier searches read, each with the last entry number that it covers.
+
+    An append only adds higher numbers, so a set is then topped up. Any other change voids them
+    all. Use it only inside `Store.read`, which lets in one thread at a time.
+    """
+
+    def __init__(self) -> None:
+        self.resyncs = ""
+        self.sets: dict[tuple[str, str], tuple[Bits, int]] = {}
+
+
 class Search:
-    def __init__(self, db: Connection) -> None:
+    def __init__(self, db: Connection, memo: Memo | None = None) -> None:
         self._db = db
+        self._memo = memo or Memo()
+        size, resyncs, last = db.execute(
+            "SELECT total(count), group_concat(resync), (SELECT max(rowid) FROM entries) FROM files"
+        ).fetchone()
+        self.size, self._last = int(size), last or 0
+        if self._memo.resyncs != resyncs:
+            self._memo.resyncs, self._memo.sets = resyncs, {}
 
-    def size(self) -> int:
-        return int(self._db.execute("SELECT total(count) FROM files").fetchone()[0])
-
-    def holding(self, spellings: Iterable[Sequence[str]], prefix: str = "") -> list[int]:
+    def holding(self, spellings: tuple[tuple[str, ...], ...], prefix: str = "") -> Bits:
         """The entries with every term of some spelling, or a term that starts with `prefix`."""
-        choices = [f"({' '.join(map(_quoted, terms))})" for terms in spellings]
-        if prefix:
-            choices.append(f"{_quoted(prefix)}*")
-        return self._column("SELECT rowid AS x FROM terms(?)", " OR ".join(choices))
+        return self._set("terms WHERE terms MATCH ?", _expression(spellings, prefix))
 
-    def created_between(self, start: float, end: float, limit: int) -> list[int]:
-        clauses = "WHERE created >= ? AND created < ? ORDER BY created DESC LIMIT ?"
-        return self._column(f"SELECT rowid AS x FROM entries {clauses}", start, end, limit)
+    def within(self, layers: Collection[Layer], scopes: Collection[str] | None) -> Bits:
+        """A mask that lets through the entries of these layers and scopes. `None` is any scope."""
+        # Nearly all entries are global memories, so it is quicker to read the others.
+        by_layer = f"entries INDEXED BY entries_in_order WHERE layer {_LISTED}"
+        if "memory" in layers:
+            others = [layer for layer in get_args(Layer) if layer not in layers]
+            mask = ~self._set(by_layer, json.dumps(others))
+        else:
+            mask = self._set(by_layer, json.dumps(list(layers)))
+        if scopes is None:
+            return mask
+        foreign = f"entries INDEXED BY entries_by_project WHERE scope != '{GLOBAL_SCOPE}'"
+        return mask & ~self._set(f"{foreign} AND scope NOT {_LISTED}", json.dumps(sorted(scopes)))
 
-    def with_fingerprints(self, fingerprints: Iterable[str]) -> dict[int, str]:
-        select = f"SELECT rowid, fingerprint FROM entries WHERE fingerprint {_LISTED}"
-        return dict(self._db.execute(select, [json.dumps(list(fingerprints))]))
+    def created_between(self, start: float, end: float) -> Bits:
+        clauses = "WHERE created >= ? AND created < ?"
+        return bits_of(self._column(f"SELECT rowid AS x FROM entries {clauses}", start, end))
+
+    def with_fingerprints(self, fingerprints: Iterable[str]) -> Bits:
+        select = f"SELECT rowid AS x FROM entries WHERE fingerprint {_LISTED}"
+        return bits_of(self._column(select, json.dumps(list(fingerprints))))
 
     def contents(self, fingerprints: Iterable[str]) -> dict[str, str]:
         select = f"SELECT fingerprint, content FROM entries WHERE fingerprint {_LISTED}"
@@ -55,22 +86,38 @@ class Search:
     def fingerprints(self) -> list[str]:
         return self._column("SELECT DISTINCT fingerprint AS x FROM entries")
 
-    def candidates(self, numbers: Iterable[int]) -> list[Candidate]:
+    def candidates(self, numbers: Iterable[int]) -> dict[int, Candidate]:
         columns = "rowid, layer, scope, created, content, fingerprint"
         select = f"SELECT {columns} FROM entries WHERE rowid {_LISTED}"
-        return list(map(Candidate._make, self._db.execute(select, [json.dumps(list(numbers))])))
+        rows = self._db.execute(select, [json.dumps(list(numbers))])
+        return {row[0]: Candidate._make(row) for row in rows}
 
     def entry(self, number: int) -> Entry:
         select = f"SELECT {ENTRY_COLUMNS} FROM entries WHERE rowid = ?"
         return to_entry(self._db.execute(select, [number]).fetchone())
 
+    def _set(self, source: str, value: str) -> Bits:
+        sets = self._memo.sets
+        bits, covered = sets.pop((source, value), (0, 0))
+        if covered < self._last:
+            select = f"SELECT rowid AS x FROM {source} AND rowid > ?"
+            bits |= bits_of(self._column(select, value, covered))
+        sets[source, value] = bits, self._last
+        while len(sets) * (self._last // 7 + _MEMO_ITEM_BYTES) > _MEMO_BYTES:
+            del sets[next(iter(sets))]  # The one that was used longest ago.
+        return bits
+
     def _column(self, select: str, *values: object) -> list[Any]:
         """One JSON array crosses into Python much faster than a row for each value."""
-        (array,) = self._db.execute(
-            f"SELECT json_group_array(x) FROM ({select})", values
-        ).fetchone()
-        column: list[Any] = json.loads(array)
+        rows = self._db.execute(f"SELECT json_group_array(x) FROM ({select})", values)
+        column: list[Any] = json.loads(rows.fetchone()[0])
         return column
+
+
+@lru_cache(maxsize=2_000)
+def _expression(spellings: tuple[tuple[str, ...], ...], prefix: str) -> str:
+    choices = [f"({' '.join(map(_quoted, terms))})" for terms in spellings]
+    return " OR ".join([*choices, f"{_quoted(prefix)}*"] if prefix else choices)
 
 
 def _quoted(term: str) -> str:
