@@ -2,6 +2,7 @@
 
 from lan_memory.settings.continuity import ContinuitySettings
 from lan_memory.settings.core import CoreSettings
+from lan_memory.settings.dream import DreamSettings
 from lan_memory.settings.model import ModelSettings
 from lan_memory.settings.persona import PersonaSettings
 from lan_memory.settings.recall import RecallSettings
@@ -9,6 +10,7 @@ from lan_memory.settings.recall import RecallSettings
 
 class Settings(
     ContinuitySettings,
+    DreamSettings,
     RecallSettings,
     PersonaSettings,
     ModelSettings,

@@ -1,0 +1,153 @@
+"""Starts, shows and cancels dreams."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any
+
+from lan_memory.dream.records import Progress, Report
+from lan_memory.dream.reviews import Reviews
+from lan_memory.dream.state import DEBUG_FILE, JUDGED_FILE, REPORT_FILE, DreamFiles
+from lan_memory.errors import LanError
+from lan_memory.llm import Models
+from lan_memory.models import Caller, new_id, now
+from lan_memory.settings import Config
+from lan_memory.store import Store
+from lan_memory.store.backups import Backups
+from lan_memory.text.templates import Templates
+
+if TYPE_CHECKING:
+    from lan_memory.dream.grouping import Vectors
+    from lan_memory.recall import Recall
+
+_VECTOR_WAIT_SECONDS = 20
+_CLOSE_WAIT_SECONDS = 3
+
+logger = logging.getLogger(__name__)
+
+
+class Dreams:
+    def __init__(
+        self,
+        store: Store,
+        config: Config,
+        models: Models,
+        backups: Backups,
+        recall: "Recall",
+        templates: Templates,
+    ) -> None:
+        self._store, self._config, self._models = store, config, models
+        self._backups, self._recall, self._templates = backups, recall, templates
+        self._files = DreamFiles(store.files)
+        self._background: tuple[str, threading.Thread] | None = None
+        self.reviews = Reviews(store, config, self._files)
+
+    def run(
+        self,
+        caller: Caller,
+        *,
+        dry_run: bool = False,
+        on_progress: Callable[[Progress], None] = lambda progress: None,
+    ) -> Report:
+        """Dream, and wait for the report. A model's failure is in its `outcome`, not raised."""
+        from lan_memory.dream.run import Run  # The merge check is slow to import.
+
+        with self._files.running():
+            return Run(
+                store=self._store,
+                files=self._files,
+                reviews=self.reviews,
+                settings=self._config.current,
+                model=self._models.current(),
+                system_prompt=self._templates.render("dream"),
+                embed=self._embed,
+                back_up=lambda: self._backups.create("dream").name,
+                caller=caller,
+                report=Report(id=new_id(), started_at=now(), dry_run=dry_run),
+                on_progress=on_progress,
+            ).dream()
+
+    def start(self, caller: Caller, *, dry_run: bool = False) -> str:
+        """Dream in the background. Returns the dream's id once `progress` shows it."""
+        started: Future[str] = Future()
+
+        def announce(progress: Progress) -> None:
+            if not started.done():
+                started.set_result(progress.id or "")
+
+        def dream() -> None:
+            try:
+                announce(Progress(id=self.run(caller, dry_run=dry_run, on_progress=announce).id))
+            except Exception as error:
+                if started.done():
+                    logger.exception("The dream failed")  # Its report says so too.
+                else:
+                    started.set_exception(error)
+
+        thread = threading.Thread(target=dream, name="lan-dream", daemon=True)
+        thread.start()
+        self._background = started.result(), thread
+        return self._background[0]
+
+    def progress(self) -> Progress:
+        return self._files.progress()
+
+    def is_running(self) -> bool:
+        return self.progress().running
+
+    def cancel(self) -> bool:
+        """Ask the running dream, in whichever process, to stop. False if there is none."""
+        if run_id := self.progress().id:
+            self._files.cancel(run_id)
+        return bool(run_id)
+
+    def report(self) -> Report | None:
+        """The latest dream's or preview's."""
+        return self._files.report()
+
+    def last(self) -> dict[str, Any] | None:
+        """The object in `dream-state.json`."""
+        return self._files.last()
+
+    def status(self) -> dict[str, Any]:
+        report, waiting = self.report(), 0
+        faults = [report.summary] if report and report.outcome == "failed" else []
+        try:
+            waiting = len(self.reviews.waiting())
+        except LanError as error:
+            faults.append(str(error))
+        return {
+            "dream": self.last(),
+            "dreamRunning": self.is_running(),
+            "dreamReviews": waiting,
+            "faults": faults,
+        }
+
+    def erase(self, texts: Iterable[str]) -> None:
+        """For a purge: take the texts out of every file that a dream keeps."""
+        erased = list(texts)
+        with self._store.lock():
+            self._store.files.remove(DEBUG_FILE)
+            judged = self._files.judged()
+            kept = {
+                key: changes
+                for key, changes in judged.groups.items()
+                if not any(change.quotes_any(erased) for change in changes)
+            }
+            if len(kept) < len(judged.groups):
+                self._files.write(JUDGED_FILE, judged.model_copy(update={"groups": kept}))
+            if report := self.report():
+                report.changes = [c for c in report.changes if not c.quotes_any(erased)]
+                self._files.write(REPORT_FILE, report)
+            self.reviews.erase(erased)
+
+    def close(self) -> None:
+        if self._background and self._background[1].is_alive():
+            run_id, thread = self._background
+            self._files.cancel(run_id)
+            thread.join(_CLOSE_WAIT_SECONDS)
+
+    def _embed(self, texts: list[str]) -> "Vectors | None":
+        vectors = self._recall.vectors
+        return vectors.of(texts) if vectors.wait(_VECTOR_WAIT_SECONDS) else None

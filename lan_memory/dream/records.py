@@ -1,0 +1,115 @@
+"""What a dream proposes and reports. REST returns these records as they are."""
+
+from collections.abc import Sequence
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field
+
+from lan_memory.models import GLOBAL_SCOPE, Entry, MemoryLayer, dump_json, short_hash
+
+ChangeKind = Literal["duplicate", "merge", "supersede"]
+ChangeStatus = Literal["applied", "planned", "held", "refused", "dropped"]
+Stage = Literal["backup", "grouping", "asking", "applying"]
+
+
+class Source(BaseModel):
+    """An entry as it was when the change was proposed."""
+
+    id: str
+    content: str
+    created_at: str = ""
+
+
+class Change(BaseModel):
+    id: str
+    kind: ChangeKind
+    layer: MemoryLayer
+    scope: str = GLOBAL_SCOPE
+    sources: list[Source] = Field(description="For a supersession, the old and then the new.")
+    content: str
+    status: ChangeStatus = "planned"
+    code: str = Field(default="", description="The kind of reason, for programs.")
+    reason: str = ""
+
+    @classmethod
+    def of(
+        cls, kind: ChangeKind, layer: MemoryLayer, entries: Sequence[Entry], content: str
+    ) -> Self:
+        sources = [Source(id=e.id, content=e.content, created_at=e.created_at) for e in entries]
+        scope = entries[0].scope if entries else GLOBAL_SCOPE
+        change = cls(id="", kind=kind, layer=layer, scope=scope, sources=sources, content=content)
+        change.id = short_hash(change.key + content, 8)
+        return change
+
+    @property
+    def key(self) -> str:
+        """The same for every wording of one proposal, so that a rejection covers them all."""
+        sources = [(source.id, source.content) for source in self.sources]
+        ordered = sources if self.kind == "supersede" else sorted(sources)
+        return short_hash(dump_json([self.kind, self.layer, ordered]))
+
+    def decided(self, status: ChangeStatus, code: str, reason: str) -> Self:
+        return self.model_copy(update={"status": status, "code": code, "reason": reason})
+
+    def quotes_any(self, texts: Sequence[str]) -> bool:
+        own = [self.content, *(source.content for source in self.sources)]
+        return any(text and text in wording for text in texts for wording in own)
+
+
+class Counts(BaseModel):
+    pinned: int = 0
+    memory: int = 0
+    experience: int = 0
+
+
+class Stats(BaseModel):
+    before: Counts = Field(default_factory=Counts)
+    after: Counts = Field(default_factory=Counts)
+    tookMs: int = 0  # noqa: N815 - the stored name
+
+
+class Batches(BaseModel):
+    total: int = 0
+    asked: int = Field(default=0, description="Batches that the model answered.")
+    failed: int = 0
+    remembered: int = Field(
+        default=0, description="Groups that were judged before, and not sent again."
+    )
+
+
+class Tokens(BaseModel):
+    input: int = 0
+    output: int = 0
+
+
+class Report(BaseModel):
+    id: str
+    started_at: str
+    dry_run: bool = False
+    outcome: Literal["done", "partial", "cancelled", "failed"] = "done"
+    summary: str = ""
+    model: bool = Field(
+        default=False, description="False if there was none: exact duplicates only."
+    )
+    stats: Stats = Field(default_factory=Stats)
+    changes: list[Change] = []
+    problems: list[str] = []
+    batches: Batches = Field(default_factory=Batches)
+    tokens: Tokens = Field(default_factory=Tokens)
+    operation: str | None = Field(
+        default=None, description="Give it to undo to revert the whole dream."
+    )
+    backup: str | None = None
+
+    def count(self, status: ChangeStatus) -> int:
+        return sum(change.status == status for change in self.changes)
+
+
+class Progress(BaseModel):
+    running: bool = False
+    id: str | None = None
+    dry_run: bool = False
+    stage: Stage | None = None
+    done: int = Field(default=0, description="Batches finished, of `total`.")
+    total: int = 0
+    started_at: str | None = None
