@@ -41,7 +41,7 @@ class VectorCache:
         """Much of a text can be read back from its vector, so no trace of that may stay."""
         if self._database.path.exists():
             self._delete(_LISTED, fingerprints)
-            self._database.close()  # The last connection to close empties the write-ahead log.
+            self._database.checkpoint()
 
     def close(self) -> None:
         self._database.close()

@@ -53,6 +53,11 @@ class Database:
             except PermissionError:  # On Windows, another process has it open.
                 self._empty_in_place()
 
+    def checkpoint(self) -> None:
+        """Empty the write-ahead log, which keeps old pages after their rows are deleted."""
+        with self._mutex:
+            self._connect().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def faults(self) -> list[str]:
         if not self._disk_fault:
             return []

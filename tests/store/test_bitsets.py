@@ -1,0 +1,18 @@
+from collections import Counter
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lan_memory.store.bitsets import bits_of, by_total
+
+NUMBERS = st.sets(st.integers(0, 80))
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(NUMBERS, st.integers(1, 70)), max_size=8), NUMBERS)
+def test_totals_rank_as_plain_sums_do(gains, hidden):
+    totals = Counter()
+    for numbers, points in gains:
+        totals.update(dict.fromkeys(numbers - hidden, points))
+    ranked = by_total([(bits_of(numbers), points) for numbers, points in gains], ~bits_of(hidden))
+    assert list(ranked) == sorted(totals, key=lambda n: (totals[n], n), reverse=True)
