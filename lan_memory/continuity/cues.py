@@ -70,6 +70,10 @@ DISOWNS = (
     r"(?:right|correct|remember|no|\w+ not (?:i|we|it)|(?:\w+ ){1,3}(?:said|says|wrote)"
     r"|[对是][吧吗]|对不对|.{1,6}说[的道]?)$"
 )
+PROJECT = (
+    r"\b(?:project|repo|repository|codebase|branch|deploy\w*|staging|production)\b"
+    r"|项目|仓库|分支|部署|[产试]环境"
+)
 
 # The rest are matched against the text as it was typed, in any case.
 COLON = r":(?!//|\d|\\)|："

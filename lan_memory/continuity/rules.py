@@ -45,6 +45,10 @@ def extract(message: str) -> list[Fact]:
     return list(islice(dict.fromkeys(_own_facts(own)), MAX_FACTS_PER_MESSAGE))
 
 
+def names_project(text: str) -> bool:
+    return re.search(cues.PROJECT, speech.plain(text)) is not None
+
+
 def _own_facts(text: str) -> Iterator[Fact]:
     """Any sentence in another voice may introduce pasted text. After one, only an aside counts,
     or a single closing fact, as in "Find me a recipe. I'm vegan."

@@ -41,8 +41,6 @@ _PLEASANTRIES = (
     r"|[你您]好|早上好|[上中下]午好|晚上好|[早午晚]安|在[吗么不]|哈[喽啰]|谢谢你?|多谢|感谢|辛苦了?"
     r"|好的|收到|明白了?|知道了|再见|拜拜|明天见|小?澜|[早嗨嘿哈嗯哦噢好呀啊啦哇]"
 )
-_NEGATION = r"\b(?:not|no|never|cannot)\b|[不没别]"
-_SPEAKER = r"\b(?:the )?user(?:'s)?\b|用户|本人"
 
 
 def plain(text: str) -> str:
@@ -90,10 +88,3 @@ def word_count(text: str) -> int:
     terms = set(index_terms(text))
     characters = sum(len(term) == 1 and is_unspaced(term) for term in terms)
     return sum(not is_unspaced(term) for term in terms) + characters // 2
-
-
-def gist(text: str) -> frozenset[str]:
-    """What a statement says, whoever words it: "I live in Porto" and "User lives in Porto"."""
-    text = re.sub(_SPEAKER, " ", plain(text))
-    terms = {term for term in index_terms(text) if len(term) == 1 or not is_unspaced(term)}
-    return frozenset(terms | {"¬"} if re.search(_NEGATION, text) else terms)

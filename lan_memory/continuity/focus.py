@@ -1,0 +1,184 @@
+"""Each project's note of what the user is working on, and the digest that a new chat gets.
+
+Only a note that someone set is stored here. Otherwise the note is the latest topic among the
+project's chats, so it follows when one of them is erased or goes off the record.
+"""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import BaseModel, Field, StringConstraints, TypeAdapter, ValidationError
+
+from lan_memory.continuity.chats import Chat, Chats
+from lan_memory.continuity.turn import one_line
+from lan_memory.errors import ConflictError, StorageError, checking_input, describe
+from lan_memory.models import GLOBAL_SCOPE, Caller, epoch_seconds, now, well_formed
+from lan_memory.settings import Config
+from lan_memory.store import Store
+from lan_memory.text.budget import byte_size, clip
+from lan_memory.text.secrets import screen_all
+from lan_memory.text.templates import Templates
+
+FOCUS_FILE = "focus.json"
+DIGEST_BYTES = 1536
+DIGEST_CHATS = 3
+
+NoteText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+Steps = Annotated[list[Annotated[str, Field(max_length=200)]], Field(max_length=5)]
+
+
+class Note(BaseModel, extra="allow", defer_build=True):
+    """A stored note with no text marks when the focus was cleared."""
+
+    text: str = ""
+    next_steps: list[str] = []
+    auto: bool = False
+    updated_at: str = ""
+    app: str = ""
+    session: str = ""
+
+
+class _Input(BaseModel, defer_build=True):
+    text: NoteText
+    next_steps: Steps
+
+
+class Focus:
+    def __init__(self, store: Store, config: Config, templates: Templates, chats: Chats) -> None:
+        self._store, self._config, self._templates, self._chats = store, config, templates, chats
+
+    def notes(self) -> dict[str, Note]:
+        """Every project's note, newest first."""
+        stored = self._read()[0]
+        notes = {project: note for project, note in stored.items() if note.text}
+        for chat in self._active(stored):
+            notes.setdefault(chat.project, _note_of(chat))
+        return dict(sorted(notes.items(), key=lambda item: item[1].updated_at, reverse=True))
+
+    def set(
+        self, caller: Caller, project: str, text: str, next_steps: Sequence[str] = ()
+    ) -> tuple[Note, tuple[str, ...]]:
+        """Fix the note until it is cleared. Returns it, and the kinds of secret found."""
+        if caller.session and self._chats.is_off_record(caller.session):
+            raise ConflictError("This chat is off the record, so it cannot set the focus.")
+        if not self._config.current.focus:
+            raise ConflictError("The focus note is switched off. Turn on the `focus` setting.")
+        with checking_input():
+            given = _Input(text=well_formed(text), next_steps=list(map(well_formed, next_steps)))
+        texts = [given.text, *filter(None, map(one_line, given.next_steps))]
+        (text, *steps), secrets = screen_all(texts, self._config.current.secrets)
+        session = caller.session or ""
+        note = Note(text=text, next_steps=steps, updated_at=now(), app=caller.app, session=session)
+        self._update(lambda notes: notes | {project: note})
+        return note, secrets
+
+    def clear(self, project: str) -> None:
+        """Later messages fill the note again."""
+        self._update(lambda notes: notes | {project: Note(updated_at=now())})
+
+    def digest(self, caller: Caller) -> str:
+        """The project's note and its other chats, dropping the least needed until it fits."""
+        project, stored = caller.project or GLOBAL_SCOPE, self._read()[0]
+        chats = [
+            chat
+            for chat in self._active(stored)
+            if chat.project == project and chat.session != caller.session
+        ][:DIGEST_CHATS]
+        note = stored.get(project, Note())
+        note = note if note.text or not chats else _note_of(chats[0])
+        steps = note.next_steps[:5]
+        while note.text:
+            text = self._render(note, steps, chats)
+            if byte_size(text) <= DIGEST_BYTES or not (chats or steps):
+                return clip(text, DIGEST_BYTES)
+            (chats if len(chats) > 1 or not steps else steps).pop()
+        return ""
+
+    def erase_chat(self, session: str) -> None:
+        self._drop(lambda note: note.session == session)
+
+    def erase_text(self, erase: Callable[[str], str]) -> None:
+        self._drop(lambda note: any(erase(text) != text for text in [note.text, *note.next_steps]))
+
+    def faults(self) -> list[str]:
+        return list(filter(None, [self._read()[1]]))
+
+    def _active(self, stored: dict[str, Note]) -> list[Chat]:
+        """The chats with a topic that was not cleared, the latest topic first."""
+        if not self._config.current.focus:
+            return []
+        cleared = {project: note.updated_at for project, note in stored.items() if not note.text}
+        chats = [
+            chat
+            for chat in self._chats.newest_first()
+            if chat.topic and chat.topic_at > cleared.get(chat.project, "")
+        ]
+        return sorted(chats, key=lambda chat: chat.topic_at, reverse=True)
+
+    def _render(self, note: Note, steps: list[str], chats: list[Chat]) -> str:
+        activity = [
+            {
+                "time": _local_time(chat.topic_at),
+                "title": "" if chat.topic.startswith(chat.title.rstrip("…")) else _data(chat.title),
+                "topic": "" if chat.topic == note.text else _data(clip(chat.topic, 200)),
+                "outcome": _data(chat.outcome),
+            }
+            for chat in chats
+        ]
+        return self._templates.render(
+            "digest",
+            language=self._config.current.language,
+            focus=_data(clip(note.text, 700)),
+            time=_local_time(note.updated_at),
+            auto=note.auto,
+            next_steps=[_data(step) for step in steps],
+            chats=[chat for chat in activity if chat["title"] or chat["topic"] or chat["outcome"]],
+        )
+
+    def _read(self) -> tuple[dict[str, Note], str]:
+        """The stored notes, and why there are none if the file is damaged."""
+        try:
+            text = (self._store.files.read_text(FOCUS_FILE) or "").strip()
+            return TypeAdapter(dict[str, Note]).validate_json(text or "{}"), ""
+        except ValidationError as error:
+            path = self._store.root / FOCUS_FILE
+            return {}, f"{path} is not used ({describe(error)}). Mend it or delete it."
+        except StorageError as error:
+            return {}, str(error)
+
+    def _drop(self, matches: Callable[[Note], bool]) -> None:
+        if any(map(matches, self._read()[0].values())):
+            self._update(lambda notes: {name: n for name, n in notes.items() if not matches(n)})
+
+    def _update(self, edit: Callable[[dict[str, Note]], dict[str, Note]]) -> None:
+        with self._store.lock():
+            notes, fault = self._read()
+            if fault:
+                raise ConflictError(fault)
+            rows = {name: note.model_dump(exclude={"auto"}) for name, note in edit(notes).items()}
+            text = json.dumps(rows, ensure_ascii=False, indent=2)
+            self._store.files.write_text(FOCUS_FILE, well_formed(text) + "\n")
+
+
+def _note_of(chat: Chat) -> Note:
+    return Note(
+        text=chat.topic,
+        next_steps=chat.next_steps,
+        auto=True,
+        updated_at=chat.topic_at,
+        app=chat.app,
+        session=chat.session,
+    )
+
+
+def _local_time(stamp: str) -> str:
+    seconds = epoch_seconds(stamp)
+    return f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M}" if seconds else ""
+
+
+def _data(text: str) -> str:
+    """One line, in which nothing can pass for a fence."""
+    return re.sub(r"(?i)[<＜](?=[\s/]*(?:lan|mood|system))", "‹", one_line(text))
