@@ -1,5 +1,6 @@
 """Where the folders that ship with Lan are: inside the wheel, or beside a checkout's package."""
 
+from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
@@ -10,6 +11,7 @@ PERSONAS = _ASSETS / "personas"
 PROMPTS = _ASSETS / "prompts"
 
 
+@cache
 def version() -> str:
     from importlib import metadata
 

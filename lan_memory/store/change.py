@@ -8,6 +8,7 @@ from lan_memory.models import Entry, Layer, Row, dump_json, has_content
 from lan_memory.store.formats import LAYER_FILES
 
 RECORD_FILE = "history.jsonl"
+EDITED_OUTSIDE = "edited outside Lan"
 
 
 @dataclass
@@ -43,6 +44,20 @@ class Change:
         """The entry as this change last knew it."""
         row = self.after or self.before
         return Entry(self.entry_layer, self.id, row) if self.entry_layer and row else None
+
+    def as_dict(self) -> dict[str, object]:
+        shown = ("at", "action", "by", "layer", "id", "before", "after")
+        return {"operation": self.op} | {name: getattr(self, name) for name in shown}
+
+    def as_trash(self) -> dict[str, object]:
+        return {
+            "layer": self.layer,
+            "id": self.id,
+            "row": self.after or self.before,
+            "removedAt": self.at,
+            "by": self.by,
+            "outside": self.after is not None or self.action == EDITED_OUTSIDE,
+        }
 
     def line(self) -> bytes:
         first = {"op": self.op, "at": self.at, "action": self.action, "by": self.by}

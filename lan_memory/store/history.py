@@ -30,6 +30,11 @@ class Operation:
     undone: bool
     changes: list[Change]
 
+    def as_dict(self) -> dict[str, object]:
+        fields = {name: getattr(self, name) for name in ("at", "action", "by", "count", "undone")}
+        changes = [change.as_dict() for change in self.changes if change.layer != "note"]
+        return {"operation": self.id, **fields, "changes": changes}
+
 
 @dataclass
 class Undone:
@@ -40,6 +45,15 @@ class Undone:
     operation: str
     reverted: list[Change] = field(default_factory=list)
     kept: list[Change] = field(default_factory=list)
+
+    def as_dict(self) -> dict[str, object]:
+        return {
+            "undid": self.op,
+            "action": self.action,
+            "reverted": len(self.reverted),
+            "kept": [change.as_dict() for change in self.kept],
+            "operation": self.operation,
+        }
 
 
 class History:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from lan_memory.models import Caller, Entry, Row, fingerprint, new_id, now, timestamp
-from lan_memory.store.change import RECORD_FILE, Change, parse_change
+from lan_memory.store.change import EDITED_OUTSIDE, RECORD_FILE, Change, parse_change
 from lan_memory.store.draft import Draft
 from lan_memory.store.formats import LAYER_FILES
 from lan_memory.store.history import PURGE, History
@@ -12,7 +12,6 @@ from lan_memory.store.record import FORGOTTEN
 from lan_memory.store.store import Store
 
 Key = tuple[str, str]
-EDITED_OUTSIDE = "edited outside Lan"
 _HOUSEKEEPER = Caller("lan", automatic=True)
 
 

@@ -20,6 +20,7 @@ from lan_memory.text.tokens import TOKENS_VERSION
 
 INDEX_FOLDER = "index"
 _BATCH = 1000
+_LISTED = "(SELECT value FROM json_each(?))"
 
 
 class Page(NamedTuple):
@@ -131,7 +132,7 @@ class Store:
             where += " AND rowid IN (SELECT entry FROM labels WHERE layer = ? AND label = ?)"
             values += [layer, tag]
         if scopes:
-            where += " AND scope IN (SELECT value FROM json_each(?))"
+            where += f" AND scope IN {_LISTED}"
             values.append(json.dumps(list(scopes)))
         for word in index.folded(query).split()[:20]:
             where += " AND instr(folded, ?)"
@@ -140,10 +141,14 @@ class Store:
         entries = self.select(f"{where} {order}", [*values, -1 if limit is None else limit, offset])
         return Page(entries, self._rows(f"SELECT count(*) FROM entries {where}", values)[0][0])
 
-    def tags(self, layer: Layer) -> dict[str, int]:
+    def tags(self, layer: Layer, scopes: Sequence[str] = ()) -> dict[str, int]:
         """Each tag or category with its number of entries, the commonest first."""
-        sql = "SELECT label, count(*) FROM labels WHERE layer = ? GROUP BY 1 ORDER BY 2 DESC, 1"
-        return dict(self._rows(sql, [layer]))
+        where, values = "WHERE layer = ?", [str(layer)]
+        if scopes:
+            where += f" AND (SELECT scope FROM entries WHERE rowid = entry) IN {_LISTED}"
+            values.append(json.dumps(list(scopes)))
+        sql = f"SELECT label, count(*) FROM labels {where} GROUP BY 1 ORDER BY 2 DESC, 1"
+        return dict(self._rows(sql, values))
 
     def faults(self) -> list[str]:
         unparsed = [

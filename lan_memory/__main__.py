@@ -1,0 +1,3 @@
+from lan_memory.cli import main
+
+main()

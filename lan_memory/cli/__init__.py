@@ -1,0 +1,93 @@
+"""The `lan-memory` command. Each subcommand is imported only when it runs."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import App, Group, Parameter
+
+from lan_memory.errors import LanError
+from lan_memory.resources import version
+
+# Group, then each command's "module:function" under `lan_memory.cli`.
+COMMANDS = {
+    "Run": {
+        "serve": "serve:serve",
+    },
+    "Memory": {
+        "pin": "memory:pin",
+        "unpin": "memory:unpin",
+        "remember": "memory:remember",
+        "list": "memory:list_entries",
+        "edit": "memory:edit",
+        "forget": "memory:forget",
+    },
+    "Tidy and undo": {
+        "undo": "changes:undo",
+        "changes": "changes:changes",
+        "trash": "changes:trash",
+        "purge": "changes:purge",
+        "backup": "backups:backup",
+        "backups": "backups:backups",
+        "restore": "backups:restore",
+    },
+    "Inspect": {
+        "status": "inspect:status",
+        "prompt": "inspect:prompt",
+        "tool": "inspect:tool",
+        "config": "inspect:config",
+    },
+}
+
+app = App(
+    name="lan-memory",
+    help="A lasting character, a visible mood and a memory you can trust.",
+    version=version,
+    default_parameter=Parameter(negative=()),
+    result_action="print_non_int_return_int_as_exit_code",
+)
+for order, (title, commands) in enumerate(COMMANDS.items()):
+    group = Group(title, sort_key=order)
+    for name, target in commands.items():
+        app.command(f"lan_memory.cli.{target}", name=name, group=group)
+
+
+@app.meta.default
+def _launch(
+    *tokens: Annotated[str, Parameter(show=False, allow_leading_hyphen=True)],
+    data_dir: Path | None = None,
+    language: Literal["zh", "en"] | None = None,
+    model: str | None = None,
+    api_base: str | None = None,
+) -> object:
+    """A lasting character, a visible mood and a memory you can trust.
+
+    Parameters
+    ----------
+    data_dir
+        The data directory. Default: DSH_LAN_DATA_DIR, or ~/.dsh/hanako.
+    language
+        The language of the built-in personas and prompts.
+    model
+        A litellm model name, for chat and dream.
+    api_base
+        That model's URL.
+    """
+    flags = {"DATA_DIR": data_dir, "LANGUAGE": language, "MODEL": model, "API_BASE": api_base}
+    os.environ.update({f"DSH_LAN_{name}": str(value) for name, value in flags.items() if value})
+    return app(tokens)
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        # A pipe gets UTF-8 whatever the locale. A terminal keeps its own encoding.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    try:
+        sys.exit(app.meta())
+    except LanError as error:
+        sys.exit(f"lan-memory: {error}")
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,128 @@
+"""Commands on the change record: undo, the trash and purging."""
+
+from lan_memory.cli.common import (
+    AsJson,
+    Yes,
+    caller,
+    confirm,
+    counted,
+    entry_line,
+    local_time,
+    open_lan,
+    print_json,
+    say,
+    show_entries,
+    warn,
+)
+from lan_memory.cli.memory import Count
+from lan_memory.errors import InvalidInputError, NotFoundError
+from lan_memory.store.change import Change
+from lan_memory.store.formats import LAYER_FILES
+from lan_memory.text.budget import clip
+
+_SHOWN = 5
+
+
+def undo(operation: str | None = None, /, *, as_json: AsJson = False) -> None:
+    """Revert the last operation, a whole dream or import included. Later writes stay.
+
+    Parameters
+    ----------
+    operation
+        Another one, as `changes` shows it.
+    """
+    with open_lan() as lan:
+        undone = lan.history.undo(operation, caller())
+    if as_json:
+        print_json({"ok": True} | undone.as_dict())
+        return
+    say(f'Undid "{undone.action}": {counted(len(undone.reverted), "change", "changes")} reverted.')
+    say(*map(_change_line, undone.reverted[:_SHOWN]))
+    if undone.kept:
+        say("Left alone, because it was changed again since:", *map(_change_line, undone.kept))
+
+
+def changes(entry_id: str | None = None, /, *, limit: Count = 20, as_json: AsJson = False) -> None:
+    """Show who changed what, newest first.
+
+    Parameters
+    ----------
+    entry_id
+        Show this entry's revisions.
+    limit
+        How many operations.
+    """
+    if entry_id:
+        _revisions(entry_id, as_json)
+        return
+    with open_lan() as lan:
+        operations, total = lan.history.operations(limit, shown=_SHOWN)
+    if as_json:
+        print_json({"count": total, "items": [operation.as_dict() for operation in operations]})
+        return
+    for each in operations:
+        undone = ", undone" if each.undone else ""
+        say(
+            f"{each.id}  {local_time(each.at)}  {each.action} ({each.by.get('app', 'lan')}{undone})"
+        )
+        say(*(_change_line(change) for change in each.changes if change.layer != "note"))
+        say(*([f"  and {each.count - _SHOWN:,} more"] if each.count > _SHOWN else []))
+    say(*([] if operations else ["Nothing has been changed yet."]))
+
+
+def trash(*, as_json: AsJson = False) -> None:
+    """List the trash. `restore ID` brings an entry back."""
+    with open_lan() as lan:
+        gone = lan.history.trash()
+    if as_json:
+        print_json({"count": len(gone), "items": [change.as_trash() for change in gone]})
+        return
+    lines = [f"{local_time(c.at)}  {c.layer}  {entry_line(c.entry)}" for c in gone if c.entry]
+    say(*(lines or ["The trash is empty."]))
+
+
+def purge(*ids: str, trash: bool = False, yes: Yes = False, as_json: AsJson = False) -> None:
+    """Erase entries for good, with their history. This cannot be undone.
+
+    Parameters
+    ----------
+    ids
+        Live entries, or ones in the trash.
+    trash
+        Everything in the trash.
+    """
+    if not ids and not trash:
+        raise InvalidInputError("Give the ids to erase, or --trash to empty the trash.")
+    with open_lan() as lan:
+        entries = lan.upkeep.purgeable(ids, trash=trash)
+        warn(*([] if yes else map(entry_line, entries)))
+        confirm(f"Erase {counted(len(entries))} for good?", yes or not entries)
+        purged = lan.upkeep.purge(entries, caller())
+    if as_json:
+        print_json({"ok": True} | purged.as_dict())
+        return
+    say(f"Erased {counted(purged.erased)}. {purged.as_dict()['note']}")
+    say(*(f"  {name}" for name in purged.backups))
+    if purged.still_in:
+        say("These other entries contain the same text:")
+        show_entries(purged.still_in)
+
+
+def _revisions(entry_id: str, as_json: bool) -> None:
+    with open_lan() as lan:
+        found = [c for layer in LAYER_FILES for c in lan.history.revisions(layer, entry_id)]
+    if not found:
+        raise NotFoundError(
+            f"No change to {entry_id} is recorded. `lan-memory list` shows the ids."
+        )
+    if as_json:
+        print_json({"items": [change.as_dict() for change in found]})
+        return
+    for change in found:
+        say(f"{change.op}  {local_time(change.at)}  {change.action}", _change_line(change))
+
+
+def _change_line(change: Change) -> str:
+    sign = "+" if change.before is None else "-" if change.after is None else "~"
+    text = " ".join(change.entry.content.split()) if change.entry else change.id
+    return f"  {sign} {change.layer}: {clip(text, 160)}"

@@ -1,0 +1,76 @@
+"""What the commands share: opening Lan, saying who calls, and printing."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from lan_memory.errors import InvalidInputError
+from lan_memory.lan import Lan
+from lan_memory.models import GLOBAL_SCOPE, Caller, Entry, epoch_seconds, project_id
+
+AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
+Yes = Annotated[bool, Parameter(name=["--yes", "-y"], help="Do not ask first.")]
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def open_lan() -> Lan:
+    """For a command that ends soon, and so leaves background work to others."""
+    return Lan(background=False)
+
+
+def caller() -> Caller:
+    """The working directory is the project."""
+    return Caller("cli", project=project_id(Path.cwd()))
+
+
+def say(*lines: str) -> None:
+    """Print stored text, which must not be able to send commands to the terminal."""
+    for line in lines:
+        print(_CONTROL.sub("\ufffd", line.replace("\r\n", "\n")))
+
+
+def warn(*lines: str) -> None:
+    for line in lines:
+        print(_CONTROL.sub("\ufffd", line), file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    text = json.dumps(value, ensure_ascii=False, indent=2)
+    print(text.encode("utf-8", "backslashreplace").decode())
+
+
+def entry_line(entry: Entry) -> str:
+    labels = [*entry.tags, *([] if entry.scope == GLOBAL_SCOPE else [f"project {entry.scope}"])]
+    label = f"[{', '.join(labels)}] " if labels else ""
+    return f"{entry.id}  {label}{entry.content}".replace("\n", "\n    ")
+
+
+def show_entries(entries: Iterable[Entry]) -> None:
+    say(*(f"  {entry_line(entry)}" for entry in entries))
+
+
+def local_time(stamp: str) -> str:
+    seconds = epoch_seconds(stamp)
+    return stamp if seconds is None else f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M}"
+
+
+def counted(count: int, one: str = "entry", many: str = "entries") -> str:
+    return f"{count:,} {one if count == 1 else many}"
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Go on only if the user agrees."""
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise InvalidInputError(f"{question} Nothing was changed. Add --yes to go ahead.")
+    warn(f"{question} [y/N]")
+    if sys.stdin.readline().strip().lower() not in ("y", "yes", "是"):
+        raise InvalidInputError("Nothing was changed.")

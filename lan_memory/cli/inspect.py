@@ -1,0 +1,114 @@
+"""Commands that show Lan's state, its prompt, its tools and its settings."""
+
+import json
+import sys
+from pathlib import Path
+
+from lan_memory.cli.common import AsJson, caller, open_lan, print_json, say, warn
+from lan_memory.errors import InvalidInputError, NotFoundError
+from lan_memory.settings import Config
+from lan_memory.settings.listing import describe_settings
+
+
+def status(*, as_json: AsJson = False) -> None:
+    """Show the counts, the persona, the last dream and any fault."""
+    with open_lan() as lan:
+        state = lan.status()
+    if as_json:
+        print_json(state)
+        return
+    budget = state["pinBudget"]
+    left_out = f"; {len(budget['leftOut'])} left out" if budget["leftOut"] else ""
+    rows = {
+        "Data": state["dataDir"],
+        "Persona": state["parts"].get("personas", {}).get("name"),
+        "Pinned": f"{state['pinned']:,} ({budget['used']:,} of {budget['limit']:,} bytes{left_out})",
+        "Memory": f"{state['memory']:,}",
+        "Experience": f"{state['experience']:,}",
+        "Inbox": f"{state['inbox']:,}",
+        "Mood": (state["lastMood"] or "none yet").partition("\n")[0],
+        "Dream": "running" if state["dreamRunning"] else state["dreamSummary"] or "none yet",
+        "Model": state["model"] or "none set (inside DSH, the host's is used)",
+    }
+    say(*(f"{name:<11} {value}" for name, value in rows.items()))
+    say(*(f"Fault: {fault}" for fault in state["faults"]))
+
+
+def prompt(*message: str, as_json: AsJson = False) -> None:
+    """Print the system prompt that a new chat would get.
+
+    Parameters
+    ----------
+    message
+        The user's message, for which memories are recalled.
+    """
+    with open_lan() as lan:
+        preview = lan.prompts.preview(" ".join(message), caller())
+        warn(*lan.status()["faults"])
+    if as_json:
+        print_json({"prompt": preview.text, "bytes": {p.name: p.size for p in preview.parts}})
+    else:
+        print(preview.text)
+
+
+def tool(name: str | None = None, arguments: str = "{}", /) -> None:
+    """Run a tool and print its JSON result. With no name, print the tool table.
+
+    Parameters
+    ----------
+    name
+        Such as lan_remember.
+    arguments
+        A JSON object, or "stdin" to read it from there.
+    """
+    from lan_memory.tools import TOOLS
+
+    if name is None:
+        print_json([each.as_dict() for each in TOOLS])
+        return
+    try:
+        parsed = json.loads(sys.stdin.buffer.read() if arguments == "stdin" else arguments)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInputError(
+            f"""The arguments are not JSON ({error}). Quote them: '{{"content": "text"}}'."""
+        ) from error
+    with open_lan() as lan:
+        print_json(lan.call(name, parsed, caller()))
+
+
+def config(
+    name: str | None = None,
+    value: str | None = None,
+    /,
+    *,
+    unset: bool = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the settings, show one, or save one to config.toml.
+
+    Parameters
+    ----------
+    name
+        A setting.
+    value
+        Its new value.
+    unset
+        Go back to its default.
+    """
+    settings = Config()
+    name = name and name.lower().replace("-", "_")
+    is_saving = value is not None or unset
+    if name and is_saving:
+        is_folder = name.endswith("_dir") and value
+        settings.save({name: Path(value or "").expanduser().absolute() if is_folder else value})
+    items = [item for item in describe_settings(settings) if name in (None, item["name"])]
+    if not items and not is_saving:
+        raise NotFoundError(f"{name} is a secret or is no setting. `lan-memory config` lists them.")
+    warn(*settings.faults())
+    if as_json:
+        print_json({"items": items})
+        return
+    for item in items:
+        say(f"{item['name']} = {json.dumps(item['value'], ensure_ascii=False)}")
+        say(f"    {item['description']}")
+    say(*([] if items else [f"Saved {name}."]))

@@ -1,0 +1,100 @@
+"""Work that reaches across every feature: purging, and the background jobs."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from lan_memory.errors import NotFoundError, StorageError
+from lan_memory.faults import Faults
+from lan_memory.models import Caller, Entry
+from lan_memory.settings import Config
+from lan_memory.store import Store
+from lan_memory.store.backups import Backups
+from lan_memory.store.formats import LAYER_FILES
+from lan_memory.store.history import History
+from lan_memory.store.index import folded
+from lan_memory.store.purge import expire_trash, purge
+from lan_memory.text.tokens import contains_keyword
+from lan_memory.worker import Job
+
+_HOUR = 3600.0
+
+
+@dataclass(frozen=True)
+class Purged:
+    erased: int
+    backups: list[str] = field(default_factory=list)
+    still_in: list[Entry] = field(default_factory=list)
+    """Other live entries that contain an erased text."""
+
+    def as_dict(self) -> dict[str, object]:
+        note = "The host's own chat log, and its model provider, may still hold the text."
+        if self.backups:
+            note = f"{len(self.backups)} backup(s) still hold it until you delete them. {note}"
+        return {
+            "erased": self.erased,
+            "backups": self.backups,
+            "stillIn": [{"layer": entry.layer, "id": entry.id} for entry in self.still_in],
+            "note": note,
+        }
+
+
+class Upkeep:
+    def __init__(
+        self,
+        store: Store,
+        config: Config,
+        history: History,
+        backups: Backups,
+        features: Callable[[], dict[str, Any]],
+    ) -> None:
+        self._store, self._config, self._history = store, config, history
+        self._backups, self._features = backups, features
+
+    def purgeable(self, ids: Iterable[str] = (), *, trash: bool = False) -> list[Entry]:
+        """The live or removed entries with these ids, and the whole trash if asked."""
+        gone = [c.entry for layer in LAYER_FILES for c in self._history.gone(layer) if c.entry]
+        entries = [c.entry for c in self._history.trash() if c.entry] if trash else []
+        for entry_id in dict.fromkeys(ids):
+            found = [entry for layer in LAYER_FILES if (entry := self._store.get(layer, entry_id))]
+            found += [entry for entry in gone if entry.id == entry_id]
+            if not found:
+                raise NotFoundError(f"No entry, live or in the trash, has the id {entry_id}.")
+            entries += found
+        return entries
+
+    def purge(self, entries: list[Entry], caller: Caller) -> Purged:
+        """Erase for good, from the store and from whatever each feature keeps."""
+        if not entries:
+            return Purged(0)
+        texts, faults = purge(self._store, self._history, entries, caller), Faults()
+        for name, erase in self._hooks("erase"):
+            with faults.catching(f"Erasing from {name}"):
+                erase(texts)
+        if faults.all():
+            raise StorageError(f"The entries are erased, but copies remain. {faults.all()[0]}")
+        still_in = {
+            entry.id: entry
+            for text in texts[:100]
+            for entry in self._store.select("WHERE instr(folded, ?) LIMIT 100", [folded(text)])
+            if contains_keyword(entry.content, text)
+        }
+        backups = [backup.name for backup in self._backups.holding(texts)]
+        return Purged(len({e.id for e in entries}), backups, list(still_in.values()))
+
+    def jobs(self) -> Iterator[Job]:
+        yield Job("The daily backup", self._backups.create_daily, _HOUR)
+        for name, work in self._hooks("work"):
+            yield Job(f"Background work on {name}", work)
+        yield Job("Emptying old trash", self._expire_trash, 24 * _HOUR)
+        yield Job("Deleting old chat prompts", self._features()["prompts"].expire, 24 * _HOUR)
+        yield Job("Deleting leftover files", partial(self._store.files.sweep, _HOUR), 24 * _HOUR)
+
+    def _expire_trash(self) -> None:
+        if days := self._config.current.trash_days:
+            expire_trash(self._store, self._history, days)
+
+    def _hooks(self, hook: str) -> list[tuple[str, Callable[..., object]]]:
+        features = self._features().items()
+        return [(name, getattr(part, hook)) for name, part in features if hasattr(part, hook)]

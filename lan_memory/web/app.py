@@ -1,0 +1,76 @@
+"""The Starlette application: the routes, the page, and JSON for every error."""
+
+import mimetypes
+from itertools import groupby
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
+from starlette.staticfiles import StaticFiles
+
+from lan_memory.errors import LanError
+from lan_memory.lan import Lan
+from lan_memory.resources import CLIENT_UI
+from lan_memory.web.endpoint import PREFIX, Endpoint, json_response
+from lan_memory.web.guard import Guard
+from lan_memory.web.routes import ENDPOINTS
+
+_PAGE_HEADERS = {
+    "Cache-Control": "no-cache",
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def create_app(lan: Lan, token: str) -> Starlette:
+    by_path = groupby(sorted(ENDPOINTS, key=lambda e: e.path), lambda e: e.path)
+    routes = [_api_route(lan, path, list(endpoints)) for path, endpoints in by_path]
+    return Starlette(
+        routes=[*routes, *_page_routes()],
+        middleware=[Middleware(Guard, token, lan.config.current.allowed_hosts)],
+        exception_handlers=dict.fromkeys(
+            [LanError, HTTPException, ClientDisconnect, Exception], _error_response
+        ),
+    )
+
+
+def _api_route(lan: Lan, path: str, endpoints: list[Endpoint]) -> BaseRoute:
+    by_method = {endpoint.method: endpoint for endpoint in endpoints}
+
+    async def respond(request: Request) -> Response:
+        method = "GET" if request.method == "HEAD" else request.method
+        return await by_method[method].respond(lan, request)
+
+    return Route(PREFIX + path, respond, methods=list(by_method))
+
+
+def _page_routes() -> list[BaseRoute]:
+    mimetypes.add_type("text/javascript", ".js")  # The Windows registry may call it plain text.
+    files = StaticFiles(directory=CLIENT_UI)
+
+    async def respond(request: Request) -> Response:
+        name = request.path_params.get("name", "index.html")
+        response = await files.get_response(name, request.scope)
+        response.headers.update(_PAGE_HEADERS)
+        return response
+
+    return [Route("/", respond), Route("/ui/{name:path}", respond)]
+
+
+async def _error_response(request: Request, error: Exception) -> Response:
+    if isinstance(error, LanError):
+        return json_response({"error": str(error)}, error.status)
+    if isinstance(error, HTTPException):
+        response = json_response({"error": error.detail}, error.status_code)
+        response.headers.update(error.headers or {})
+        return response
+    if isinstance(error, ClientDisconnect):
+        return json_response({"error": "The body was cut off. Send it again."}, 400)
+    message = f"Lan hit a defect of its own ({type(error).__name__}). Its log has the details."
+    return json_response({"error": message}, 500)

@@ -1,0 +1,114 @@
+"""How a route is declared: a synchronous function, whose parameters say what it needs.
+
+`lan` and `caller` are given. `query` and `body` are pydantic models, checked before the call.
+`upload` is the path of a temporary file that holds the raw body. `request` is Starlette's.
+The function returns what JSON can hold, or a `Response`. Its docstring goes into OpenAPI.
+"""
+
+import inspect
+import tempfile
+from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from lan_memory.errors import checking_input
+from lan_memory.lan import Lan
+from lan_memory.models import Caller, dump_json
+from lan_memory.store.files import explained
+
+PREFIX = "/api/dsh-lan-memory"
+MAX_BODY_BYTES = 2**20
+
+Json = dict[str, Any]
+Handler = TypeVar("Handler", bound=Callable[..., object])
+
+
+class Input(BaseModel):
+    """A query or a body. Its fields are in camelCase on the wire."""
+
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, defer_build=True)
+
+
+def json_response(value: object, status: int = 200) -> Response:
+    headers = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+    return Response(dump_json(value), status, headers, "application/json; charset=utf-8")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    method: str
+    path: str
+    handler: Callable[..., object]
+    max_body: int = MAX_BODY_BYTES
+
+    @cached_property
+    def needs(self) -> dict[str, Any]:
+        parameters = inspect.signature(self.handler, eval_str=True).parameters
+        return {name: parameter.annotation for name, parameter in parameters.items()}
+
+    async def respond(self, lan: Lan, request: Request) -> Response:
+        caller = Caller(app=request.headers.get("X-Lan-App", "")[:64] or "rest")
+        given: dict[str, object] = {"lan": lan, "caller": caller, "request": request}
+        with ExitStack() as cleanup:
+            if "upload" in self.needs:
+                folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="lan-")))
+                given["upload"] = await self._spool(request, folder / "upload")
+            else:
+                body = await self._json_bytes(request)
+            with checking_input():
+                if "query" in self.needs:
+                    query = {name: value for name, value in request.query_params.items() if value}
+                    given["query"] = self.needs["query"].model_validate(query)
+                if "body" in self.needs:
+                    given["body"] = self.needs["body"].model_validate_json(body)
+            result = await run_in_threadpool(self.handler, **{n: given[n] for n in self.needs})
+        return result if isinstance(result, Response) else json_response(result)
+
+    async def _json_bytes(self, request: Request) -> bytes:
+        body = b"".join([chunk async for chunk in self._limited(request)])
+        content_type = request.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+        if body and content_type != "application/json":
+            raise HTTPException(415, "Send the body as Content-Type: application/json.")
+        return body.removeprefix(b"\xef\xbb\xbf") or b"{}"
+
+    async def _spool(self, request: Request, path: Path) -> Path:
+        with explained("write", path), path.open("wb") as file:
+            async for chunk in self._limited(request):
+                file.write(chunk)
+        return path
+
+    async def _limited(self, request: Request) -> AsyncIterator[bytes]:
+        # Starlette's own limit answers in plain text, and is the same for every route.
+        too_large = HTTPException(413, f"The body is over {self.max_body >> 20} MiB. Send less.")
+        if int(request.headers.get("Content-Length", 0)) > self.max_body:
+            raise too_large
+        size = 0
+        async for chunk in request.stream():
+            size += len(chunk)
+            if size > self.max_body:
+                raise too_large
+            yield chunk
+
+
+class Router:
+    def __init__(self) -> None:
+        self.endpoints: list[Endpoint] = []
+
+    def route(
+        self, method: str, path: str, max_body: int = MAX_BODY_BYTES
+    ) -> Callable[[Handler], Handler]:
+        def declare(handler: Handler) -> Handler:
+            self.endpoints.append(Endpoint(method, path, handler, max_body))
+            return handler
+
+        return declare

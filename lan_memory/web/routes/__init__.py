@@ -1,0 +1,12 @@
+"""Every REST route, one module for each feature."""
+
+from lan_memory.web.routes import backups, changes, memory, settings, tools
+
+_MODULES = (
+    tools,
+    memory,
+    changes,
+    backups,
+    settings,
+)
+ENDPOINTS = [endpoint for module in _MODULES for endpoint in module.router.endpoints]

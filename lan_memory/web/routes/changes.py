@@ -1,0 +1,79 @@
+"""The change record: operations, undo, the trash and purging."""
+
+from pydantic import Field
+
+from lan_memory.errors import InvalidInputError
+from lan_memory.lan import Lan
+from lan_memory.models import Caller, MemoryLayer
+from lan_memory.store.index import folded
+from lan_memory.web.endpoint import Input, Json, Router
+
+router = Router()
+
+
+class Listing(Input):
+    layer: MemoryLayer | None = None
+    limit: int = Field(50, ge=0, le=1000)
+    offset: int = Field(0, ge=0, le=10**9)
+
+
+class TrashListing(Listing):
+    query: str = Field("", description="Text that every entry must contain.")
+
+
+class Undo(Input):
+    operation: str | None = Field(None, description="Default: the user's last.")
+    ids: list[str] = Field([], description="Undo only what it did to these entries.")
+
+
+class Ids(Input):
+    ids: list[str] = Field(min_length=1, max_length=10_000)
+
+
+class Purge(Input):
+    ids: list[str] = Field([], max_length=1000, description="Live entries, or ones in the trash.")
+    trash: bool = Field(False, description="Everything in the trash.")
+
+
+@router.route("GET", "/changes")
+def list_operations(lan: Lan, query: Listing) -> Json:
+    """Operations, newest first, each with its first 20 changes."""
+    operations, total = lan.history.operations(query.limit, query.offset, query.layer)
+    return {"count": total, "items": [operation.as_dict() for operation in operations]}
+
+
+@router.route("POST", "/undo")
+def undo(lan: Lan, caller: Caller, body: Undo) -> Json:
+    """Revert an operation. What was changed again since is left, and listed in `kept`."""
+    return {"ok": True} | lan.history.undo(body.operation, caller, body.ids).as_dict()
+
+
+@router.route("GET", "/trash")
+def list_trash(lan: Lan, query: TrashListing) -> Json:
+    """Removed entries, newest first. `days` is how long they are kept; 0 is for ever."""
+    words = folded(query.query).split()
+    found = [
+        change
+        for change in lan.history.trash(query.layer)
+        if (entry := change.entry)
+        and all(word in folded(" ".join([entry.content, *entry.tags])) for word in words)
+    ]
+    page = found[query.offset : query.offset + query.limit]
+    items = [change.as_trash() for change in page]
+    return {"count": len(found), "days": lan.config.current.trash_days, "items": items}
+
+
+@router.route("POST", "/trash/restore")
+def restore_entries(lan: Lan, caller: Caller, body: Ids) -> Json:
+    """Bring entries back from the trash."""
+    restored, operation = lan.history.restore(body.ids, caller)
+    return {"ok": True, "restored": len(restored), "operation": operation}
+
+
+@router.route("POST", "/purge")
+def purge(lan: Lan, caller: Caller, body: Purge) -> Json:
+    """Erase for good. The answer names the backups that still hold the text."""
+    if not body.ids and not body.trash:
+        raise InvalidInputError("Give the ids to erase, or trash: true to empty the trash.")
+    entries = lan.upkeep.purgeable(body.ids, trash=body.trash)
+    return {"ok": True} | lan.upkeep.purge(entries, caller).as_dict()

@@ -1,0 +1,79 @@
+"""Runs the application on a socket."""
+
+import secrets
+import socket
+
+import uvicorn
+
+from lan_memory.errors import InvalidInputError, StorageError
+from lan_memory.lan import Lan
+from lan_memory.web.app import create_app
+from lan_memory.web.guard import is_loopback
+
+TOKEN_FILE = "token"
+MIN_NETWORK_TOKEN = 16
+
+
+def stored_token(lan: Lan) -> str:
+    """The token that the user set, or one that is made once and kept."""
+    if token := lan.config.current.api_token:
+        return token
+    token = secrets.token_urlsafe(32)
+    try:
+        with lan.store.lock():
+            if saved := (lan.store.files.read_text(TOKEN_FILE) or "").strip():
+                return saved
+            lan.store.files.write_text(TOKEN_FILE, f"{token}\n")
+    except StorageError:
+        return token  # In a directory that cannot be written, it lasts for this run.
+    return token
+
+
+class Server:
+    """Listening from the moment it is made, so its URL can be handed out before `run`."""
+
+    def __init__(self, lan: Lan, token: str, host: str = "127.0.0.1", port: int = 0) -> None:
+        named = lan.config.current.allowed_hosts
+        if not is_loopback(host) and (not named or len(token) < MIN_NETWORK_TOKEN):
+            raise InvalidInputError(
+                "Serving other machines needs DSH_LAN_ALLOWED_HOSTS, the names that they will use, "
+                f"and a DSH_LAN_API_TOKEN of at least {MIN_NETWORK_TOKEN} characters."
+            )
+        self._socket = _listen(host, port)
+        self.port: int = self._socket.getsockname()[1]
+        name = host if is_loopback(host) else named[0]
+        self.url = (
+            f"http://{f'[{name}]' if name.count(':') > 1 else name.split(':')[0]}:{self.port}"
+        )
+        self._server = uvicorn.Server(
+            uvicorn.Config(
+                create_app(lan, token),
+                log_level="warning",
+                access_log=False,
+                proxy_headers=False,
+                ws="none",
+                timeout_keep_alive=75,
+                timeout_graceful_shutdown=2,
+            )
+        )
+
+    def run(self) -> None:
+        """Serve until `stop`, or, on the main thread, until a signal."""
+        with self._socket:
+            self._server.run([self._socket])
+
+    def stop(self) -> None:
+        self._server.should_exit = True
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise InvalidInputError(
+            f"Cannot listen on {host} port {port}: {error}. Choose another with --port, or 0 for any."
+        ) from error
+    # Connections inherit it. Without it, each small reply waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,89 @@
+"""Every test gets its own home and data directory, and none of the developer's settings."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import httpx2
+import pytest
+from hypothesis import HealthCheck, settings
+
+from lan_memory import Lan
+from lan_memory.web.endpoint import PREFIX
+from lan_memory.web.server import Server
+
+LEGACY_STORE = Path(__file__).parent / "data" / "legacy-store"
+TOKEN = "token-of-the-test-server"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def data_dir(tmp_path, monkeypatch):
+    for name in [name for name in os.environ if name.startswith("DSH_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("DSH_LAN_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("DSH_HOME", str(tmp_path / "dsh-home"))
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def legacy_dir(data_dir):
+    """Fills the data directory with what the JavaScript plugin wrote."""
+    return Path(shutil.copytree(LEGACY_STORE, data_dir, dirs_exist_ok=True))
+
+
+@pytest.fixture
+def lan(data_dir):
+    """No background thread: call `lan.worker.tick()`."""
+    with Lan(data_dir, background=False) as lan:
+        yield lan
+
+
+@pytest.fixture
+def server(lan):
+    server = Server(lan, TOKEN)
+    thread = threading.Thread(target=server.run)
+    thread.start()
+    yield server
+    server.stop()
+    thread.join()
+
+
+@pytest.fixture
+def api(server):
+    """A real HTTP client, under the REST prefix and with the token."""
+    headers = {"Authorization": f"Bearer {TOKEN}"}
+    options = {"headers": headers, "timeout": 60, "trust_env": False, "verify": False}
+    with httpx2.Client(base_url=server.url + PREFIX, **options) as client:
+        yield client
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the real command in a new process."""
+
+    def run(*arguments, code=0, stdin="", **variables):
+        result = subprocess.run(
+            [sys.executable, "-m", "lan_memory", *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            env=os.environ | variables,
+            cwd=tmp_path,
+        )
+        assert result.returncode == code, result.stdout + result.stderr
+        return result
+
+    return run
