@@ -20,6 +20,7 @@ COMMANDS = {
         "pin": "memory:pin",
         "unpin": "memory:unpin",
         "remember": "memory:remember",
+        "recall": "recall:recall",
         "list": "memory:list_entries",
         "edit": "memory:edit",
         "forget": "memory:forget",

@@ -16,10 +16,11 @@ from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.search import Memo, Search
 
+LAYERS: tuple[Layer, ...] = ("memory", "experience")
+"""Pins are in every prompt already."""
 MOST_QUERY_CHARACTERS = 20_000
 MOST_RESULTS = 200
 
-_TURN_LAYERS: tuple[Layer, ...] = ("memory", "experience")
 _TURN_RESULTS = 8
 _TURN_FLOOR = 0.4
 _EARLIER_MESSAGES = 3
@@ -81,7 +82,7 @@ class Recall:
             return [each for each in passed if each.score >= _TURN_FLOOR * passed[0].score]
 
         meaning = self.vectors.meaning(" ".join(told[-2:]), _TURN_SECONDS)
-        return self._find(query, (_TURN_LAYERS, _scopes(caller)), _TURN_RESULTS, meaning, admitted)
+        return self._find(query, (LAYERS, _scopes(caller)), _TURN_RESULTS, meaning, admitted)
 
     def work(self) -> None:
         self.vectors.fill()

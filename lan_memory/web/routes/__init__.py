@@ -1,10 +1,11 @@
 """Every REST route, one module for each feature."""
 
-from lan_memory.web.routes import backups, changes, memory, settings, tools
+from lan_memory.web.routes import backups, changes, memory, recall, settings, tools
 
 _MODULES = (
     tools,
     memory,
+    recall,
     changes,
     backups,
     settings,

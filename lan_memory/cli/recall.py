@@ -1,0 +1,68 @@
+"""Searching from the terminal."""
+
+from lan_memory.cli.common import AsJson, caller, entry_line, open_lan, print_json, say, warn
+from lan_memory.errors import InvalidInputError
+from lan_memory.models import MemoryLayer
+from lan_memory.recall import Hit, Recall
+from lan_memory.recall.recall import LAYERS
+
+_PROGRESS_SECONDS = 5
+
+
+def recall(
+    *words: str,
+    limit: int = 5,
+    layer: MemoryLayer | None = None,
+    all_projects: bool = False,
+    why: bool = False,
+    as_json: AsJson = False,
+) -> None:
+    """Search memories and experience, best match first.
+
+    Parameters
+    ----------
+    words
+        Words or a question. It may name a time, such as "last week".
+    limit
+        How many results to show, up to 200.
+    layer
+        Search only this layer.
+    all_projects
+        Search every project, not only that of the working directory.
+    why
+        Explain each score.
+    """
+    if not (query := " ".join(words).strip()):
+        raise InvalidInputError('Say what to look for, as in: lan-memory recall "my allergies"')
+    with open_lan() as lan:
+        _wait_for_vectors(lan.recall)
+        layers = [layer] if layer else LAYERS
+        hits = lan.recall.search(
+            query, caller(), layers=layers, limit=limit, all_projects=all_projects
+        )
+        warn(*lan.store.faults(), *lan.recall.status()["faults"])
+    if as_json:
+        print_json({"items": [hit.as_dict() for hit in hits]})
+        return
+    for hit in hits:
+        _show(hit, why)
+    if not hits:
+        warn("Nothing matches. Try other words" + ("." if all_projects else ", or --all-projects."))
+
+
+def _wait_for_vectors(recall: Recall) -> None:
+    """A command has no background to leave the work to. Ctrl-C keeps what is done."""
+    while not recall.vectors.wait(_PROGRESS_SECONDS):
+        semantic = recall.status()["semantic"]
+        if semantic["state"] == "loading":
+            warn(f"Loading {semantic['model']}…")
+        else:
+            warn(f"Embedded {semantic['done']:,} of {semantic['total']:,} entries…")
+
+
+def _show(hit: Hit, why: bool) -> None:
+    say(f"{hit.date or 'undated':10}  {entry_line(hit.entry)}")
+    say(*(f"    earlier, {old['date'] or 'undated'}: {old['content']}" for old in hit.earlier))
+    if why:
+        parts = ", ".join(f"{part} {value:.2f}" for part, value in hit.why["parts"].items())
+        say(f"    score {hit.score:.2f} ({parts}): {hit.reason}")

@@ -1,0 +1,65 @@
+"""The tools that search memories and experience."""
+
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from lan_memory.models import Caller, Row
+from lan_memory.text.budget import byte_size, clip, fit
+from lan_memory.tools.table import Arguments, Result, tool
+
+if TYPE_CHECKING:
+    from lan_memory.lan import Lan
+    from lan_memory.recall import Hit
+
+_RESULT_BYTES = 2048
+_EXCERPT_BYTES = 120
+_USUAL_RESULTS = 5
+_MOST_RESULTS = 10
+_SPARE_RESULTS = 3  # To stand in for those that do not fit.
+_EXPERIENCE_RESULTS = 8
+
+
+class Question(Arguments):
+    query: str = Field(description="Words or a question; may name a time, such as last week")
+
+
+class RankedQuestion(Question):
+    top_k: int = Field(_USUAL_RESULTS, description="1-10, default 5")
+
+
+@tool(RankedQuestion, "reads")
+def lan_recall(lan: "Lan", arguments: RankedQuestion, caller: Caller) -> Result:
+    """Search saved memories. Use it before saying that you do not know about the user."""
+    wanted = min(max(arguments.top_k or _USUAL_RESULTS, 1), _MOST_RESULTS)
+    hits = lan.recall.search(arguments.query, caller, limit=wanted + _SPARE_RESULTS)
+    rows = [
+        _row(hit) | {"tags": hit.entry.tags, "created_at": hit.entry.created_at} for hit in hits
+    ]
+    kept, too_long = fit(rows, _RESULT_BYTES, _size)
+    result: Result = {"results": kept[:wanted]}
+    if left_out := [row for row in rows[:wanted] if row in too_long]:
+        result["leftOut"] = [
+            {"id": row["id"], "start": clip(row["content"], _EXCERPT_BYTES)} for row in left_out
+        ]
+        result["notice"] = "These matched but did not fit. lan_list shows them whole."
+    return result
+
+
+@tool(Question, "reads")
+def lan_exp_recall(lan: "Lan", arguments: Question, caller: Caller) -> Result:
+    """Search lessons from earlier work. Use it before a task that you may have done before."""
+    hits = lan.recall.search(
+        arguments.query, caller, layers=["experience"], limit=_EXPERIENCE_RESULTS
+    )
+    return {"results": [{"category": hit.entry.text("category")} | _row(hit) for hit in hits]}
+
+
+def _row(hit: "Hit") -> Row:
+    row: Row = {"id": hit.entry.id, "content": hit.entry.content, "date": hit.date}
+    return row | ({"earlier": earlier[:2]} if (earlier := hit.earlier) else {})
+
+
+def _size(row: Row) -> int:
+    earlier = [old["content"] for old in row.get("earlier", [])]
+    return sum(map(byte_size, [row["content"], *row["tags"], *earlier]))

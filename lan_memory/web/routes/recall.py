@@ -1,0 +1,32 @@
+"""Ranked search."""
+
+from pydantic import Field
+
+from lan_memory.lan import Lan
+from lan_memory.models import Caller, MemoryLayer
+from lan_memory.recall.recall import LAYERS, MOST_RESULTS
+from lan_memory.web.endpoint import Input, Json, Router
+
+router = Router()
+
+
+class Question(Input):
+    q: str = Field(description="Words or a question. It may name a time.")
+    layer: MemoryLayer | None = Field(None, description="Default: memory and experience.")
+    limit: int = Field(10, ge=1, le=MOST_RESULTS)
+    project: str | None = Field(
+        None, description='A project\'s id, or "global" for none. Default: every project.'
+    )
+
+
+@router.route("GET", "/recall")
+def recall(lan: Lan, query: Question) -> Json:
+    """The entries that best match, each with the reasons for its score."""
+    hits = lan.recall.search(
+        query.q,
+        Caller(project=query.project),
+        layers=[query.layer] if query.layer else LAYERS,
+        limit=query.limit,
+        all_projects=not query.project,
+    )
+    return {"items": [hit.as_dict() for hit in hits]}
