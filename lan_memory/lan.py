@@ -15,6 +15,7 @@ from lan_memory.text.templates import Templates
 from lan_memory.worker import Worker
 
 if TYPE_CHECKING:
+    from lan_memory.dream import Dreams
     from lan_memory.llm import Models
     from lan_memory.llm.host import HostModel
     from lan_memory.memory import Memories
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
 Folder = str | os.PathLike[str]
 
-FEATURES = ("personas", "moods", "recall", "prompts")
+FEATURES = ("dreams", "personas", "moods", "recall", "prompts")
 """Each may define `status()`, `work()`, `erase(texts)`, `erase_chat(session)` and `close()`."""
 
 
@@ -165,6 +166,14 @@ class Lan:
         from lan_memory.recall import Recall
 
         return Recall(self.store, self.config)
+
+    @cached_property
+    def dreams(self) -> Dreams:
+        from lan_memory.dream import Dreams
+
+        return Dreams(
+            self.store, self.config, self.models, self.backups, self.recall, self.templates
+        )
 
     @cached_property
     def moods(self) -> Moods:

@@ -15,6 +15,8 @@ from lan_memory.resources import version
 COMMANDS = {
     "Run": {
         "serve": "serve:serve",
+        "chat": "chat:chat",
+        "persona": "persona:app",
     },
     "Memory": {
         "pin": "memory:pin",
@@ -26,6 +28,7 @@ COMMANDS = {
         "forget": "memory:forget",
     },
     "Tidy and undo": {
+        "dream": "dream:app",
         "undo": "changes:undo",
         "changes": "changes:changes",
         "trash": "changes:trash",

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
@@ -12,9 +11,9 @@ from lan_memory.errors import ModelError, describe
 MAX_ANSWER_CHARACTERS = 1_000_000
 _MAX_OBJECTS = 300
 _KEYS = {"merges", "supersedes"}
-_OBJECT_START = re.compile(r'\{\s*(?:\}|"(merges|supersedes)?)')
-_REASONING_END = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
-_REASONING_START = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
+_REASONING_START = re.compile(r"\s*<think(?:ing)?>")
+_REASONING_END = r"</think(?:ing)?>"
+_LANDMARK = re.compile(rf'\{{\s*(?:\}}|"(merges|supersedes)?)|{_REASONING_END}')
 _NullIsEmpty = BeforeValidator(lambda value: [] if value is None else value)
 
 
@@ -55,7 +54,7 @@ def parse_answer(text: str) -> Answer:
     """The last object that fits, among fences, reasoning and prose. A draft never stands in."""
     if len(text) > MAX_ANSWER_CHARACTERS:
         raise UnusableAnswerError("The model's answer is too long to read.")
-    found = list(_objects(_after_reasoning(text)))
+    found = _objects(_after_reasoning(text))
     named = [value for value in found if value is None or value.keys() & _KEYS]
     if not named and {} in found:
         return Answer()
@@ -71,28 +70,28 @@ def parse_answer(text: str) -> Answer:
 
 
 def _after_reasoning(text: str) -> str:
-    if text.lstrip().startswith(("{", "```")):  # A tag in here is part of an entry.
+    if not _REASONING_START.match(text):
         return text
-    if end := _REASONING_END.search(text):
+    if end := re.search(_REASONING_END, text):
         return text[end.end() :]
-    if _REASONING_START.match(text):
-        raise CutOffError
-    return text
+    raise CutOffError
 
 
-def _objects(text: str) -> Iterator[dict[str, Any] | None]:
+def _objects(text: str) -> list[dict[str, Any] | None]:
     """Each outermost JSON object, and None for an answer that begins but does not parse."""
     decoder, position = json.JSONDecoder(strict=False), 0
+    found: list[dict[str, Any] | None] = []
     for _ in range(_MAX_OBJECTS):
-        if not (start := _OBJECT_START.search(text, position)):
-            return
+        if not (start := _LANDMARK.search(text, position)):
+            return found
+        position = start.end()
+        if start[0].startswith("<"):  # Some servers leave the opening tag out.
+            found = [None] if found[-1:] == [None] else []
+            continue
         try:
             value, position = decoder.raw_decode(text, start.start())
         except (ValueError, RecursionError):
-            position = start.start() + 1
-            if start[1]:
-                yield None
+            found += [None] if start[1] else []
         else:
-            yield value
-    if _OBJECT_START.search(text, position):
-        raise UnusableAnswerError("The model's answer holds too many JSON objects.")
+            found.append(value)
+    raise UnusableAnswerError("The model's answer holds too many JSON objects.")

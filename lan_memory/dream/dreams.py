@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from lan_memory.dream.records import Progress, Report
 from lan_memory.dream.reviews import Reviews
 from lan_memory.dream.state import DEBUG_FILE, JUDGED_FILE, REPORT_FILE, DreamFiles
+from lan_memory.dream.summary import one_line
 from lan_memory.errors import LanError
 from lan_memory.llm import Models
 from lan_memory.models import Caller, new_id, now
@@ -111,16 +112,17 @@ class Dreams:
         return self._files.last()
 
     def status(self) -> dict[str, Any]:
-        report, waiting = self.report(), 0
+        report, last, waiting = self.report(), self.last(), 0
         faults = [report.summary] if report and report.outcome == "failed" else []
         try:
             waiting = len(self.reviews.waiting())
         except LanError as error:
             faults.append(str(error))
         return {
-            "dream": self.last(),
-            "dreamRunning": self.is_running(),
-            "dreamReviews": waiting,
+            "last": last,
+            "summary": one_line(last, waiting),
+            "running": self.is_running(),
+            "reviews": waiting,
             "faults": faults,
         }
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from lan_memory.text.budget import byte_size
-from lan_memory.text.tokens import index_terms
+from lan_memory.text.tokens import index_terms, is_unspaced
 
 if TYPE_CHECKING:
     import numpy as np
@@ -23,10 +23,12 @@ BATCH_ENTRIES = 80
 BATCH_BYTES = 24_000
 GROUP_ENTRIES = 12
 
-_WORD_SIMILARITY = 0.36
+_WORD_SIMILARITY = 0.38
+_CHARACTER_SIMILARITY = 0.33
 _VECTOR_SIMILARITY = 0.8
 # A link this strong gets a group of its own when the size limit would cut it.
 _STRONG_SIMILARITY = 0.6
+_PAIR_WEIGHT = 0.05
 _NEIGHBOURS = 3
 # These bound the work for each entry, which keeps the whole linear.
 _CANDIDATES = 12
@@ -91,16 +93,23 @@ def _word_links(texts: Sequence[str]) -> Iterator[Link]:
     for position, own in enumerate(terms):
         for term in own:
             holders[term].append(position)
-    weight = {term: math.log(1 + len(texts) / len(held)) for term, held in holders.items()}
+    weight = {term: _weight(term, len(texts) / len(held)) for term, held in holders.items()}
     norms = [math.sqrt(math.fsum(weight[term] for term in own)) for own in terms]
     for a, own in enumerate(terms):
         scored = [
             (math.fsum(weight[term] for term in own & terms[b]) / (norms[a] * norms[b]), b)
             for b in _candidates(a, own, holders)
         ]
+        is_by_character = 2 * sum(map(is_unspaced, own)) > len(own)
         for similarity, b in sorted(scored, reverse=True)[:_NEIGHBOURS]:
-            if similarity >= _WORD_SIMILARITY:
+            if similarity >= (_CHARACTER_SIMILARITY if is_by_character else _WORD_SIMILARITY):
                 yield similarity, min(a, b), max(a, b)
+
+
+def _weight(term: str, rarity: float) -> float:
+    """Rewording Chinese keeps the characters and breaks up their pairs, so pairs count for less."""
+    is_pair = len(term) == 2 and is_unspaced(term)
+    return math.log(1 + rarity) * (_PAIR_WEIGHT if is_pair else 1)
 
 
 def _candidates(position: int, terms: frozenset[str], holders: dict[str, list[int]]) -> list[int]:

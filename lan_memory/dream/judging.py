@@ -7,7 +7,7 @@ from lan_memory.dream.answer import Answer
 from lan_memory.dream.check import check_merge
 from lan_memory.dream.merging import by_age
 from lan_memory.dream.records import Change, ChangeKind, ChangeStatus
-from lan_memory.models import Entry, MemoryLayer, fingerprint
+from lan_memory.models import Entry, MemoryLayer, fingerprint, well_formed
 
 _SLACK_CHARACTERS = 200
 
@@ -44,7 +44,7 @@ def proposals(layer: MemoryLayer, batch: Sequence[Entry], answer: Answer) -> lis
     """The answer as changes. Those with unknown, repeated or overlapping ids come refused."""
     entries = {entry.id: entry for entry in batch}
     named: list[tuple[ChangeKind, list[str], str]] = [
-        ("merge", merge.ids, merge.content.strip()) for merge in answer.merges
+        ("merge", merge.ids, well_formed(merge.content).strip()) for merge in answer.merges
     ]
     named += [("supersede", [pair.old, pair.new], "") for pair in answer.supersedes]
     uses = Counter(entry_id for _, ids, _ in named for entry_id in set(ids))

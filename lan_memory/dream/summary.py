@@ -1,6 +1,10 @@
 """A report in a few sentences, for a person or for the assistant to pass on."""
 
-from lan_memory.dream.records import Report
+from typing import Any
+
+from pydantic import ValidationError
+
+from lan_memory.dream.records import Report, Stats
 
 
 def summarise(report: Report) -> str:
@@ -28,10 +32,22 @@ def summarise(report: Report) -> str:
     return " ".join(sentences)
 
 
+def one_line(state: dict[str, Any] | None, waiting: int) -> str | None:
+    """What status says of `dream-state.json`."""
+    try:
+        before, after = _totals(Stats.model_validate((state or {}).get("stats")))
+    except ValidationError:
+        return None
+    line = f"{(state or {}).get('lastRunAt')}: {before} entries became {after}."
+    return f"{line} {_changes(waiting)} waiting for review." if waiting else line
+
+
+def _totals(stats: Stats) -> tuple[int, int]:
+    return sum(stats.before.model_dump().values()), sum(stats.after.model_dump().values())
+
+
 def _result(report: Report) -> str:
-    before, after = (
-        sum(counts.model_dump().values()) for counts in (report.stats.before, report.stats.after)
-    )
+    before, after = _totals(report.stats)
     if report.dry_run:
         planned = _changes(report.count("planned"))
         return f"Preview only: {planned} would be applied, leaving {after} of {before} entries."

@@ -1,7 +1,7 @@
 """The tool table. Its order is part of every request's cached prefix, so add at the end."""
 
 from lan_memory.errors import NotFoundError
-from lan_memory.tools import memory, recall
+from lan_memory.tools import dream, memory, recall
 from lan_memory.tools.table import Tool
 
 TOOLS: tuple[Tool, ...] = (
@@ -18,6 +18,7 @@ TOOLS: tuple[Tool, ...] = (
     recall.lan_exp_recall,
     memory.lan_exp_forget,
     memory.lan_status,
+    dream.lan_dream,
 )
 
 

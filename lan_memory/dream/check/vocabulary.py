@@ -42,7 +42,6 @@ PREPOSITIONS = _table("""
 
 # Words that change whether, or when, the rest of the clause is true.
 NEGATIONS = _table("""
-    
     not:no,neither,none,nothing,nobody,non,不,没,没有,未,无,非,别,勿,不要,nicht,kein,keine,keinen,pas
     never:从不,从来不,绝不,nie,jamais,nunca
 """)

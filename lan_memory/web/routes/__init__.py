@@ -1,11 +1,24 @@
 """Every REST route, one module for each feature."""
 
-from lan_memory.web.routes import backups, changes, memory, recall, settings, tools
+from lan_memory.web.routes import (
+    backups,
+    changes,
+    dream,
+    memory,
+    mood,
+    persona,
+    recall,
+    settings,
+    tools,
+)
 
 _MODULES = (
     tools,
     memory,
     recall,
+    dream,
+    persona,
+    mood,
     changes,
     backups,
     settings,

@@ -1,0 +1,31 @@
+"""The tool that consolidates memory."""
+
+from typing import TYPE_CHECKING
+
+from lan_memory.models import Caller
+from lan_memory.tools.table import Arguments, Result, tool
+
+if TYPE_CHECKING:
+    from lan_memory.lan import Lan
+
+_MOST_PROBLEMS = 5
+# The default limit of a whole dream, and time to apply its changes.
+_TIMEOUT_MS = 1_860_000
+
+
+@tool(Arguments, "destroys", timeout_ms=_TIMEOUT_MS)
+def lan_dream(lan: "Lan", _: Arguments, caller: Caller) -> Result:
+    """Merge duplicate memories, after a backup. Only when the user asks. Doubtful changes wait
+    for the user's review, and the whole dream can be undone."""
+    report = lan.dreams.run(caller)
+    return {
+        "ok": report.outcome in ("done", "partial"),
+        **report.stats.model_dump(),
+        "summary": report.summary,
+        "applied": report.count("applied"),
+        "held": report.count("held"),
+        "refused": report.count("refused"),
+        "problems": report.problems[:_MOST_PROBLEMS],
+        "tokens": report.tokens.model_dump(),
+        "operation": report.operation,
+    }
