@@ -8,7 +8,7 @@ import string
 import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
 
 MemoryLayer = Literal["pinned", "memory", "experience"]
@@ -103,8 +103,13 @@ def fingerprint(content: str) -> str:
 
 def project_id(workspace: str | os.PathLike[str]) -> str:
     """A workspace's name, plus a hash of its path to tell namesakes apart."""
-    path = os.path.normcase(os.path.realpath(workspace))
-    return f"{well_formed(Path(path).name) or 'root'}-{short_hash(path, 8)}"
+    if PureWindowsPath(workspace).drive and not Path(workspace).is_absolute():
+        path = str(PureWindowsPath(workspace)).lower()  # From Windows, to a Lan elsewhere.
+        name = PureWindowsPath(path).name
+    else:
+        path = os.path.normcase(os.path.realpath(workspace))
+        name = Path(path).name
+    return f"{well_formed(name) or 'root'}-{short_hash(path, 8)}"
 
 
 def timestamp(moment: datetime) -> str:

@@ -15,6 +15,8 @@ from lan_memory.resources import version
 COMMANDS = {
     "Run": {
         "serve": "serve:serve",
+        "install": "dsh:install",
+        "uninstall": "dsh:uninstall",
         "chat": "chat:chat",
         "persona": "persona:app",
     },

@@ -29,6 +29,18 @@ def stored_token(lan: Lan) -> str:
     return token
 
 
+class _Uvicorn(uvicorn.Server):
+    """Ends the adapter's long poll first, or stopping would wait for it."""
+
+    def __init__(self, lan: Lan, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self._lan = lan
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._lan.host_model.close()
+        await super().shutdown(sockets)
+
+
 class Server:
     """Listening from the moment it is made, so its URL can be handed out before `run`."""
 
@@ -45,7 +57,8 @@ class Server:
         self.url = (
             f"http://{f'[{name}]' if name.count(':') > 1 else name.split(':')[0]}:{self.port}"
         )
-        self._server = uvicorn.Server(
+        self._server = _Uvicorn(
+            lan,
             uvicorn.Config(
                 create_app(lan, token),
                 log_level="warning",
@@ -54,7 +67,7 @@ class Server:
                 ws="none",
                 timeout_keep_alive=75,
                 timeout_graceful_shutdown=2,
-            )
+            ),
         )
 
     def run(self) -> None:

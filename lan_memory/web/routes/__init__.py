@@ -4,6 +4,7 @@ from lan_memory.web.routes import (
     backups,
     changes,
     dream,
+    host,
     memory,
     mood,
     persona,
@@ -22,5 +23,6 @@ _MODULES = (
     changes,
     backups,
     settings,
+    host,
 )
 ENDPOINTS = [endpoint for module in _MODULES for endpoint in module.router.endpoints]

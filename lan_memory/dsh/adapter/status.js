@@ -1,0 +1,31 @@
+/** What only the adapter knows about Lan's health. */
+
+import { reason } from './faults.js'
+
+/** @import { Link } from './link.js' */
+
+/**
+ * @param {Link} link
+ * @param {{ faults?: string[] }} status Lan's own.
+ */
+export function withAdapterFaults(link, status) {
+  return {
+    ...status,
+    faults: [...(status.faults ?? []), ...link.faults.list()],
+    ...(link.lastOutage && { lastOutage: link.lastOutage }),
+  }
+}
+
+/**
+ * @param {Link} link
+ * @param {unknown} error Why Lan gave no status.
+ */
+export function statusWhileDown(link, error) {
+  const { dataDir, url } = link.settings
+  const faults = link.faults.list()
+  return {
+    running: false,
+    ...(url ? { url } : { dataDir }),
+    faults: faults.length ? faults : [`${reason(error)}.`],
+  }
+}
