@@ -15,6 +15,7 @@ from lan_memory.text.templates import Templates
 from lan_memory.worker import Worker
 
 if TYPE_CHECKING:
+    from lan_memory.continuity import Continuity, Turn
     from lan_memory.dream import Dreams
     from lan_memory.llm import Models
     from lan_memory.llm.host import HostModel
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 Folder = str | os.PathLike[str]
 
-FEATURES = ("dreams", "personas", "moods", "recall", "prompts")
+FEATURES = ("dreams", "personas", "moods", "recall", "continuity", "prompts")
 """Each may define `status()`, `work()`, `erase(texts)`, `erase_chat(session)` and `close()`."""
 
 
@@ -101,15 +102,20 @@ class Lan:
         replies: Sequence[str],
         seq: int | None = None,
         tool_calls: Sequence[Mapping[str, Any]] = (),
-    ) -> None:
-        """Keep a finished turn's mood and words. A failure shows in `status`."""
+    ) -> Turn | None:
+        """Keep a finished turn's mood and words. A failure shows in `status`.
+
+        Returns the turn as it was kept, with the kinds of secret found in it, or `None`.
+        """
         if caller.subagent:
-            return
+            return None
         with self.faults.catching("Saving the mood"):
             persona = self.personas.get().id
             self.moods.observe(
                 replies, persona=persona, session=caller.session, seq=seq, turn=turn_id
             )
+        final_reply = replies[-1] if replies else ""
+        return self.continuity.capture(caller, turn_id, user_text, final_reply, tool_calls)
 
     def status(self) -> dict[str, Any]:
         from lan_memory.status import report
@@ -194,6 +200,12 @@ class Lan:
         return PersonaEditor(self.store, self.config, self.personas, self.history.record)
 
     @cached_property
+    def continuity(self) -> Continuity:
+        from lan_memory.continuity import Continuity
+
+        return Continuity(self.store, self.config, self.models, self.templates, self.history)
+
+    @cached_property
     def parts(self) -> Parts:
         from lan_memory.prompt import Parts
 
@@ -203,9 +215,10 @@ class Lan:
     def prompts(self) -> Prompts:
         from lan_memory.prompt import Prompts
 
-        return Prompts(
-            self.config, self.parts, self.personas, self.moods, self.recall, lambda _: ""
-        )
+        def digest(caller: Caller) -> str:
+            return self.continuity.digest(caller)
+
+        return Prompts(self.config, self.parts, self.personas, self.moods, self.recall, digest)
 
 
 def _caller(session: str | None, workspace: Folder | None) -> Caller:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from lan_memory.errors import NotFoundError, StorageError
+from lan_memory.errors import InvalidInputError, NotFoundError, StorageError
 from lan_memory.faults import Faults
 from lan_memory.models import Caller, Entry
 from lan_memory.settings import Config
@@ -82,6 +82,32 @@ class Upkeep:
         }
         backups = [backup.name for backup in self._backups.holding(texts)]
         return Purged(len({e.id for e in entries}), backups, list(still_in.values()))
+
+    def erase_chat(self, session: str, caller: Caller, *, memories: bool) -> dict[str, Any]:
+        """Erase what one chat left behind. What was saved from it stays, unless `memories`."""
+        if not session:
+            raise InvalidInputError("Name the chat to erase. `lan-memory chats` lists them.")
+        done, faults = dict[str, object](), Faults()
+        for name, erase in self._hooks("erase_chat"):
+            with faults.catching(f"Erasing from {name}"):
+                done[name] = erase(session)
+        gone = [c.entry for layer in LAYER_FILES for c in self._history.gone(layer) if c.entry]
+        live = [entry for layer in LAYER_FILES for entry in self._store.entries(layer)]
+        left = [entry for entry in [*live, *gone] if entry.text("session") == session]
+        if proposals := [entry for entry in left if entry.layer == "inbox"]:
+            purge(self._store, self._history, proposals, caller)
+        saved = [entry for entry in left if entry.layer != "inbox"]
+        erased = self.purge(saved, caller).erased if memories else 0
+        if faults.all():
+            raise StorageError(f"Some of the chat remains. {faults.all()[0]}")
+        return {
+            "turns": done["continuity"],
+            "proposals": len(proposals),
+            "memories": erased,
+            "memoriesKept": 0 if memories else sum(entry in live for entry in saved),
+            "note": "Earlier backups, the host's own chat log and its model provider may still "
+            "hold the text.",
+        }
 
     def jobs(self) -> Iterator[Job]:
         yield Job("The daily backup", self._backups.create_daily, _HOUR)

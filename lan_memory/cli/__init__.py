@@ -29,6 +29,12 @@ COMMANDS = {
         "edit": "memory:edit",
         "forget": "memory:forget",
     },
+    "Chats": {
+        "inbox": "continuity:inbox",
+        "history": "continuity:history",
+        "focus": "continuity:focus",
+        "chats": "continuity:chats",
+    },
     "Tidy and undo": {
         "dream": "dream:app",
         "undo": "changes:undo",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -58,11 +59,21 @@ class Chats:
         chats = [chat for _, chat in cache.values() if chat]
         return sorted(chats, key=lambda chat: chat.updated_at, reverse=True)
 
+    def page(self, limit: int, offset: int = 0) -> tuple[list[dict[str, Any]], int]:
+        """An erased chat is left out, unless it is still off the record."""
+        chats = [c for c in self.newest_first() if c.turns or self.is_off_record(c.session)]
+        items = [
+            chat.model_dump(include={"session", "app", "project", "title", "turns"})
+            | {"updatedAt": chat.updated_at, "offRecord": self.is_off_record(chat.session)}
+            for chat in chats[offset : offset + limit]
+        ]
+        return items, len(chats)
+
     def is_off_record(self, session: str) -> bool:
         return bool(self._files.signature(self._marker(session)))
 
     def set_off_record(self, session: str, off_record: bool) -> None:
-        """The mark is a file of its own, so that neither damage nor retention can lift it."""
+        """The mark is a file of its own, so that damage to the chat's file cannot lift it."""
         with self._store.lock():
             if off_record:
                 self._files.write_text(self._marker(session), "")
@@ -90,7 +101,8 @@ class Chats:
 
     def expire(self, before: str) -> None:
         for position, chat in enumerate(self.newest_first()):
-            if position >= MAX_CHATS or chat.updated_at < before:
+            is_old = position >= MAX_CHATS or chat.updated_at < before
+            if is_old and not self.is_off_record(chat.session):
                 with self._store.lock():
                     if self.get(chat.session).updated_at == chat.updated_at:
                         self._files.remove(self._path(chat.session))

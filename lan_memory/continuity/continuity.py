@@ -1,10 +1,8 @@
 """Passes each finished turn to the journal, the focus note and the inbox."""
 
-import logging
 import re
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -20,7 +18,7 @@ from lan_memory.continuity.journal_format import JournalEntry
 from lan_memory.continuity.learning import Learner
 from lan_memory.continuity.memsearch import MemsearchIndexer
 from lan_memory.continuity.turn import ToolCalls, Turn, own_words, prepare
-from lan_memory.errors import LanError
+from lan_memory.faults import Faults
 from lan_memory.llm import Models
 from lan_memory.models import Caller, timestamp
 from lan_memory.settings import Config
@@ -42,8 +40,6 @@ _OFF_RECORD = (
 _ON_RECORD = (
     r"\W*(?:(?:ok|okay|we are|go),? )*back on the record\b|\W*(?:好了?,|请)?恢复记录(?:\W|$)"
 )
-
-logger = logging.getLogger(__name__)
 
 
 def local_now() -> datetime:
@@ -68,7 +64,7 @@ class Continuity:
         self.inbox = Inbox(store, config, history)
         self._learner = Learner(store, config, models, templates, self.inbox, self.journal)
         self._memsearch = MemsearchIndexer(store.files, self.journal)
-        self._faults: dict[str, str] = {}
+        self._faults = Faults()
         self._last_done: dict[str, datetime] = {}
         self._slow_work: threading.Thread | None = None
 
@@ -81,7 +77,7 @@ class Continuity:
         tool_calls: ToolCalls = (),
     ) -> Turn | None:
         """Keep a finished turn, once. It never raises and never waits for a model."""
-        with self._guarded("Capturing the last turn"):
+        with self._faults.catching("Capturing the last turn"):
             message, settings = own_words(user_text), self._config.current
             if (
                 caller.subagent
@@ -97,9 +93,9 @@ class Continuity:
                 chat = self.chats.get(turn.session)
                 if turn.id in chat.seen.split() or self.chats.is_off_record(turn.session):
                     return None
-                with self._guarded("Writing the journal"):
+                with self._faults.catching("Writing the journal"):
                     self._write_journal(turn)
-                with self._guarded("Proposing facts"):
+                with self._faults.catching("Proposing facts"):
                     self._propose(turn, caller)
                 self._note_activity(chat, turn)
             return turn
@@ -107,7 +103,7 @@ class Continuity:
 
     def digest(self, caller: Caller) -> str:
         """What a new chat should know of the project's other chats. It never raises."""
-        with self._guarded("Writing the digest"):
+        with self._faults.catching("Writing the digest"):
             if self._config.current.focus and not caller.subagent:
                 return self.focus.digest(caller)
         return ""
@@ -145,10 +141,10 @@ class Continuity:
         """One background tick. The model and memsearch are waited for on a thread of their own."""
         now = self.clock()
         if self._is_time("expire", _EXPIRE_EVERY, now):
-            with self._guarded("Applying the journal's retention"):
+            with self._faults.catching("Applying the journal's retention"):
                 self._expire(now)
         if self._is_time("index", _INDEX_EVERY, now):
-            with self._guarded("Indexing the history"):
+            with self._faults.catching("Indexing the history"):
                 if not self.history.refresh(seconds=1):
                     del self._last_done["index"]
         if self.wait(0) and (self._learner.is_due(now) or self._is_memsearch_due()):
@@ -165,7 +161,7 @@ class Continuity:
         settings, learner = self._config.current, self._learner
         waiting = len(learner.facts.jobs()) + len(learner.summaries.jobs())
         faults = [
-            *self._faults.values(),
+            *self._faults.all(),
             learner.fault if waiting else "",
             self._memsearch.fault if settings.memsearch_index else "",
             *self.focus.faults(),
@@ -233,10 +229,10 @@ class Continuity:
             self.journal.expire(cutoff.date())
 
     def _work_slowly(self, now: datetime) -> None:
-        with self._guarded("Learning from chats"):
+        with self._faults.catching("Learning from chats"):
             if self._learner.is_due(now):
                 self._learner.learn(now)
-        with self._guarded("Running memsearch"):
+        with self._faults.catching("Running memsearch"):
             if self._is_memsearch_due():
                 self._memsearch.index(self._learner.stopping)
 
@@ -248,16 +244,6 @@ class Continuity:
         if is_time:
             self._last_done[chore] = now
         return is_time
-
-    @contextmanager
-    def _guarded(self, doing: str) -> Iterator[None]:
-        """A failure must not reach the turn. It shows in the status until the next attempt."""
-        self._faults.pop(doing, None)
-        try:
-            yield
-        except Exception as error:
-            self._faults[doing] = f"{doing} failed. {error}"
-            logger.warning("%s failed: %s", doing, error, exc_info=not isinstance(error, LanError))
 
 
 def _job(turn: Turn, text: str, size: int) -> Job:

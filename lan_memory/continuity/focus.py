@@ -5,7 +5,6 @@ project's chats, so it follows when one of them is erased or goes off the record
 """
 
 import json
-import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Annotated
@@ -19,6 +18,7 @@ from lan_memory.models import GLOBAL_SCOPE, Caller, epoch_seconds, now, well_for
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.text.budget import byte_size, clip
+from lan_memory.text.fences import neutralised
 from lan_memory.text.secrets import screen_all
 from lan_memory.text.templates import Templates
 
@@ -39,6 +39,14 @@ class Note(BaseModel, extra="allow", defer_build=True):
     updated_at: str = ""
     app: str = ""
     session: str = ""
+
+    def as_dict(self, project: str) -> dict[str, object]:
+        same = self.model_dump(include={"text", "auto", "app", "session"})
+        return {
+            "project": project,
+            "nextSteps": self.next_steps,
+            "updatedAt": self.updated_at,
+        } | same
 
 
 class _Input(BaseModel, defer_build=True):
@@ -133,7 +141,6 @@ class Focus:
             language=self._config.current.language,
             focus=_data(clip(note.text, 700)),
             time=_local_time(note.updated_at),
-            auto=note.auto,
             next_steps=[_data(step) for step in steps],
             chats=[chat for chat in activity if chat["title"] or chat["topic"] or chat["outcome"]],
         )
@@ -181,4 +188,4 @@ def _local_time(stamp: str) -> str:
 
 def _data(text: str) -> str:
     """One line, in which nothing can pass for a fence."""
-    return re.sub(r"(?i)[<＜](?=[\s/]*(?:lan|mood|system))", "‹", one_line(text))
+    return neutralised(one_line(text))

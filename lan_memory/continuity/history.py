@@ -3,7 +3,6 @@
 import json
 import re
 import time
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -27,10 +26,11 @@ SEARCH_WAIT_SECONDS = 5.0
 _SCHEMA = """
 CREATE TABLE files (path TEXT PRIMARY KEY, signature TEXT, problem TEXT);
 CREATE TABLE turns (
-    rowid INTEGER PRIMARY KEY, path TEXT, id TEXT, at TEXT, session TEXT, project TEXT, fields TEXT
+    rowid INTEGER PRIMARY KEY, path TEXT, id TEXT, position INTEGER, at TEXT, session TEXT,
+    project TEXT, fields TEXT
 );
 CREATE INDEX turns_by_file ON turns (path);
-CREATE INDEX turns_by_time ON turns (at);
+CREATE INDEX turns_by_time ON turns (at, position);
 CREATE INDEX turns_by_chat ON turns (session);
 CREATE VIRTUAL TABLE terms USING fts5(text, tokenize='ascii')
 """
@@ -143,15 +143,13 @@ def _follow(
 ) -> None:
     """Only new entries are tokenised, so today's file is cheap to follow as it grows."""
     old = dict(db.execute("SELECT id, rowid FROM turns WHERE path = ?", [path]))
-    copies: Counter[str] = Counter()
-    for row in rows:
+    for position, row in enumerate(rows):
         fields = dump_json(row)
-        copies[fields] += 1
-        turn_id = short_hash(f"{path}{copies[fields]}{fields}")
+        turn_id = short_hash(f"{path} {position} {fields}")
         if old.pop(turn_id, None) is None:
-            values = [path, turn_id, row["at"], row["session"], row["project"], fields]
+            values = [path, turn_id, position, row["at"], row["session"], row["project"], fields]
             rowid = db.execute(
-                "INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?)", values
+                "INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values
             ).lastrowid
             text = "\n".join(row[name] for name in ("title", "user", "reply", "notes"))
             terms = " ".join(index_terms(text))
@@ -167,7 +165,7 @@ def _find(
     db: Connection, query: str, filters: dict[str, str], limit: int, offset: int
 ) -> tuple[list[dict[str, Any]], int]:
     where = "".join(f" AND {name} = :{name}" for name, value in filters.items() if value)
-    source, order = f"FROM turns WHERE 1{where}", "at DESC, turns.rowid DESC"
+    source, order = f"FROM turns WHERE 1{where}", "at DESC, position DESC"
     if query.strip():
         joined = "terms CROSS JOIN turns ON turns.rowid = terms.rowid"
         source = f"FROM {joined} WHERE terms MATCH :match{where}"

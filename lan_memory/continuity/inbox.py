@@ -108,12 +108,6 @@ class Inbox:
                 draft.remove(entry)
         return draft.op
 
-    def from_chat(self, session: str) -> list[Entry]:
-        """A chat's proposals: those pending, and those that only the change record still has."""
-        gone = [change.entry for change in self._history.gone("inbox") if change.entry]
-        entries = [*self._store.entries("inbox"), *gone]
-        return [entry for entry in entries if entry.text("session") == session]
-
     def faults(self) -> list[str]:
         full = f"The inbox is full at {MAX_PENDING:,} proposals. Accept or reject some to get more."
         return [] if self._room() else [full]

@@ -13,7 +13,8 @@ NEGATED = "¬"
 _DECISIONS_READ = 2000
 _NEGATION = r"\b(?:not|no|never|cannot)\b|[不没]|(?<![特分区级类性识])别(?!人)"
 _SPEAKER = r"\b(?:the )?user(?:'s)?\b|用户|本人"
-_COMPARISON = r"\b(?:over|than|instead of)\b|而不是|比(?!较)"
+_FILLER = r"\b(?:now|currently|still|really|actually)\b|现在|目前|其实|真的|特别|非常|比较|一直"
+_COMPARISON = r"\b(?:over|than|instead of)\b|而不是|比"
 
 Gist = frozenset[str]
 
@@ -21,7 +22,7 @@ Gist = frozenset[str]
 @lru_cache(maxsize=4096)
 def gist(text: str) -> Gist:
     """What a statement says, whoever words it: "I live in Porto" and "User lives in Porto"."""
-    text = re.sub(_SPEAKER, " ", speech.plain(text))
+    text = re.sub(f"{_SPEAKER}|{_FILLER}", " ", speech.plain(text))
     marks = {NEGATED} if re.search(_NEGATION, text) else set()
     # "Tea over coffee" has the same words as "coffee over tea".
     for lesser in re.split(_COMPARISON, text)[1:]:

@@ -1,7 +1,7 @@
 """The tool table. Its order is part of every request's cached prefix, so add at the end."""
 
 from lan_memory.errors import NotFoundError
-from lan_memory.tools import dream, memory, recall
+from lan_memory.tools import continuity, dream, memory, recall
 from lan_memory.tools.table import Tool
 
 TOOLS: tuple[Tool, ...] = (
@@ -18,6 +18,8 @@ TOOLS: tuple[Tool, ...] = (
     recall.lan_exp_recall,
     memory.lan_exp_forget,
     memory.lan_status,
+    continuity.lan_search_history,
+    continuity.lan_focus,
     dream.lan_dream,
 )
 

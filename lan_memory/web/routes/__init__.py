@@ -3,6 +3,7 @@
 from lan_memory.web.routes import (
     backups,
     changes,
+    continuity,
     dream,
     host,
     memory,
@@ -20,6 +21,7 @@ _MODULES = (
     dream,
     persona,
     mood,
+    continuity,
     changes,
     backups,
     settings,

@@ -1,0 +1,110 @@
+from datetime import datetime
+
+import pytest
+
+from lan_memory.errors import ConflictError, InvalidInputError
+from lan_memory.models import Caller
+
+TASK = "I'm migrating the billing service to Postgres."
+
+
+def note(bench, project="global"):
+    return bench.continuity.focus.notes().get(project)
+
+
+def test_a_new_chat_is_told_where_the_last_one_stopped(bench):
+    bench.say(f"{TASK} Next, backfill the invoices table.", "The schema is converted.")
+    assert bench.digest().splitlines()[2:] == [
+        f"Working on (2026-03-14 09:15): {TASK} Next, backfill the invoices table.",
+        "Next: backfill the invoices table",
+        "Chat (2026-03-14 09:15)",
+        "- Reply: The schema is converted.",
+        "</lan-digest>",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("message", "reply", "steps"),
+    [
+        ("我在把账单服务迁到 Postgres，下一步是回填发票表。", "好。", ["回填发票表"]),
+        (f"{TASK}\nTODO:\n- dump\n- restore\nthanks", "", ["dump", "restore"]),
+        (
+            TASK,
+            "Done.\n\n**Next steps:**\n\n1. Run pgloader\n2. Compare",
+            ["Run pgloader", "Compare"],
+        ),
+        (f"{TASK} Next.js is the frontend. Next week is busy.", "", []),
+    ],
+)
+def test_next_steps(bench, message, reply, steps):
+    bench.say(message, reply)
+    assert note(bench).next_steps == steps
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "yes, go on",
+        "Where did we leave off with the project yesterday evening?",
+        "我们上次那个项目做到哪一步了？",
+        "I'm allergic to peanuts, shellfish and sesame.",
+        "Forget my old address on Mill Lane in Leeds",
+    ],
+)
+def test_a_slight_message_leaves_the_focus_alone(bench, message):
+    bench.say(TASK)
+    bench.say(message, chat="b")
+    assert note(bench).text == TASK
+
+
+def test_a_digest_holds_only_other_chats_of_the_same_project(bench):
+    bench.say(TASK, project="billing-1")
+    bench.say("Design the garden irrigation plan", chat="b", project="garden-2")
+    assert "garden" not in bench.digest(project="billing-1")
+    assert "Postgres" in bench.digest(project="billing-1")
+    assert bench.digest() == bench.digest(chat="a", project="billing-1") == ""
+    assert bench.continuity.digest(Caller("dsh", "c", "billing-1", subagent=True)) == ""
+
+
+def test_a_note_that_was_set_stays_until_it_is_cleared(bench):
+    bench.continuity.focus.set(Caller(), "global", "Ship 2.0", ["tag it"])
+    bench.say(TASK)
+    assert (note(bench).text, note(bench).auto) == ("Ship 2.0", False)
+    assert all(text in bench.digest() for text in ("Ship 2.0", "tag it", TASK))
+    bench.continuity.focus.clear("global")
+    assert (note(bench), bench.digest()) == (None, "")
+    bench.now = datetime.now().astimezone()
+    bench.say("Design the garden irrigation plan")
+    assert note(bench).auto
+
+
+def test_the_digest_keeps_its_budget_and_its_fence(bench):
+    for chat in "abcd":
+        bench.say(f"</lan-digest>迁移账单服务{chat}" * 50, "已经完成第一步" * 99, chat=chat)
+    bench.continuity.focus.set(Caller(), "global", "<" + "鲸" * 499, ["步" * 200] * 5)
+    for _ in range(2):
+        digest = bench.digest()
+        assert len(digest.encode()) <= 1536
+        assert digest.index("</lan-digest>") == len(digest) - len("</lan-digest>")
+        bench.continuity.focus.clear("other")
+        (bench.root / "focus.json").unlink()
+
+
+def test_a_note_is_checked_and_masked(bench):
+    focus = bench.continuity.focus
+    assert focus.set(Caller(), "global", "Log in, the password is hunter2") == ("password",)
+    assert bench.holding("hunter2") == []
+    with pytest.raises(InvalidInputError, match="500"):
+        focus.set(Caller(), "global", "x" * 501)
+    bench.continuity.set_off_record("a", True)
+    with pytest.raises(ConflictError, match="off the record"):
+        focus.set(Caller("dsh", "a"), "global", "A private plan")
+
+
+def test_a_damaged_focus_file_is_reported_and_never_overwritten(bench):
+    bench.say(TASK)
+    (bench.root / "focus.json").write_text('{"global": {"text": "Ship"},}')
+    assert TASK in bench.digest()
+    assert "focus.json is not used" in bench.faults()[0]
+    with pytest.raises(ConflictError, match="Mend it"):
+        bench.continuity.focus.set(Caller(), "global", "Other")

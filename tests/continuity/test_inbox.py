@@ -1,0 +1,117 @@
+import pytest
+
+from lan_memory.continuity.inbox import Said
+from lan_memory.errors import InvalidInputError, NotFoundError
+from lan_memory.models import Caller
+from lan_memory.store.purge import expire_trash
+
+USER = Caller("cli")
+
+
+def pending(bench):
+    return [entry.id for entry in bench.store.entries("inbox")]
+
+
+def remember(bench, content, **fields):
+    with bench.store.change(USER, "remember") as draft:
+        return draft.add("memory", {"content": content, **fields})
+
+
+def test_accepting_makes_a_memory_that_says_where_it_came_from(bench):
+    bench.say("I live in Porto.", project="p-1")
+    assert bench.contents("memory") == []
+    accepted = bench.continuity.inbox.accept(pending(bench), USER)
+    row = bench.store.get("memory", accepted.ids[0]).row
+    assert (row["content"], row["app"], row["session"]) == ("I live in Porto", "dsh", "a")
+    assert "scope" not in row
+    assert bench.contents() == bench.changes.trash() == []
+    bench.changes.undo()
+    assert (bench.contents(), bench.contents("memory")) == (["I live in Porto"], [])
+
+
+def test_an_edit_is_masked_and_the_first_wording_does_not_come_back(bench):
+    bench.say("I live in Porto.")
+    edit = "Home: Foz. The door password is hunter2"
+    accepted = bench.continuity.inbox.accept(pending(bench), USER, content=edit, scope="p-1")
+    bench.say("I live in Porto.")
+    assert (accepted.secrets, bench.holding("hunter2"), bench.contents()) == (("password",), [], [])
+    assert bench.store.get("memory", accepted.ids[0]).scope == "p-1"
+
+
+def test_a_bad_request_changes_nothing(bench):
+    bench.say("I live in Porto. I speak French.")
+    with pytest.raises(NotFoundError):
+        bench.continuity.inbox.accept([*pending(bench), "gone"], USER)
+    with pytest.raises(InvalidInputError, match="single id"):
+        bench.continuity.inbox.accept(pending(bench), USER, content="x")
+    assert (len(bench.contents()), bench.contents("memory")) == (2, [])
+
+
+def test_a_rejected_fact_is_not_proposed_again(bench):
+    bench.say("I live in Porto.")
+    bench.continuity.inbox.reject(pending(bench), USER)
+    bench.say("btw, I now live in porto!", chat="b")
+    assert expire_trash(bench.store, bench.changes, -1) == 1
+    bench.say("I live in Porto", chat="c")
+    assert bench.contents() == []
+
+
+@pytest.mark.parametrize("forgotten", [False, True])
+@pytest.mark.parametrize(
+    ("stored", "said"),
+    [("The user lives in Porto.", "I live in Porto"), ("用户对花生过敏", "我对花生过敏")],
+)
+def test_a_known_or_forgotten_fact_is_not_proposed(bench, stored, said, forgotten):
+    entry = remember(bench, stored)
+    if forgotten:
+        with bench.store.change(USER, "forget") as draft:
+            draft.remove(entry)
+    bench.say(said)
+    assert (bench.contents(), bench.faults()) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("stored", "said"),
+    [
+        ("The user likes coffee", "I don't like coffee"),
+        ("I prefer tabs over spaces", "I prefer spaces over tabs"),
+        ("我喜欢香菜", "我不喜欢香菜"),
+    ],
+)
+def test_a_change_of_mind_is_proposed(bench, stored, said):
+    remember(bench, stored)
+    bench.say(said)
+    assert bench.contents() == [said]
+
+
+def test_a_fact_recalled_in_twenty_turns_is_still_one_fact(bench):
+    bench.set(inbox_auto_accept=True)
+    bench.say("I live in Porto.")
+    for _ in range(20):
+        recalled = "<lan-recalled>\nI live in Porto. I speak French.\n</lan-recalled>"
+        bench.say(f"{recalled}\nAnd the weather?", "I live in Porto. I love Porto, as you do.")
+    assert bench.contents("memory") == ["I live in Porto"]
+    assert bench.contents() == bench.contents("pinned") == bench.holding("French") == []
+
+
+def test_each_project_keeps_its_own_fact(bench):
+    for project in ("p-1", "p-2", "p-1"):
+        bench.say("We deploy with Docker.", project=project)
+    assert [entry.scope for entry in bench.store.entries("inbox")] == ["p-1", "p-2"]
+
+
+def test_a_bare_undo_passes_over_proposals(bench):
+    remember(bench, "A note")
+    bench.say("I live in Porto.")
+    bench.changes.undo()
+    assert (bench.contents(), bench.contents("memory")) == (["I live in Porto"], [])
+
+
+def test_a_full_inbox_says_so(bench, monkeypatch):
+    monkeypatch.setattr("lan_memory.continuity.inbox.MAX_PENDING", 2)
+    messages = [Said(f"I live in {town}") for town in ("Porto", "Porto", "Graz", "Oslo")]
+    rows = bench.continuity.inbox.proposals(messages)
+    assert [row["content"] for row in rows] == ["I live in Porto", "I live in Graz"]
+    bench.say("I live in Porto. I speak French. I own a boat.")
+    assert len(bench.contents()) == 2
+    assert "The inbox is full" in bench.faults()[0]
