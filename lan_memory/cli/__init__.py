@@ -2,6 +2,7 @@
 
 import io
 import os
+import pkgutil
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -53,27 +54,34 @@ COMMANDS = {
     },
 }
 
-app = App(
-    name="lan-memory",
-    help="A lasting character, a visible mood and a memory you can trust.",
-    version=version,
-    default_parameter=Parameter(negative=()),
-    result_action="print_non_int_return_int_as_exit_code",
-)
-for order, (title, commands) in enumerate(COMMANDS.items()):
-    group = Group(title, sort_key=order)
-    for name, target in commands.items():
-        app.command(f"lan_memory.cli.{target}", name=name, group=group)
+
+def build_app(only: str | None = None) -> App:
+    """Every command, or just the one that will run: importing them all would slow its start."""
+    app = App(
+        name="lan-memory",
+        help="A lasting character, a visible mood and a memory you can trust.",
+        version=version,
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    is_known = any(only in commands for commands in COMMANDS.values())
+    for order, (title, commands) in enumerate(COMMANDS.items()):
+        group = Group(title, sort_key=order)
+        for name, target in commands.items():
+            if name == only or not is_known:
+                app.command(pkgutil.resolve_name(f"lan_memory.cli.{target}"), name=name)
+                app[name].group = group
+    app.meta.default(_read_flags)
+    return app
 
 
-@app.meta.default
-def _launch(
+def _read_flags(
     *tokens: Annotated[str, Parameter(show=False, allow_leading_hyphen=True)],
     data_dir: Path | None = None,
     language: Literal["zh", "en"] | None = None,
     model: str | None = None,
     api_base: str | None = None,
-) -> object:
+) -> tuple[str, ...]:
     """A lasting character, a visible mood and a memory you can trust.
 
     Parameters
@@ -89,7 +97,7 @@ def _launch(
     """
     flags = {"DATA_DIR": data_dir, "LANGUAGE": language, "MODEL": model, "API_BASE": api_base}
     os.environ.update({f"DSH_LAN_{name}": str(value) for name, value in flags.items() if value})
-    return app(tokens)
+    return tokens
 
 
 def main() -> None:
@@ -98,7 +106,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
-        sys.exit(app.meta())
+        app = build_app(sys.argv[1] if sys.argv[1:] else None)
+        tokens = app.meta()  # None when it has shown the help or the version.
+        sys.exit(None if tokens is None else app(tokens))
     except LanError as error:
         sys.exit(f"lan-memory: {error}")
     except BrokenPipeError:  # The reader, such as `head`, has had enough.

@@ -1,5 +1,7 @@
 """Commands on the change record: undo, the trash and purging."""
 
+from dataclasses import replace
+
 from lan_memory.cli.common import (
     AsJson,
     Yes,
@@ -37,7 +39,8 @@ def undo(operation: str | None = None, /, *, as_json: AsJson = False) -> None:
         print_json({"ok": True} | undone.as_dict())
         return
     say(f'Undid "{undone.action}": {counted(len(undone.reverted), "change", "changes")} reverted.')
-    say(*map(_change_line, undone.reverted[:_SHOWN]))
+    reverted = [replace(c, before=c.after, after=c.before) for c in undone.reverted[:_SHOWN]]
+    say(*map(_change_line, reverted))
     if undone.kept:
         say("Left alone, because it was changed again since:", *map(_change_line, undone.kept))
 

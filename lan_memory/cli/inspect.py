@@ -19,10 +19,11 @@ def status(*, as_json: AsJson = False) -> None:
         return
     budget = state["pinBudget"]
     left_out = f"; {len(budget['leftOut'])} left out" if budget["leftOut"] else ""
+    used = f"{budget['used']:,} of {budget['limit']:,} bytes"
     rows = {
         "Data": state["dataDir"],
         "Persona": state["parts"].get("personas", {}).get("name"),
-        "Pinned": f"{state['pinned']:,} ({budget['used']:,} of {budget['limit']:,} bytes{left_out})",
+        "Pinned": f"{state['pinned']:,} ({used}{left_out})",
         "Memory": f"{state['memory']:,}",
         "Experience": f"{state['experience']:,}",
         "Inbox": f"{state['inbox']:,}",

@@ -85,7 +85,7 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as error:
         raise InvalidInputError(
-            f"Cannot listen on {host} port {port}: {error}. Choose another with --port, or 0 for any."
+            f"Cannot listen on {host} port {port}: {error}. Choose another with --port."
         ) from error
     # Connections inherit it. Without it, each small reply waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
