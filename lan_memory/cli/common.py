@@ -30,15 +30,19 @@ def caller() -> Caller:
     return Caller("cli", project=project_id(Path.cwd()))
 
 
+def printable(text: str) -> str:
+    """Stored text must not be able to send commands to the terminal."""
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
 def say(*lines: str) -> None:
-    """Print stored text, which must not be able to send commands to the terminal."""
     for line in lines:
-        print(_CONTROL.sub("\ufffd", line.replace("\r\n", "\n")))
+        print(printable(line))
 
 
 def warn(*lines: str) -> None:
     for line in lines:
-        print(_CONTROL.sub("\ufffd", line), file=sys.stderr)
+        print(printable(line), file=sys.stderr)
 
 
 def print_json(value: object) -> None:

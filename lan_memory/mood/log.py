@@ -35,6 +35,10 @@ class MoodRecord:
     def mood(self) -> Mood:
         return parse_mood(self.text) or Mood(text=self.text)
 
+    def as_json(self) -> Row:
+        place = {"persona": self.persona, "session": self.session, "seq": self.seq}
+        return {"id": self.id, "ts": self.ts, **place, **self.mood.as_json(), "text": self.text}
+
 
 def parse_record(line: bytes) -> MoodRecord | None:
     try:

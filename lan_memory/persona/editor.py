@@ -34,6 +34,10 @@ class Version(NamedTuple):
     app: str
     persona: Persona
 
+    def as_json(self) -> Row:
+        texts = {name: getattr(self.persona, field) for name, field in TEXT_FIELDS.items()}
+        return {"replacedAt": self.replaced_at, "app": self.app, **texts}
+
 
 class PersonaEditor:
     """A `revision` is that of the persona as the caller last read it. A stale one is refused."""

@@ -1,0 +1,68 @@
+"""Moods: the latest, the timeline and the switches."""
+
+from contextlib import suppress
+
+from pydantic import Field
+
+from lan_memory.lan import Lan
+from lan_memory.web.endpoint import Input, Json, Router
+
+router = Router()
+
+
+class Filter(Input):
+    persona: str | None = Field(None, max_length=200, description="A persona's id.")
+    session: str | None = Field(None, max_length=200, description="A chat's id.")
+
+
+class OneMood(Filter):
+    seq: str = Field("", description="An event's position in its chat. Default: the latest mood.")
+
+
+class Timeline(Filter):
+    limit: int = Field(50, ge=1, le=200)
+    before: int | None = Field(None, ge=0, description="The `next` of the page before.")
+
+
+class Switches(Input):
+    mood: bool | None = None
+    card: bool | None = None
+
+
+@router.route("GET", "/mood")
+def read_mood(lan: Lan, query: OneMood) -> Json | None:
+    """The latest mood of the persona in use, or the one asked for. Null if there is none."""
+    seq = None
+    with suppress(ValueError):
+        seq = int(query.seq)
+    if seq is None and query.session is None:
+        record = lan.moods.latest(query.persona or lan.personas.get().id)
+    else:
+        record = lan.moods.find(seq=seq, session=query.session, persona=query.persona)
+    return record.mood.as_json() if record else None
+
+
+@router.route("GET", "/moods")
+def list_moods(lan: Lan, query: Timeline) -> Json:
+    """The timeline, newest first. It goes on until `next` is null."""
+    records, cursor = lan.moods.page(
+        query.limit, query.before, persona=query.persona, session=query.session
+    )
+    return {"items": [record.as_json() for record in records], "next": cursor}
+
+
+@router.route("GET", "/mood/settings")
+def read_switches(lan: Lan) -> Json:
+    """Whether moods are asked for, and whether their cards are shown."""
+    settings = lan.config.current
+    return {"mood": settings.mood, "card": settings.mood_card}
+
+
+@router.route("PUT", "/mood/settings")
+def set_switches(lan: Lan, body: Switches) -> Json:
+    """Set the switches that are given."""
+    given = {"mood": body.mood, "mood_card": body.card}
+    now = lan.config.current.model_dump(include=set(given))
+    if changes := {name: on for name, on in given.items() if on not in (None, now[name])}:
+        lan.config.save(changes)
+    return {"ok": True} | read_switches(lan)
