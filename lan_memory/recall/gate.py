@@ -66,36 +66,42 @@ class Gate:
         related = [word for word in result.related if not word.earlier]
         if self._follow_up and _whole_topics(word for word in result.words if word.earlier):
             return bool(own or related) or not self._substance
-        if self._personal and self._question and self._answers(result, [*own, *related]):
+        if self._personal and self._question and self._answers(result, own, related):
             return True
         return self._shares_topics(own, related)
 
-    def _answers(self, result: Scored, matched: list[Word]) -> bool:
-        """People ask about themselves in few and plain words: "我住哪", "what do I like"."""
-        if not self._substance:
-            return "time" in result.parts or any(word.related for word in matched)
-        if self._query.periods and "time" in result.parts and self._topics <= 1:
+    def _answers(self, result: Scored, own: list[Word], related: list[Word]) -> bool:
+        """People ask about themselves in few and plain words: "我姓什么", "what do I like"."""
+        matched = own + related
+        if "time" in result.parts and self._topics <= 1:
             return True
-        topics = _length(word for word in matched if word.kind == "topic")
+        if not self._substance:
+            return any(word.related for word in matched)
         substance = _length(word for word in matched if word.kind in ("topic", "task"))
-        return topics >= self._topics / 4 if topics else substance == self._substance
+        if substance == self._substance or substance >= max(2, self._substance * 2 / 3):
+            return True
+        whole = _length(_whole_topics(matched))
+        return whole > 0 and whole >= self._topics / (4 if own else 2)
 
     def _shares_topics(self, own: list[Word], related: list[Word]) -> bool:
         topics = _whole_topics(own)
         related = [word for word in related if word.kind == "topic"]
-        tasks = [word for word in own if word.kind == "task" and len(word.places) > 1]
-        chance = self._topics // _WORDS_PER_CHANCE_MATCH
-        if topics and _length(topics + related) >= 2 + chance:
-            return True
         telling = [word for word in topics if not is_plain(word)]
-        if telling and not chance:
-            is_named = not self._request and any(map(self._is_name, telling))
-            if tasks or is_named or self._personal:
-                return True
-        if self._question and not self._request:
-            telling += [word for word in related if not is_plain(word)]
-        share = 1 if self._request else 1 / 3
-        return bool(telling) and _length(topics + related) >= self._topics * share
+        hinted = [word for word in related if not is_plain(word)]
+        covered = _length(topics + related)
+        chance = self._topics // _WORDS_PER_CHANCE_MATCH
+        if (covered if topics else _length(hinted)) >= 2 + chance:
+            return True
+        if not telling:
+            is_asked = self._question and not self._request
+            return bool(hinted) and is_asked and covered > self._topics / 2
+        if chance:
+            return False
+        if self._personal or any(word.kind == "task" and len(word.places) > 1 for word in own):
+            return True
+        if self._request:
+            return covered == self._topics
+        return covered >= self._topics / 3 or any(map(self._is_name, telling))
 
     def _is_name(self, word: Word) -> bool:
         return word.text != word.text.lower() and not self._query.text.startswith(word.text)

@@ -18,8 +18,7 @@ _MOST_CHARACTERS = 2_000
 _MOST_WORDS = 240
 _WEIGHTS: dict[Kind, float] = {"topic": 1.0, "task": 1.0, "filler": 0.35, "talk": 0.7}
 # A Chinese word matches three times, as a pair and as two characters.
-_PAIR_WEIGHT = 0.6
-_CHARACTER_WEIGHT = 0.6
+_UNSPACED_SHARE = 0.5
 _EARLIER_WEIGHT = 0.6
 
 
@@ -33,6 +32,8 @@ class Word:
     weight: float
     places: range
     related: tuple[thesaurus.Spelling, ...] = ()
+    share: float = 1.0
+    """How much of a word the term is."""
     earlier: bool = False
     """Whether it comes from an earlier message."""
 
@@ -83,14 +84,21 @@ def _ends(message: str) -> str:
 def _words(text: str) -> Iterator[Word]:
     place = 0
     for run, spelled in pieces(text):
-        if run:
-            yield from _unspaced_words(run, place)
-        for term in word_terms(spelled):
-            is_small_number = term.isdecimal() and len(term) < 3
-            kind = "filler" if is_small_number else _kinds().get(term, "topic")
-            related = thesaurus.related(term)
-            yield Word(spelled, term, kind, _WEIGHTS[kind], range(place, place + 2), related)
-        place += len(run) or 2
+        words = list(_unspaced_words(run, place) if run else _spelled_words(spelled, place))
+        place = max((word.places.stop for word in words), default=place)
+        yield from words
+
+
+def _spelled_words(spelled: str, offset: int) -> Iterator[Word]:
+    """A word, or an identifier and then its parts."""
+    terms = word_terms(spelled)
+    for number, term in enumerate(terms):
+        is_small_number = term.isdecimal() and len(term) < 3
+        kind = "filler" if is_small_number else _kinds().get(term, "topic")
+        end = offset + 2 * (number or max(len(terms) - 1, 1))
+        places = range(end - 2 if number else offset, end)
+        text = term if number else spelled
+        yield Word(text, term, kind, _WEIGHTS[kind], places, thesaurus.related(term))
 
 
 def _unspaced_words(run: str, offset: int) -> Iterator[Word]:
@@ -102,12 +110,11 @@ def _unspaced_words(run: str, offset: int) -> Iterator[Word]:
         start = run.index(term)
         first, last = kinds[start], kinds[start + len(term) - 1]
         kind = first if first == last else "filler"
-        weight = _WEIGHTS[kind] * (_PAIR_WEIGHT if len(term) > 1 else _CHARACTER_WEIGHT)
         # A longer word's relations ride on its first pair.
         whole = listed.get(start, "")
         related = thesaurus.related(whole) if whole[:2] == term else ()
         places = range(offset + start, offset + start + len(term))
-        yield Word(term, term, kind, weight, places, related)
+        yield Word(term, term, kind, _WEIGHTS[kind], places, related, _UNSPACED_SHARE)
 
 
 def _is_grammar(char: str) -> bool:

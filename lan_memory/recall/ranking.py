@@ -124,7 +124,8 @@ class _Ranking:
     def _match(self, word: Word) -> list[_Match]:
         holders = self._search.holding(((word.term,),))
         count = holders.bit_count()
-        matches = [_Match(word, holders, word.weight * self._rarity(count), True)] if count else []
+        value = word.share * word.weight * self._rarity(count)
+        matches = [_Match(word, holders, value, True)] if count else []
         # A stemmer keeps "mentor" from "mentorship"; their first letters do not.
         is_long = len(word.term) >= _PREFIX_LENGTH and word.term.isalpha()
         prefix = word.term[:_PREFIX_LENGTH] if is_long and word.kind == "topic" else ""

@@ -33,7 +33,7 @@ def lan_recall(lan: "Lan", arguments: RankedQuestion, caller: Caller) -> Result:
     """Search saved memories. Use it before saying that you do not know about the user."""
     wanted = min(max(arguments.top_k or _USUAL_RESULTS, 1), _MOST_RESULTS)
     hits = lan.recall.search(arguments.query, caller, limit=wanted + _SPARE_RESULTS)
-    rows = [
+    rows: list[Row] = [
         _row(hit) | {"tags": hit.entry.tags, "created_at": hit.entry.created_at} for hit in hits
     ]
     kept, too_long = fit(rows, _RESULT_BYTES, _size)
