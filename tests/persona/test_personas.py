@@ -17,6 +17,11 @@ LAN = pack("lan", "en")
 BOOK = {"entries": [entry(["reef"], "{{char}} lost a boat on the reef.")]}
 
 
+@pytest.fixture(autouse=True)
+def existing_folder(data_dir):
+    data_dir.mkdir(exist_ok=True)
+
+
 def imported(editor, value):
     return editor.import_card(read_card(as_json(value)), ME)
 
@@ -33,15 +38,15 @@ def test_each_contract_shows_a_block_that_the_parser_reads(pack_id, language):
     assert not re.search("mood>|Vibe", persona.contract_without_mood + persona.soul)
 
 
-def test_persona_json_applies_at_once_and_deleting_it_restores_lan(personas, tmp_path):
+def test_persona_json_applies_at_once_and_deleting_it_restores_lan(personas, data_dir):
     assert personas.active() == LAN
     soul = "Hi {{guest}} {{user}} {{}} {% raw %} {# 砚"
 
-    (tmp_path / "persona.json").write_text(json.dumps({"soul": soul}))
+    (data_dir / "persona.json").write_text(json.dumps({"soul": soul}))
     assert (personas.active().soul, personas.active().mood_contract) == (soul, LAN.mood_contract)
     assert personas.get("plain") == pack("plain", "en")
 
-    (tmp_path / "persona.json").unlink()
+    (data_dir / "persona.json").unlink()
     assert personas.active() == LAN
 
 
@@ -53,8 +58,8 @@ def test_persona_json_applies_at_once_and_deleting_it_restores_lan(personas, tmp
         '{"SOUL": "砚\r\n台", "mood_contract": "c", "name": null}'.encode(),
     ],
 )
-def test_persona_json_as_editors_save_it(saved, personas, tmp_path):
-    (tmp_path / "persona.json").write_bytes(saved)
+def test_persona_json_as_editors_save_it(saved, personas, data_dir):
+    (data_dir / "persona.json").write_bytes(saved)
 
     assert (personas.active().soul, personas.active().mood_contract) == ("砚\n台", "c")
     assert personas.status()["faults"] == []
@@ -70,24 +75,24 @@ def test_persona_json_as_editors_save_it(saved, personas, tmp_path):
         (as_json(card()), "lan-memory import"),
     ],
 )
-def test_a_broken_file_is_reported_and_never_overwritten(saved, cause, personas, editor, tmp_path):
-    (tmp_path / "persona.json").write_bytes(saved)
+def test_a_broken_file_is_reported_and_never_overwritten(saved, cause, personas, editor, data_dir):
+    (data_dir / "persona.json").write_bytes(saved)
 
     assert personas.active().soul == LAN.soul
     assert re.search(cause, personas.status()["faults"][0])
     with pytest.raises(ConflictError, match="Nothing was saved"):
         editor.edit(ME, soul="new")
-    assert (tmp_path / "persona.json").read_bytes() == saved
+    assert (data_dir / "persona.json").read_bytes() == saved
 
 
-def test_an_emptied_soul_stays_empty(editor, store, tmp_path):
+def test_an_emptied_soul_stays_empty(editor, lan, data_dir):
     editor.edit(ME, soul="")
 
-    assert Personas(store, Config(tmp_path)).active().soul == ""
+    assert Personas(lan.store, Config(data_dir)).active().soul == ""
 
 
-def test_unknown_fields_survive_an_edit_and_a_reset(editor, tmp_path):
-    path = tmp_path / "persona.json"
+def test_unknown_fields_survive_an_edit_and_a_reset(editor, data_dir):
+    path = data_dir / "persona.json"
     path.write_text('{"avatar": "a.png", "soul": "old"}')
 
     editor.edit(ME, soul="new")
@@ -105,9 +110,9 @@ def test_a_text_saved_unchanged_still_follows_the_language(editor, personas, con
     assert personas.active().mood_contract == pack("lan", "zh").mood_contract
 
 
-def test_a_stale_save_is_refused_even_after_a_hand_edit(editor, personas, tmp_path):
+def test_a_stale_save_is_refused_even_after_a_hand_edit(editor, personas, data_dir):
     opened = personas.get().revision
-    (tmp_path / "persona.json").write_text('{"soul": "by hand"}')
+    (data_dir / "persona.json").write_text('{"soul": "by hand"}')
 
     with pytest.raises(ConflictError, match="changed since"):
         editor.edit(ME, soul="late", revision=opened)
@@ -116,15 +121,15 @@ def test_a_stale_save_is_refused_even_after_a_hand_edit(editor, personas, tmp_pa
     assert editor.edit(ME, soul="fresh", revision=personas.get().revision).soul == "fresh"
 
 
-def test_earlier_versions_include_hand_edits_and_outlive_a_reset(editor, tmp_path):
+def test_earlier_versions_include_hand_edits_and_outlive_a_reset(editor, data_dir):
     editor.edit(ME, soul="one")
     assert [version.persona.soul for version in editor.versions()] == [LAN.soul]
     editor.edit(ME, soul="two")
-    (tmp_path / "persona.json").write_text('{"soul": "by hand"}')
+    (data_dir / "persona.json").write_text('{"soul": "by hand"}')
 
     editor.reset(ME)
 
-    assert not (tmp_path / "persona.json").exists()
+    assert not (data_dir / "persona.json").exists()
     assert [(v.persona.soul, v.app) for v in editor.versions()] == [
         ("by hand", "test"),
         ("two", "test"),
