@@ -109,13 +109,16 @@ class Lan:
         """
         if caller.subagent:
             return None
-        with self.faults.catching("Saving the mood"):
-            persona = self.personas.get().id
-            self.moods.observe(
-                replies, persona=persona, session=caller.session, seq=seq, turn=turn_id
-            )
         final_reply = replies[-1] if replies else ""
-        return self.continuity.capture(caller, turn_id, user_text, final_reply, tool_calls)
+        turn = self.continuity.capture(caller, turn_id, user_text, final_reply, tool_calls)
+        with self.faults.catching("Saving the mood"):
+            # A mood retells the message, and would carry it into other chats.
+            if not (caller.session and self.continuity.chats.is_off_record(caller.session)):
+                persona = self.personas.get().id
+                self.moods.observe(
+                    replies, persona=persona, session=caller.session, seq=seq, turn=turn_id
+                )
+        return turn
 
     def status(self) -> dict[str, Any]:
         from lan_memory.status import report

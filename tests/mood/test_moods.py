@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from lan_memory.models import Caller
 from lan_memory.mood import Moods, log
 from lan_memory.mood import moods as moods_module
 from lan_memory.settings import Config
@@ -153,3 +154,14 @@ def test_with_mood_off_a_block_is_still_hidden_but_not_stored(moods, path, tmp_p
 
     assert moods.observe(reply("calm")).text == "Ok."
     assert not path.exists()
+
+
+def test_a_chat_that_is_off_the_record_leaves_no_mood(lan):
+    chat = Caller(session="a")
+
+    lan.end_turn(chat, 1, "Off the record: I am resigning", [reply("so she resigns")])
+    lan.end_turn(chat, 2, "Any advice?", [reply("she resigns, I worry")])
+    assert lan.moods.latest() is None
+
+    lan.end_turn(chat, 3, "Back on the record", [reply("calm")])
+    assert lan.moods.latest().mood.vibe == "calm"

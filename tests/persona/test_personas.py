@@ -10,6 +10,7 @@ from lan_memory.persona import Personas
 from lan_memory.persona.cards import read_card
 from lan_memory.persona.packs import PACKS, pack
 from lan_memory.settings import Config
+from lan_memory.tools import TOOLS
 from tests.persona.cards import as_json, card, entry
 
 ME = Caller("test")
@@ -36,6 +37,13 @@ def test_each_contract_shows_a_block_that_the_parser_reads(pack_id, language):
     assert mood.vibe and mood.sparks and mood.reflections and mood.will
     assert "lan_recall" in persona.contract_without_mood
     assert not re.search("mood>|Vibe", persona.contract_without_mood + persona.soul)
+
+
+@pytest.mark.parametrize("language", ["zh", "en"])
+def test_the_contract_names_only_tools_that_exist(language):
+    named = set(re.findall(r"lan_\w+", pack("lan", language).mood_contract))
+
+    assert {"lan_pin", "lan_remember", "lan_exp_record"} < named <= {tool.name for tool in TOOLS}
 
 
 def test_persona_json_applies_at_once_and_deleting_it_restores_lan(personas, data_dir):

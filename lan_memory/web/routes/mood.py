@@ -35,8 +35,8 @@ def read_mood(lan: Lan, query: OneMood) -> Json | None:
     seq = None
     with suppress(ValueError):
         seq = int(query.seq)
-    if seq is None and query.session is None:
-        record = lan.moods.latest(query.persona or lan.personas.get().id)
+    if (seq, query.session, query.persona) == (None, None, None):
+        record = lan.moods.latest(lan.personas.get().id)
     else:
         record = lan.moods.find(seq=seq, session=query.session, persona=query.persona)
     return record.mood.as_json() if record else None
