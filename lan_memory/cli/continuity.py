@@ -204,9 +204,7 @@ def erase(
         f"{counted(erased['memories'], 'memory', 'memories')}. {erased['note']}"
     )
     if kept := erased["memoriesKept"]:
-        say(
-            f"Kept {counted(kept, 'memory', 'memories')} saved from it. --memories erases those too."
-        )
+        say(f"Kept {counted(kept, 'memory', 'memories')} saved from it. --memories erases all.")
 
 
 def _chosen(lan: Lan, ids: tuple[str, ...], everything: bool) -> list[str]:

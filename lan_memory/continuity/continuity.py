@@ -116,6 +116,11 @@ class Continuity:
                 self.chats.drop_notes(session)
                 self._learner.drop(lambda job: job.session == session)
 
+    def is_private(self, session: str, message: str) -> bool:
+        """Whether the chat is off the record, or this message is about to take it off."""
+        asks = re.match(_OFF_RECORD, speech.plain(message[:200]))
+        return bool(asks or (session and self.chats.is_off_record(session)))
+
     def erase_chat(self, session: str) -> int:
         """Erase a chat from the journal, the focus and the backlog. Returns how many turns went."""
         with self._store.lock():

@@ -2,7 +2,7 @@
 
 import re
 
-from lan_memory.continuity import speech
+from lan_memory.continuity import cues, speech
 from lan_memory.continuity.rules import Fact
 from lan_memory.continuity.turn import one_line
 from lan_memory.text.budget import clip
@@ -19,6 +19,13 @@ _ABOUT_MEMORY = (
     r"|\bwhat (?:was|were|am|are|have|did) (?:i|we)\b|\bwhat (?:i|we) (?:was|were)\b"
     r"|^(?:请|帮我|你还?)?(?:记[住得一]|忘[掉了记]|置顶)|[说聊做讲进行]到哪|(?:上次|之前"
     r"|刚才).{0,8}(?:什么|啥)"
+)
+# Agreeing, thanking and urging on say nothing about the work.
+_CHATTER = (
+    r"\b(?:thanks?|please|yes|yeah|yep|ok|okay|sure|looks?|sounds?|seems?|good|great|nice|perfect"
+    r"|awesome|fine|work(?:s|ed)|go|ahead|continue|keep|going|try|got|let'?s|now|much|really"
+    r"|like)\b"
+    r"|谢谢|好的|可以|不错|没问题|看起来|继续|就这样|明白|知道|辛苦|麻烦|帮我|一下|试试"
 )
 _NEXT = (
     r"(?i)(?:^|[,，] ?(?:and )?)(?:(?:the |my |our )?next(?: steps?| up)?(?: is| are| will be)?"
@@ -41,13 +48,12 @@ def topic(message: str, facts: list[Fact]) -> str:
     for fact in facts:
         text = text if fact.kind == "project" else text.replace(fact.text, "")
     kept = [
-        sentence.lstrip(",， ")
-        for sentence in speech.sentences(text)
-        if not speech.is_greeting(sentence) and not re.search(_ABOUT_MEMORY, speech.plain(sentence))
+        sentence.lstrip(",， ") for sentence in speech.sentences(text) if _says_something(sentence)
     ]
     brief = clip(one_line(" ".join(kept)), TOPIC_BYTES)
     needed = 4 if all(map(speech.is_question, kept)) else 3
-    return brief if speech.word_count(brief) >= needed else ""
+    substance = re.sub(_CHATTER, " ", speech.plain(brief))
+    return brief if speech.word_count(substance) >= needed else ""
 
 
 def outcome(reply: str) -> str:
@@ -59,6 +65,12 @@ def next_steps(message: str, reply: str) -> list[str]:
     message = speech.without_pasted(message)
     steps = _listed_steps(message) or _stated_steps(message) or _listed_steps(reply)
     return [clip(one_line(step).rstrip(".。"), STEP_BYTES) for step in steps[:MAX_STEPS]]
+
+
+def _says_something(sentence: str) -> bool:
+    """Not so a lead-in whose fact was taken out."""
+    rest = re.sub(f"^{cues.LEAD_IN}", "", sentence, flags=re.IGNORECASE)
+    return not speech.is_greeting(rest) and not re.search(_ABOUT_MEMORY, speech.plain(sentence))
 
 
 def _stated_steps(message: str) -> list[str]:

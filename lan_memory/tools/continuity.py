@@ -22,7 +22,7 @@ class SearchHistory(Arguments):
 
 class SetFocus(Arguments):
     text: str | None = Field(None, description="Omit to read. Empty clears.")
-    next_steps: list[str] = []
+    next_steps: list[str] = Field([])
 
 
 @tool(SearchHistory, "reads")

@@ -67,13 +67,14 @@ def test_two_projects_keep_their_own_note_about_deploying(lan, tmp_path):
 def test_extraction_through_a_real_model_client(data_dir):
     answer = {"facts": [{"quote": "Been in Porto", "content": "The user lives in Porto"}]}
     with (
-        ScriptedModel([Reply(json.dumps(answer))]) as model,
+        ScriptedModel(fallback=lambda _: Reply(json.dumps(answer))) as model,
         Lan(data_dir, background=False, inbox="model", model="openai/x", api_base=model.url) as lan,
     ):
         say(lan, "Been in Porto for years")
         say(lan, TASK, chat="b")
         lan.worker.tick()
         assert lan.continuity.wait(120)
+        assert lan.status()["faults"] == []
         assert [entry.content for entry in lan.store.entries("inbox")] == [
             "The user lives in Porto"
         ]

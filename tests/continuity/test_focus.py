@@ -45,6 +45,8 @@ def test_next_steps(bench, message, reply, steps):
     "message",
     [
         "yes, go on",
+        "thanks, looks good, that really worked",
+        "看起来不错，没问题，继续吧",
         "Where did we leave off with the project yesterday evening?",
         "我们上次那个项目做到哪一步了？",
         "I'm allergic to peanuts, shellfish and sesame.",
@@ -55,6 +57,11 @@ def test_a_slight_message_leaves_the_focus_alone(bench, message):
     bench.say(TASK)
     bench.say(message, chat="b")
     assert note(bench).text == TASK
+
+
+def test_a_fact_about_the_user_is_left_to_the_inbox(bench):
+    bench.say("对了，我对花生过敏。帮我规划下周去成都的行程。")
+    assert note(bench).text == "帮我规划下周去成都的行程。"
 
 
 def test_a_digest_holds_only_other_chats_of_the_same_project(bench):
