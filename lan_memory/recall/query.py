@@ -19,6 +19,8 @@ _MOST_WORDS = 240
 _WEIGHTS: dict[Kind, float] = {"topic": 1.0, "task": 1.0, "filler": 0.35, "talk": 0.7}
 # A Chinese word matches three times, as a pair and as two characters.
 _UNSPACED_SHARE = 0.5
+_KNOWN_WORD_SHARE = 0.75  # Any other pair may straddle two words.
+_PLAIN_WEIGHT = 0.75
 _EARLIER_WEIGHT = 0.6
 
 
@@ -98,7 +100,7 @@ def _spelled_words(spelled: str, offset: int) -> Iterator[Word]:
         end = offset + 2 * (number or max(len(terms) - 1, 1))
         places = range(end - 2 if number else offset, end)
         text = term if number else spelled
-        yield Word(text, term, kind, _WEIGHTS[kind], places, thesaurus.related(term))
+        yield Word(text, term, kind, _weight(term, kind), places, thesaurus.related(term))
 
 
 def _unspaced_words(run: str, offset: int) -> Iterator[Word]:
@@ -114,7 +116,12 @@ def _unspaced_words(run: str, offset: int) -> Iterator[Word]:
         whole = listed.get(start, "")
         related = thesaurus.related(whole) if whole[:2] == term else ()
         places = range(offset + start, offset + start + len(term))
-        yield Word(term, term, kind, _WEIGHTS[kind], places, related, _UNSPACED_SHARE)
+        share = _KNOWN_WORD_SHARE if related else _UNSPACED_SHARE
+        yield Word(term, term, kind, _weight(term, kind), places, related, share)
+
+
+def _weight(term: str, kind: Kind) -> float:
+    return _PLAIN_WEIGHT if kind == "topic" and term in _plain_terms() else _WEIGHTS[kind]
 
 
 def _is_grammar(char: str) -> bool:

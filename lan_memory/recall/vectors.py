@@ -1,5 +1,6 @@
 """Semantic recall's life: loads the model, fills in vectors, and steps aside on any fault."""
 
+import atexit
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,18 +24,19 @@ if TYPE_CHECKING:
 _BATCH = 16
 _PAGE = 1_024
 _RETRY_SECONDS = 60
-_CLOSE_SECONDS = 5
+_STOP_SECONDS = 2
 _ENOUGH_FILLED = 0.9
 
 
-@dataclass
+@dataclass(eq=False)
 class _Run:
     """The state that belongs to one choice of model."""
 
     model: str
     api_base: str
     space: "Space | None" = None
-    filler: threading.Thread | None = None
+    rested: threading.Event | None = None
+    """Set when the latest fill has ended."""
     started: float = 0.0
     filled_for: list[str] = field(default_factory=list)
     """The signatures of the layer files when their vectors were last complete."""
@@ -43,6 +45,37 @@ class _Run:
     fault: str = ""
     retry_at: float = 0.0
     stopped: bool = False
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.rested and not self.rested.is_set())
+
+    @property
+    def state(self) -> str:
+        if self.fault:
+            return "failed"
+        if self.is_busy:
+            return "filling" if self.space else "loading"
+        return "ready" if self.space else "idle"
+
+    def spawn(self, job: Callable[[], object]) -> threading.Event:
+        """The event is set at the job's end. Unlike `Thread.join`, it stays true after Ctrl-C."""
+        ended = threading.Event()
+
+        def guarded_job() -> None:
+            with self.guarded():
+                job()
+            ended.set()
+
+        threading.Thread(target=guarded_job, name="lan-vectors", daemon=True).start()
+        return ended
+
+    def stop(self) -> None:
+        """ONNX Runtime aborts the process if Python exits while a thread is inside it."""
+        atexit.unregister(self.stop)
+        self.stopped = True
+        if self.rested:
+            self.rested.wait(_STOP_SECONDS)
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -79,19 +112,19 @@ class Vectors:
     def wait(self, seconds: float | None = None) -> bool:
         """Fill, and say whether the work ended in time. `status` tells how it ended."""
         run = self._started()
-        return run is None or run.filler is None or _joined(run.filler, seconds)
+        return run is None or run.rested is None or run.rested.wait(seconds)
 
     def meaning(self, text: str, seconds: float) -> Meaning | None:
         """How near the entries are to a text, if that can be known in about so many seconds."""
         if not (run := self._started()):
             return None
-        if run.filler:  # Counted from its start, so that a long fill holds up only one search.
-            run.filler.join(run.started + seconds - time.monotonic())
+        if run.rested:  # Counted from its start, so that a long fill holds up only one search.
+            run.rested.wait(run.started + seconds - time.monotonic())
         space = run.space
         if not space or run.fault or run.done < _ENOUGH_FILLED * run.total:
             return None
         found: list[Meaning] = []
-        if not _joined(_spawn(run, lambda: found.append(space.around(text))), seconds):
+        if not run.spawn(lambda: found.append(space.around(text))).wait(seconds):
             run.fail(f"it took over {seconds:g} s to answer", "Lan tries again in a minute")
         return found[0] if found else None
 
@@ -109,13 +142,18 @@ class Vectors:
         self._cache.erase([fingerprint(text) for text in texts])
 
     def status(self) -> dict[str, Any]:
-        if not (run := self._started()):
+        """What this process knows. It loads no model: `wait` first to test one."""
+        with self._mutex:
+            run = self._chosen()
+        if not run:
             return {"semantic": None, "faults": []}
-        is_busy = run.filler is not None and run.filler.is_alive()
-        busy_with = "filling" if run.space else "loading"
-        state = "failed" if run.fault else busy_with if is_busy else "ready"
         return {
-            "semantic": {"model": run.model, "state": state, "done": run.done, "total": run.total},
+            "semantic": {
+                "model": run.model,
+                "state": run.state,
+                "done": run.done,
+                "total": run.total,
+            },
             "faults": [run.fault] if run.fault else [],
         }
 
@@ -123,25 +161,29 @@ class Vectors:
         with self._mutex:
             run, self._run = self._run, None
         if run:
-            run.stopped = True
-            if run.filler:
-                run.filler.join(_CLOSE_SECONDS)
+            run.stop()
         self._cache.close()
 
-    def _started(self) -> _Run | None:
+    def _chosen(self) -> _Run | None:
+        """Follow the settings. Hold the mutex."""
         settings = self._config.current
         choice = settings.embedding_model.strip(), settings.embedding_api_base.strip()
+        if self._run and (self._run.model, self._run.api_base) != choice:
+            self._run.stop()
+            self._run = None
+        if choice[0] and not self._run:
+            self._run = _Run(*choice)
+            atexit.register(self._run.stop)
+        return self._run
+
+    def _started(self) -> _Run | None:
         with self._mutex:
-            if self._run and (self._run.model, self._run.api_base) != choice:
-                self._run.stopped, self._run = True, None
-            if not choice[0]:
+            if not (run := self._chosen()):
                 return None
-            run = self._run = self._run or _Run(*choice)
-            is_idle = run.filler is None or not run.filler.is_alive()
             is_behind = run.fault or run.filled_for != self._signatures()
-            if is_idle and is_behind and time.monotonic() >= run.retry_at:
+            if is_behind and not run.is_busy and time.monotonic() >= run.retry_at:
                 run.started = time.monotonic()
-                run.filler = _spawn(run, lambda: self._fill(run))
+                run.rested = run.spawn(lambda: self._fill(run))
             return run
 
     def _signatures(self) -> list[str]:
@@ -162,9 +204,9 @@ class Vectors:
             run.space, run.fault = space, ""
             for start in range(0, len(lacking), _PAGE):
                 self._fill_page(run, space, lacking[start : start + _PAGE])
-            if not run.stopped:
+            if not run.filled_for and wanted:  # Once: an entry that is gone may soon be restored.
                 self._cache.keep_only(wanted)
-                run.filled_for = signatures
+            run.filled_for = signatures
 
     def _fill_page(self, run: _Run, space: "Space", fingerprints: list[str]) -> None:
         if run.stopped:
@@ -185,14 +227,3 @@ def _learn(run: _Run, space: "Space", texts: dict[str, str], *, counted: bool = 
         batch = order[start : start + _BATCH]
         space.learn({each: texts[each] for each in batch})
         run.done += len(batch) * counted
-
-
-def _spawn(run: _Run, job: Callable[[], object]) -> threading.Thread:
-    thread = threading.Thread(target=run.guarded()(job), name="lan-vectors", daemon=True)
-    thread.start()
-    return thread
-
-
-def _joined(thread: threading.Thread, seconds: float | None) -> bool:
-    thread.join(seconds)
-    return not thread.is_alive()

@@ -6,7 +6,7 @@ another, and costs several times as much for each entry.
 
 import json
 from collections.abc import Collection, Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from sqlite3 import Connection
 from typing import Any, NamedTuple, get_args
 
@@ -15,6 +15,7 @@ from lan_memory.store.bitsets import Bits, bits_of
 from lan_memory.store.index import ENTRY_COLUMNS, to_entry
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
+_NEWEST = 20
 _MEMO_BYTES = 8_000_000
 _MEMO_ITEM_BYTES = 400
 
@@ -55,7 +56,8 @@ class Search:
 
     def holding(self, spellings: tuple[tuple[str, ...], ...], prefix: str = "") -> Bits:
         """The entries with every term of some spelling, or a term that starts with `prefix`."""
-        return self._set("terms WHERE terms MATCH ?", _expression(spellings, prefix))
+        clues = [terms[0] for terms in spellings] + [prefix] * bool(prefix)
+        return self._set("terms WHERE terms MATCH ?", _expression(spellings, prefix), clues)
 
     def within(self, layers: Collection[Layer], scopes: Collection[str] | None) -> Bits:
         """A mask that lets through the entries of these layers and scopes. `None` is any scope."""
@@ -96,16 +98,28 @@ class Search:
         select = f"SELECT {ENTRY_COLUMNS} FROM entries WHERE rowid = ?"
         return to_entry(self._db.execute(select, [number]).fetchone())
 
-    def _set(self, source: str, value: str) -> Bits:
+    def _set(self, source: str, value: str, clues: Collection[str] = ()) -> Bits:
         sets = self._memo.sets
         bits, covered = sets.pop((source, value), (0, 0))
-        if covered < self._last:
+        if covered < self._last and not (clues and self._is_absent_after(covered, clues)):
             select = f"SELECT rowid AS x FROM {source} AND rowid > ?"
             bits |= bits_of(self._column(select, value, covered))
         sets[source, value] = bits, self._last
         while len(sets) * (self._last // 7 + _MEMO_ITEM_BYTES) > _MEMO_BYTES:
             del sets[next(iter(sets))]  # The one that was used longest ago.
         return bits
+
+    def _is_absent_after(self, covered: int, clues: Collection[str]) -> bool:
+        """A look at the few newest entries saves asking FTS5 about each word after every add."""
+        if not covered or self._last - covered > _NEWEST:
+            return False
+        added = " ".join(text for number, text in self._newest if number > covered)
+        return not any(clue in added for clue in clues)
+
+    @cached_property
+    def _newest(self) -> list[tuple[int, str]]:
+        select = "SELECT rowid, text FROM terms WHERE rowid > ?"
+        return self._db.execute(select, [self._last - _NEWEST]).fetchall()
 
     def _column(self, select: str, *values: object) -> list[Any]:
         """One JSON array crosses into Python much faster than a row for each value."""

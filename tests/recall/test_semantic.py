@@ -1,6 +1,7 @@
 """Search by meaning, on a real ONNX model from the hub and on a local embedding endpoint."""
 
 import json
+import subprocess
 import sys
 import threading
 import zlib
@@ -71,6 +72,17 @@ def test_a_hub_model_finds_what_no_word_finds(shelf, monkeypatch):
     car, same, other = shelf.recall.vectors.of(["I drive a car", "I have an automobile", "Tax law"])
     assert car @ car == pytest.approx(1, abs=1e-4)
     assert car @ same > 0.5 > car @ other
+
+
+def test_a_program_may_end_in_the_middle_of_a_fill(shelf):
+    shelf.add(*(f"Note {n} " + "on gardening " * 20 for n in range(600)))
+    shelf.config.save({"embedding_model": MODEL})
+    code = (
+        "from lan_memory import Lan; recall = Lan().recall\n"
+        "while not (recall.vectors.wait(0.01) or recall.status()['semantic']['done']): pass\n"
+        "assert recall.status()['semantic']['state'] == 'filling'"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_a_folder_serves_as_well(shelf):
