@@ -88,7 +88,7 @@ class Chats:
         self._cache = {}
 
     def erase_text(self, erase: Callable[[str], str]) -> None:
-        """Drop a chat's notes whole: they are cut short, so a part of the text could remain."""
+        """Drop a chat's notes whole: with a hole in them they would mislead the next chat."""
         for chat in self.newest_first():
             notes = [chat.title, chat.topic, chat.outcome, *chat.next_steps]
             if any(erase(note) != note for note in notes):

@@ -67,6 +67,7 @@ class Continuity:
         self._faults = Faults()
         self._last_done: dict[str, datetime] = {}
         self._slow_work: threading.Thread | None = None
+        self._last_secrets: dict[str, object] | None = None
 
     def capture(
         self,
@@ -98,6 +99,9 @@ class Continuity:
                 with self._faults.catching("Proposing facts"):
                     self._propose(turn, caller)
                 self._note_activity(chat, turn)
+            if turn.secrets:
+                found = {"session": turn.session, "kinds": list(turn.secrets)}
+                self._last_secrets = found | {"at": timestamp(turn.at)}
             return turn
         return None
 
@@ -178,6 +182,7 @@ class Continuity:
             "inbox": self._store.count("inbox"),
             "waitingForModel": waiting,
             "tokensToday": learner.spending.on(self.clock().date()),
+            "lastSecrets": self._last_secrets,
             "faults": list(filter(None, faults)),
         }
 

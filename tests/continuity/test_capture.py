@@ -87,6 +87,7 @@ def test_the_warn_policy_keeps_the_text_and_tells(bench):
     bench.set(secrets="warn")
     assert bench.say(f"Use {KEY} for billing").secrets == ("API key",)
     assert KEY in bench.search("billing")[0]["user"]
+    assert bench.continuity.status()["lastSecrets"]["kinds"] == ["API key"]
 
 
 def test_with_every_switch_off_no_words_are_kept(bench):

@@ -93,13 +93,12 @@ def test_the_digest_keeps_its_budget_and_its_fence(bench):
         digest = bench.digest()
         assert len(digest.encode()) <= 1536
         assert digest.index("</lan-digest>") == len(digest) - len("</lan-digest>")
-        bench.continuity.focus.clear("other")
-        (bench.root / "focus.json").unlink()
+        (bench.root / "focus.json").unlink(missing_ok=True)
 
 
 def test_a_note_is_checked_and_masked(bench):
     focus = bench.continuity.focus
-    assert focus.set(Caller(), "global", "Log in, the password is hunter2") == ("password",)
+    assert focus.set(Caller(), "global", "Log in, the password is hunter2")[1] == ("password",)
     assert bench.holding("hunter2") == []
     with pytest.raises(InvalidInputError, match="500"):
         focus.set(Caller(), "global", "x" * 501)
