@@ -86,7 +86,7 @@ def _objects(text: str) -> list[dict[str, Any] | None]:
             return found
         position = start.end()
         if start[0].startswith("<"):  # Some servers leave the opening tag out.
-            found = [None] if found[-1:] == [None] else []
+            found = [None] if None in found else []
             continue
         try:
             value, position = decoder.raw_decode(text, start.start())

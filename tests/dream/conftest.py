@@ -4,9 +4,13 @@ from lan_memory.dream import asking
 from tests.dream.world import World
 
 
-@pytest.fixture
-def make_world(tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def no_backoff(monkeypatch):
     monkeypatch.setattr(asking, "BACKOFF_SECONDS", (0, 0))
+
+
+@pytest.fixture
+def make_world(tmp_path):
     worlds = []
 
     def make(name="data", **settings):

@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
+from lan_memory.dream.check import check_merge
+
 CASES = Path(__file__).parent / "cases"
 
 
@@ -20,3 +22,7 @@ def load(path):
     lines = [line for line in text.splitlines() if line.startswith(("+ ", "- "))]
     parts = [(line[0], *line[2:].replace("\\n", "\n").split(" => ")) for line in lines]
     return [Case(entries.split(" | "), proposed, sign == "+") for sign, entries, proposed in parts]
+
+
+def passed(cases):
+    return [case for case in cases if check_merge(case.entries, case.proposed) is None]

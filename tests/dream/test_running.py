@@ -107,13 +107,13 @@ def die_at(step):
                 os.kill(os.getpid(), signal.SIGKILL)
             return original(*args, **options)
         return call
-    for name in ("fsync", "replace", "unlink"):
+    for name in ("fsync", "replace"):
         setattr(os, name, counted(getattr(os, name)))
 
 def answer(entries):
     ids = [entry["id"] for entry in entries]
     merges = [{"ids": ids[:2], "content": "Likes green tea"}]
-    return {"merges": merges, "supersedes": [{"old": a, "new": b} for a, b in zip(ids[2:], ids[3:])]}
+    return {"merges": merges, "supersedes": [{"old": ids[2], "new": ids[3]}] if ids[2:] else []}
 
 for line in sys.stdin:
     step, root = line.rstrip().split(" ", 1)

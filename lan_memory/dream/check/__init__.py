@@ -5,6 +5,7 @@ meaning intact, and those clauses account for every word of it. Anything else is
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -14,21 +15,27 @@ from lan_memory.dream.check.clauses import Clause, Reading, Shape
 from lan_memory.dream.check.conflicts import conflicts
 from lan_memory.dream.check.doubt import Doubt, misattached
 from lan_memory.dream.check.placement import Placement
-from lan_memory.dream.check.words import Kind, Word, quote
+from lan_memory.dream.check.words import Kind, Marks, Word, quote
 
 __all__ = ["Doubt", "check_merge"]
 
 MAX_CHARACTERS = 1_000
-MAX_CLAUSE_WORDS = 80
+MAX_ENTRIES = 20
+# Matching takes longer the more often words repeat. These keep a check within about a second.
+_MAX_CLAUSE_WORDS = 80
+_MAX_WORD_MATCHES = 2_500
 
 
 def check_merge(entries: Sequence[str], proposed: str) -> Doubt | None:
     """Why the proposed text may not say what the entries say, or None if it does."""
-    too_long = Doubt("unchecked", "The text is too long to check.")
-    if any(len(text) > MAX_CHARACTERS for text in (*entries, proposed)):
+    too_long = Doubt("unchecked", "There is too much text to check.")
+    entries = list(dict.fromkeys(entries))
+    if len(entries) > MAX_ENTRIES or any(
+        len(text) > MAX_CHARACTERS for text in (*entries, proposed)
+    ):
         return too_long
     sources, merged = [Reading(entry) for entry in entries], Reading(proposed)
-    if any(len(c.words) > MAX_CLAUSE_WORDS for text in (*sources, merged) for c in text.clauses):
+    if _is_too_much(sources, merged):
         return too_long
     if not all(text.words for text in (*sources, merged)):
         return Doubt("unchecked", "There are no words to compare.")
@@ -40,13 +47,20 @@ def check_merge(entries: Sequence[str], proposed: str) -> Doubt | None:
     )
 
 
+def _is_too_much(sources: list[Reading], merged: Reading) -> bool:
+    places = Counter(word.key for word in merged.words)
+    matches = sum(places[word.key] for source in sources for word in source.words)
+    longest = max((len(c.words) for text in (*sources, merged) for c in text.clauses), default=0)
+    return matches > _MAX_WORD_MATCHES or longest > _MAX_CLAUSE_WORDS
+
+
 def _vocabulary_doubts(sources: list[Reading], merged: Reading) -> Iterator[Doubt]:
     said = [word for source in sources for word in source.words]
     added = _missing(merged.words, said)
     lost = next(filter(None, (_missing(source.words, merged.words) for source in sources)), [])
     if len(added) > 0.8 * len(merged.words):
         yield Doubt("unrelated", "The proposed text has almost nothing in common with the entries.")
-    if any(word.base in ("not", "never") for word in lost + added):
+    if any(word.base == "not" for word in lost + added):
         yield Doubt("negation", f"A negation was {'dropped' if lost else 'added'}.")
     if lost and added:
         yield Doubt("lost", f"It drops {quote(lost)} and adds {quote(added)}.")
@@ -54,6 +68,11 @@ def _vocabulary_doubts(sources: list[Reading], merged: Reading) -> Iterator[Doub
         yield Doubt("lost", f"It drops {quote(lost)}.")
     if added:
         yield Doubt("added", f"It adds {quote(added)}, which no entry says.")
+    pairs = {(a.key, b.key) for source in sources for a, b in pairwise(source.words)}
+    for a, b in pairwise(merged.words):
+        is_one_name = a.kind is b.kind is Kind.NAME and b.marks == Marks()
+        if is_one_name and (a.key, b.key) not in pairs:
+            yield Doubt("added", f"It makes one name of {quote([a, b])}.")
 
 
 def _missing(words: list[Word], among: list[Word]) -> list[Word]:
@@ -120,7 +139,9 @@ def _wordings(clause: Clause, merged: Reading) -> Iterator[list[Word]]:
     if clause.shape is not Shape.STATEMENT or any(w.kind is Kind.OPERATOR for w in words):
         return
     for index, word in enumerate(words[1:], 1):
-        if word.marks.copula and not word.role:  # "the cat is orange" as "an orange cat"
+        if (
+            word.marks.copula and not word.role and word.kind is not Kind.VERB
+        ):  # "the cat is orange" as "an orange cat"
             yield words[index:] + words[:index]
     for before, short in pairwise(merged.clauses):
         if _is_gapped(words, before.words, short.words):

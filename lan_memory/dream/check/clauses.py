@@ -107,7 +107,7 @@ def _inherited_scope(clause: Clause, before: Clause) -> frozenset[str]:
     if clause.shape is Shape.ITEM:
         return scope
     if clause.shape is Shape.PREDICATE and clause.link == "and" and not first.ending:
-        return scope - {"not", "never"}  # "plans to move and buy a house"
+        return frozenset() if first.marks.copula else scope  # "plans to move and buy a house"
     return frozenset()
 
 
@@ -126,7 +126,7 @@ def _split(words: list[Word]) -> list[Clause]:
 
 
 def _is_negation(word: Word) -> bool:
-    return word.base in ("not", "never")
+    return word.base == "not"
 
 
 def _mark_alternatives(words: list[Word]) -> None:
@@ -180,7 +180,7 @@ def _own_shape(clause: Clause) -> Shape:
     if words[0].kind is Kind.OPERATOR and (first.is_han or words[0].ending):
         return Shape.PREDICATE
     is_about_someone = first.kind is Kind.PERSON and bool(rest)  # 女儿五岁 needs no verb.
-    if has_verb or (first.is_han and (is_about_someone or any(word.role for word in rest))):
+    if has_verb or (first.is_han and (is_about_someone or any(w.role or w.unit for w in rest))):
         return Shape.STATEMENT
     return Shape.ITEM
 

@@ -1,17 +1,19 @@
 """Finds entries that disagree. Keeping both sides in one sentence does not settle which is true."""
 
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 from lan_memory.dream.check import vocabulary as known
 from lan_memory.dream.check.clauses import Clause, Reading, Shape
 from lan_memory.dream.check.doubt import Doubt
 from lan_memory.dream.check.jumps import holds_in_order
-from lan_memory.dream.check.words import Kind, Word, quote
+from lan_memory.dream.check.words import Kind, Marks, Word, quote
 
 
 def conflicts(sources: list[Reading]) -> Iterator[Doubt]:
     for one, other in combinations(sources, 2):
+        if counted := _recounted(one, other) or _recounted(other, one):
+            yield Doubt("conflict", f"The entries differ on the number of {quote(counted)}.")
         nested = holds_in_order(one.words, other.words) or holds_in_order(other.words, one.words)
         if nested and _operators(one.words) == _operators(other.words) and _roles_agree(one, other):
             continue
@@ -20,6 +22,17 @@ def conflicts(sources: list[Reading]) -> Iterator[Doubt]:
         for a, b in product(_unshared(one, other), _unshared(other, one)):
             if _deny_each_other(a.words, b.words) or _give_rival_values(a, b):
                 yield Doubt("conflict", f"{quote(a.words)} and {quote(b.words)} may disagree.")
+
+
+def _recounted(one: Reading, other: Reading) -> list[Word]:
+    """The noun of "a cat", when the other entry has "two cats"."""
+    singles = {word.key for word in one.words if word.marks.single}
+    return [
+        noun
+        for number, noun in pairwise(other.words)
+        if number.kind is Kind.NUMBER and not number.unit and number.key != "1"
+        if noun.key in singles and noun.marks == Marks() and noun.kind is not Kind.NAME
+    ]
 
 
 def _operators(words: list[Word]) -> set[str]:
@@ -62,7 +75,7 @@ def _deny_each_other(a: list[Word], b: list[Word]) -> bool:
 
 
 def _is_negative(words: list[Word]) -> bool:
-    denials = {"not", "never", "no-longer", "不再", "avoid", "避免"}
+    denials = {"not", "no-longer", "不再", "avoid", "避免"}
     return any(w.base in denials or w.scope & denials or w.role == "without" for w in words)
 
 
@@ -74,22 +87,34 @@ def _give_rival_values(one: Clause, other: Clause) -> bool:
     if not a or not b:
         return False
     frame = one.words[:start] + one.words[len(one.words) - end :]
-    if _are_opposites(a[0], b[0]) and not any(w.base in ("like", "喜欢") for w in frame):
+    if _are_opposites(a[0], b[0]):
         return bool(frame) or len(a) == len(b) == 1
-    if (
-        _are_opposites(a[0], b[0])
-        and end
-        and a[0].base not in known.OPPOSITES[0] | known.OPPOSITES[1]
-    ):
-        return True
+    if {a[0].base, b[0].base} <= known.COLOURS:  # One can like both green tea and black.
+        return bool(frame) and not any(word.base in ("like", "喜欢") for word in frame)
     if _differ_in_amount(a, b):
         return start > 0 or one.shape is not Shape.STATEMENT
     if not _fill_one_slot(a[0], b[0]) or (not start and one.shape is Shape.STATEMENT):
         return False
-    if any(word.base in ("prefer", "偏好") for word in frame):
+    return _has_room_for_one(frame, a, b, has_subject=start > 0)
+
+
+def _has_room_for_one(
+    frame: list[Word], a: list[Word], b: list[Word], *, has_subject: bool
+) -> bool:
+    bases = {word.base for word in frame}
+    if bases & known.MANY_VALUED:
+        return False
+    if bases & known.SINGLE_VALUED or a[0].unit == "period":
+        return True
+    if bases & {"prefer", "偏好"}:
         return len(a) == len(b) == 1 and not a[0].is_han
-    follows_copula = any(w.marks.copula for w in (*one.words[1:start], a[0], b[0])) and start > 0
-    return follows_copula or any(word.base in known.SINGLE_VALUED for word in frame)
+    if has_subject and any(word.marks.copula for word in (*frame[1:], a[0], b[0])):
+        return True
+    are_names = a[0].kind is b[0].kind is Kind.NAME
+    if any(word.kind is Kind.VERB for word in (*frame, *a, *b)):
+        return are_names and a[0].marks.preposition == "at"
+    # With a verb that is not known, two names or places are taken for rivals.
+    return are_names or a[0].marks.preposition == "在"
 
 
 def _shared_length(a: list[Word], b: list[Word]) -> int:
@@ -123,6 +148,9 @@ def _alike(a: Word, b: Word) -> bool:
 
 def _fill_one_slot(a: Word, b: Word) -> bool:
     if a.marks.preposition != b.marks.preposition or Kind.VERB in (a.kind, b.kind):
+        return False
+    is_home_and_town = a.marks.single != b.marks.single and Kind.NAME in (a.kind, b.kind)
+    if is_home_and_town and a.marks.preposition == "in":
         return False
     if a.is_adverbial or b.is_adverbial:
         return a.unit == b.unit

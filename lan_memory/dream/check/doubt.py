@@ -20,7 +20,7 @@ def narrowed(words: list[Word], extra: list[Word]) -> Doubt:
 
 
 def qualified(words: list[Word], operators: set[str] | frozenset[str]) -> Doubt:
-    if operators & {"not", "never"}:
+    if "not" in operators:
         return Doubt("negation", f"The negation of {quote(words)} differs.")
     names = ", ".join(f"“{operator}”" for operator in sorted(operators))
     return Doubt("qualifier", f"{names} applies to {quote(words)} in one wording only.")

@@ -11,11 +11,12 @@ from lan_memory.dream.check import vocabulary as known
 from lan_memory.dream.check.alignment import Alignment, split_moved
 from lan_memory.dream.check.clauses import Clause, Reading, Shape
 from lan_memory.dream.check.doubt import Doubt, misattached, narrowed, qualified
-from lan_memory.dream.check.jumps import Jump
+from lan_memory.dream.check.jumps import Jump, holds_in_order
 from lan_memory.dream.check.words import Kind, Word, quote
 from lan_memory.text.lexicon import word_set
 
-_DENIALS = {"not", "never", "avoid", "避免", "禁止", "忌"}
+_DENIALS = {"not", "avoid", "避免", "禁止", "忌"}
+_EMPHASIS = word_set("ever very 从来 完全 一直")
 _WEAK_ROLES = ("in", "of", "对")
 _INTRODUCERS = ("have", "name", "adopt", "有", "养", "叫", "领养")
 # "Likes drinking tea" says what "likes tea" says; "likes watching tennis" does not.
@@ -63,7 +64,7 @@ class Placement:
         return next(word for word, other in self.alignment.items() if other is place)
 
     def _word_doubts(self, word: Word, place: Word) -> Iterator[Doubt]:
-        if word.scope != place.scope and not (word.is_adverbial and self._has_same_operators()):
+        if word.scope != place.scope and not self._is_free_time(word, place):
             yield qualified([word], word.scope ^ place.scope)
         goes_on = any(other.role == "since" for other in self.merged.clause_of(place).words)
         if (word.ending == "ed") != (place.ending == "ed") and not (word.is_naming or goes_on):
@@ -73,11 +74,11 @@ class Placement:
         if not self._keeps_role(word, place):
             yield Doubt("binding", f"The preposition before {quote([word])} differs.")
 
-    def _has_same_operators(self) -> bool:
-        """A time may stand on either side of a negation, but not of "only"."""
-        words = [word for pair in self.alignment.items() for word in pair]
-        negations = [word for word in self.alignment if word.base in ("not", "never")]
-        return bool(negations) and all(word.scope <= {"not", "never"} for word in words)
+    def _is_free_time(self, word: Word, place: Word) -> bool:
+        """A day may stand on either side of a negation. "Every" may not, nor cross "only"."""
+        is_negated = any(other.base == "not" for other in self.alignment)
+        is_point = word.kind is Kind.TIME and word.unit != "period"
+        return is_point and is_negated and word.scope ^ place.scope == {"not"}
 
     def _keeps_role(self, word: Word, place: Word) -> bool:
         if word.role == place.role and word.role:
@@ -119,7 +120,9 @@ class Placement:
         for phrase in moved:
             clause = self.merged.clause_of(self.alignment[phrase[0]])
             is_attached = clause.shape is Shape.MODIFIER and self.merged.head_of(clause) in homes
-            if clause not in homes and not is_attached:
+            first = phrase[0]
+            keeps_role = first.is_adverbial or first.role == self.alignment[first].role
+            if not keeps_role or (clause not in homes and not is_attached):
                 yield misattached(phrase)
             yield from self._bound_doubts([self.alignment[word] for word in phrase])
 
@@ -153,7 +156,8 @@ class Placement:
             return self._goes_on_as_relative(first)
         if prefix[-1].is_naming:
             return True
-        if first.marks.owned and not verbs:
+        is_users_own = first.is_han and self._origin(first).marks.article  # 用户的生日
+        if (first.marks.owned or is_users_own) and not verbs:
             return False
         is_owner = any(word.kind is Kind.PERSON or word.base in "小老阿" for word in prefix)
         if first.marks.copula:
@@ -178,8 +182,9 @@ class Placement:
     def _modifier_doubts(self, inserted: list[Word], after: Word) -> Iterator[Doubt]:
         """Words put before a noun may describe it, but not count it anew or give it an owner."""
         source = self._origin(after)
+        implied = {"name"} if source.marks.copula and not source.role else _IMPLIED_VERBS
         for word in inserted:
-            is_new_verb = word.kind is Kind.VERB and word.base not in _IMPLIED_VERBS
+            is_new_verb = word.kind is Kind.VERB and word.base not in implied
             is_recount = word.kind is Kind.NUMBER and not word.unit and source.marks.single
             is_foreign_word = not word.text.isascii() and not word.is_han and word.text.islower()
             if word.kind is Kind.PERSON or is_new_verb or is_recount or is_foreign_word:
@@ -205,8 +210,16 @@ class Placement:
             last, suffix, was_name=was_name
         ):
             is_predicate = clause.shape is Shape.STATEMENT and suffix[0].kind is Kind.VERB
-            if not is_predicate and not self._shares_words(suffix):
+            if not (is_predicate or self._refines_place(suffix) or self._shares_words(suffix)):
                 yield narrowed([last], suffix)
+
+    def _refines_place(self, suffix: list[Word]) -> bool:
+        """A Chinese address runs from large to small, so 上海浦东 is still in 上海."""
+        before = self.merged.words[: suffix[0].position]
+        before = [word for word in before if word.clause == suffix[0].clause]
+        phrase = takewhile(lambda word: word.kind is not Kind.VERB, reversed(before))
+        is_place = any(word.marks.preposition == "在" for word in phrase)
+        return is_place and all(w.kind is Kind.PLAIN and not w.marks.owned for w in suffix)
 
     def _shares_words(self, words: list[Word]) -> bool:
         """Whether the words come from another clause of the same entry, which is checked too."""
@@ -220,8 +233,12 @@ class Placement:
         words = self.clause.words
         bases = {word.base for word in words}
         verb = next((word for word in words if word.kind is Kind.VERB), words[-1])
-        if verb.scope & _DENIALS or bases & {"all", "any", "所有"}:
-            if extra[0].role not in ("for", "since") and extra[0].base not in ("完全", "一直"):
+        is_denied = (verb.scope | extra[0].scope) & _DENIALS or (
+            extra[0].role == "without" and any(word.role == "without" for word in words)
+        )
+        if is_denied or bases & {"all", "any", "所有"}:
+            is_emphasis = all(word.base in _EMPHASIS and not word.scope for word in extra)
+            if extra[0].role not in ("for", "since") and not is_emphasis:
                 yield narrowed(words, extra)
         elif bases & {"allergic", "过敏"} and (bare := _outside_phrases(extra)):
             yield narrowed(words, bare)
@@ -230,6 +247,7 @@ class Placement:
         """A condition or an "or" in a neighbouring clause may govern this one."""
         yield from self._bound_doubts(path)
         yield from self._spreading_doubts(self.merged.clause_of(path[0]))
+        yield from self._opening_doubts(self.merged.clause_of(path[-1]))
         homes = {self.merged.clause_of(word) for word in path}
         own_keys = {word.key for word in self.source.words}
         for other in self.merged.clauses:
@@ -253,6 +271,14 @@ class Placement:
         times = [word for word in fronted if word.kind is Kind.TIME and word.key not in own_keys]
         if times and home.shape is Shape.PREDICATE and any(w.kind is Kind.VERB for w in before):
             yield narrowed(self.clause.words, times)
+
+    def _opening_doubts(self, home: Clause) -> Iterator[Doubt]:
+        """An opening such as "if tired" or "at work" covers its whole sentence."""
+        opening = next(c for c in reversed(self.merged.clauses[: home.index + 1]) if c.link == ".")
+        is_ours = holds_in_order(self.source.words, opening.words)
+        is_beyond_head = home is not opening and self.merged.head_of(opening) is not home
+        if opening.shape is Shape.MODIFIER and is_beyond_head and not is_ours:
+            yield narrowed(self.clause.words, opening.words)
 
     def _bound_doubts(self, places: list[Word]) -> Iterator[Doubt]:
         for place in places:

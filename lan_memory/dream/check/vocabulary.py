@@ -14,7 +14,7 @@ def _table(groups: str) -> dict[str, str]:
 
 # Words that say nothing which a merge could lose.
 FILLERS = word_set("""
-    the do does both too also currently please my our your its their his her
+    the do does both too also currently please my our its their his her
     been being still itself themselves
     了 都 很 着 呢 啊 吧 呀 哦 请 目前 正在 当前 一起 个
 """)
@@ -43,7 +43,7 @@ PREPOSITIONS = _table("""
 # Words that change whether, or when, the rest of the clause is true.
 NEGATIONS = _table("""
     not:no,neither,none,nothing,nobody,non,不,没,没有,未,无,非,别,勿,不要,nicht,kein,keine,keinen,pas
-    never:从不,从来不,绝不,nie,jamais,nunca
+    not:nie,jamais,nunca
 """)
 QUALIFIERS = word_set("""
     may might maybe perhaps possibly probably likely unlikely could would should can will must
@@ -66,8 +66,8 @@ BOUNDS = word_set("""
 """)
 # Words that make the thing beside them another thing.
 SHIFTERS = word_set("""
-    vice deputy assistant step toy imaginary future off free less least half
-    副 准 前 前任 助理 实习 玩具 未来 继 干
+    vice junior deputy assistant step toy imaginary future off free less least half
+    副 准 前 前任 助理 实习 玩具 未来 继 干 附近 周边 旁边 对面 隔壁 以外 之外
 """)
 REGIONS = word_set("new north south east west northern southern little")
 # With one of these, the order of the clauses is part of the fact.
@@ -77,9 +77,9 @@ SEQUENCE = word_set("""
 """)
 
 ADVERBS = word_set("""
-    very always usually often regularly now already just again together mostly early late well
+    ever very always usually often regularly now already just again together mostly early late well
     remotely abroad online home outdoors alone
-    总是 通常 经常 一直 现在 已经 刚 最近 严重 比较 平时 主要 远程 习惯 一律 统一 尽量 完全
+    从来 总是 通常 经常 一直 现在 已经 刚 最近 严重 比较 平时 主要 远程 习惯 一律 统一 尽量 完全
 """)
 TIMES = {
     "weekday": word_set("""
@@ -90,7 +90,7 @@ TIMES = {
         january february march april may-month june july august september october november december
     """),
     "daypart": word_set("""
-        morning afternoon evening night noon midnight 早上 上午 中午 下午 傍晚 晚上 凌晨 睡前
+        morning afternoon evening night 早上 上午 中午 下午 傍晚 晚上 凌晨 睡前
     """),
     "period": word_set("""
         every day week month year today tomorrow yesterday spring summer autumn winter
@@ -180,6 +180,11 @@ PHRASES = (
     (r"\blov(e[sd]?)\b", r"very lik\1"),
     (r"\bdislik(e[sd]?)\b", r"not lik\1"),
     (r"\b(?:hat)(e[sd]?)\b", r"very not lik\1"),
+    (r"\bfor now\b", "temporarily"),
+    (r"\bnoon\b", "12 pm"),
+    (r"\bmidnight\b", "12 am"),
+    (r"\bnever\b", "ever not"),
+    (r"(?:从来|从|绝对|绝|永远)(?=[不没])|一点儿?[也都](?=不)", "从来"),
     (r"讨厌", "非常不喜欢"),
     (r"\b(?:has|have) an? allergy to\b", "is allergic to"),
     (r"\b(?:has|have) an? (\w+) allergy\b", r"is allergic to \1"),
@@ -213,15 +218,19 @@ SINGLE_VALUED = word_set("""
     start end expire wake graduate address port version timezone size salary rent
     住 工作 出生 叫 结婚 最 生 岁 默 起床 毕业 来自 位于 姓 址 截 开始 结束 担任
 """)
+# States that hold of many things at once, although they are said with "is".
+MANY_VALUED = word_set("allergic afraid interest fond good fluent responsible familiar")
 CHANGES = word_set("""
     move switch change now no-longer instead quit stop leave replace become sell anymore
     搬 改 换 现在 不再 戒 停止 离 辞 卖
 """)
+COLOURS = word_set("""
+    red orange yellow green blue purple pink brown black white gray
+    红 橙 橘 黄 绿 蓝 紫 粉 棕 黑 白 灰
+""")
 OPPOSITES = tuple(
     word_set(group)
     for group in """
-    red orange yellow green blue purple pink brown black white gray
-    红 橙 橘 黄 绿 蓝 紫 粉 棕 黑 白 灰
     short brief concise long detailed verbose
     简 简短 短 长 详
     dark light

@@ -253,12 +253,17 @@ class _Reader:
         word = Word(text, _stem(base), base, _kind(base), _TIME_SORTS.get(base, ""), ending)
         if text[0].isupper() and not self._at_start and word.kind in (Kind.PLAIN, Kind.VERB):
             word.kind = Kind.NAME
-        elif word.kind is Kind.VERB and self.marks.article and not word.is_naming:
+        elif word.kind is Kind.VERB and self._expects_noun(word):
             word.kind = Kind.PLAIN
         if re.fullmatch("[kKmMgGtT][bB](?:ps)?", text):  # Bits are not bytes.
             word.key = text[0].upper() + text[1:]
         self._drop_auxiliary(word)
         self._add(word)
+
+    def _expects_noun(self, word: Word) -> bool:
+        after_preposition = self.marks.preposition not in ("", "to") and word.ending != "ing"
+        is_marked = self.marks.article or (after_preposition and not word.is_han)
+        return is_marked and not word.is_naming
 
     def _drop_auxiliary(self, word: Word) -> None:
         """In "was adopted" the participle carries the tense alone."""
