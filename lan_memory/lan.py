@@ -17,6 +17,11 @@ from lan_memory.worker import Worker
 if TYPE_CHECKING:
     from lan_memory.continuity import Continuity, Turn
     from lan_memory.dream import Dreams
+    from lan_memory.everos import Everos, Finding
+    from lan_memory.everos.client import Owner
+    from lan_memory.importers.exporter import Exporter
+    from lan_memory.importers.importer import Importer
+    from lan_memory.importers.jobs import ImportJobs
     from lan_memory.llm import Models
     from lan_memory.llm.host import HostModel
     from lan_memory.memory import Memories
@@ -31,7 +36,7 @@ if TYPE_CHECKING:
 
 Folder = str | os.PathLike[str]
 
-FEATURES = ("dreams", "personas", "moods", "recall", "continuity", "prompts")
+FEATURES = ("dreams", "personas", "moods", "recall", "continuity", "prompts", "everos")
 """Each may define `status()`, `work()`, `erase(texts)`, `erase_chat(session)` and `close()`."""
 
 
@@ -111,6 +116,8 @@ class Lan:
             return None
         final_reply = replies[-1] if replies else ""
         turn = self.continuity.capture(caller, turn_id, user_text, final_reply, tool_calls)
+        if turn:
+            self.everos.enqueue(turn)
         with self.faults.catching("Saving the mood"):
             # A mood retells the message, and would carry it into other chats.
             if not (caller.session and self.continuity.chats.is_off_record(caller.session)):
@@ -119,6 +126,15 @@ class Lan:
                     replies, persona=persona, session=caller.session, seq=seq, turn=turn_id
                 )
         return turn
+
+    def search_everos(
+        self, query: str, caller: Caller, limit: int, *, lessons_only: bool = False
+    ) -> list[Finding]:
+        """While EverOS is off, its code is not even loaded."""
+        if not self.config.current.everos_url:
+            return []
+        owners: list[Owner] = ["agent"] if lessons_only else ["user", "agent"]
+        return self.everos.search(query, caller, limit, owners)
 
     def status(self) -> dict[str, Any]:
         from lan_memory.status import report
@@ -130,7 +146,7 @@ class Lan:
 
     def close(self) -> None:
         self.worker.stop()
-        for name in ("host_model", *reversed(FEATURES), "history", "store"):
+        for name in ("import_jobs", "host_model", *reversed(FEATURES), "history", "store"):
             if hasattr(vars(self).get(name), "close"):
                 vars(self)[name].close()
 
@@ -209,6 +225,31 @@ class Lan:
         return Continuity(self.store, self.config, self.models, self.templates, self.history)
 
     @cached_property
+    def everos(self) -> Everos:
+        from lan_memory.everos import Everos
+
+        return Everos(self.store.files, self.config, self.continuity.is_private)
+
+    @cached_property
+    def importer(self) -> Importer:
+        from lan_memory.importers.importer import Importer
+
+        features = self.continuity, self.personas, self.persona_editor
+        return Importer(self.store, self.config, self.history, *features)
+
+    @cached_property
+    def import_jobs(self) -> ImportJobs:
+        from lan_memory.importers.jobs import ImportJobs
+
+        return ImportJobs(self.store.files, self.importer)
+
+    @cached_property
+    def exporter(self) -> Exporter:
+        from lan_memory.importers.exporter import Exporter
+
+        return Exporter(self.store, self.continuity.journal)
+
+    @cached_property
     def parts(self) -> Parts:
         from lan_memory.prompt import Parts
 
@@ -221,7 +262,12 @@ class Lan:
         def digest(caller: Caller) -> str:
             return self.continuity.digest(caller)
 
-        return Prompts(self.config, self.parts, self.personas, self.moods, self.recall, digest)
+        def findings(message: str, caller: Caller) -> list[Finding]:
+            return self.everos.for_turn(message, caller) if self.config.current.everos_url else []
+
+        return Prompts(
+            self.config, self.parts, self.personas, self.moods, self.recall, digest, findings
+        )
 
 
 def _caller(session: str | None, workspace: Folder | None) -> Caller:

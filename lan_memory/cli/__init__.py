@@ -46,7 +46,16 @@ COMMANDS = {
         "backups": "backups:backups",
         "restore": "backups:restore",
     },
+    "Move in and out": {
+        "import": "transfer:import_path",
+        "export": "transfer:export",
+    },
+    "Other apps": {
+        "connect": "connect:connect",
+        "mcp": "mcp:mcp",
+    },
     "Inspect": {
+        "doctor": "doctor:doctor",
         "status": "inspect:status",
         "prompt": "inspect:prompt",
         "tool": "inspect:tool",

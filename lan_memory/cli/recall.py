@@ -7,6 +7,7 @@ from lan_memory.recall import Hit, Recall
 from lan_memory.recall.recall import LAYERS
 
 _PROGRESS_SECONDS = 5
+_EVEROS_RESULTS = 20
 
 
 def recall(
@@ -40,13 +41,17 @@ def recall(
         hits = lan.recall.search(
             query, caller(), layers=layers, limit=limit, all_projects=all_projects
         )
+        found = [] if layer else lan.search_everos(query, caller(), min(limit, _EVEROS_RESULTS))
         warn(*lan.store.faults(), *lan.recall.status()["faults"])
+        warn(*(lan.everos.status()["faults"] if lan.config.current.everos_url else []))
     if as_json:
-        print_json({"items": [hit.as_dict() for hit in hits]})
+        everos = {"everos": [finding.as_row() for finding in found]} if found else {}
+        print_json({"items": [hit.as_dict() for hit in hits]} | everos)
         return
     for hit in hits:
         _show(hit, why)
-    if not hits:
+    say(*(f"{each.date or 'undated':10}  [EverOS {each.kind}] {each.content}" for each in found))
+    if not hits and not found:
         warn("Nothing matches. Try other words" + ("." if all_projects else ", or --all-projects."))
 
 

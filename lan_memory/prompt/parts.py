@@ -65,6 +65,10 @@ class Parts:
         lines = {hit.entry.id: self.recalled_line(hit) for hit in hits}
         return self._fitted("recalled", lines, RECALL_BYTES)
 
+    def everos(self, lines: dict[str, str], recalled: Part) -> Part:
+        """It has what Lan's own memories leave of the budget for recall."""
+        return self._fitted("everos", lines, RECALL_BYTES - recalled.size)
+
     def recalled_line(self, hit: Hit) -> str:
         is_chinese = self._config.current.language == "zh"
         labels = [hit.date]

@@ -2,8 +2,8 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from lan_memory.faults import Faults
 from lan_memory.models import Caller, short_hash, well_formed
@@ -16,6 +16,9 @@ from lan_memory.recall import Hit, Recall
 from lan_memory.settings import Config
 from lan_memory.store.files import Files
 from lan_memory.text.budget import clip
+
+if TYPE_CHECKING:
+    from lan_memory.everos import Finding
 
 _EARLIER_MESSAGES = 3
 _EARLIER_BYTES = 2000
@@ -49,9 +52,11 @@ class Prompts:
         moods: Moods,
         recall: Recall,
         digest: Callable[[Caller], str],
+        findings: Callable[[str, Caller], Sequence["Finding"]],
     ) -> None:
         self._config, self._parts, self._personas = config, parts, personas
         self._moods, self._recall, self._digest = moods, recall, digest
+        self._findings = findings
         self._chats = SavedChats(Files(config.data_dir))
         self._faults = Faults()
         self._mutex = threading.Lock()
@@ -74,7 +79,16 @@ class Prompts:
             self._parts.lore(self._personas.lore(message, persona=persona)),
             self._recalled(hits),
         ]
-        return Preview(parts, [hit for hit in hits if hit.entry.id in parts[-1].shown])
+        shown = [hit for hit in hits if hit.entry.id in parts[-1].shown]
+        everos = self._everos(message, caller, parts[-1])
+        return Preview([*parts, everos] if everos.text else parts, shown)
+
+    def briefing(self) -> dict[str, str]:
+        """For other apps. No mood is asked for: they would show the block, and never report it."""
+        persona = self._personas.get()
+        persona = replace(persona, mood_contract=persona.contract_without_mood)
+        soul = self._parts.soul(self._personas.prepared(persona))
+        return {"persona": soul.text, "pins": self._parts.pins().text}
 
     def begin_turn(
         self, caller: Caller, message: str, *, compacted: bool = False, repeat: bool = False
@@ -141,6 +155,13 @@ class Prompts:
         self._not_recalled = list(part.left_out)
         return part
 
+    def _everos(
+        self, message: str, caller: Caller, recalled: Part, told: Sequence[str] = ()
+    ) -> Part:
+        found = self._findings(message, caller)
+        lines = {each.id: each.line for each in found if short_hash(each.line) not in told}
+        return self._parts.everos(lines, recalled)
+
     def _pin_changes(self, chat: Chat, pins: Part) -> str:
         live = pins.shown | pins.left_out
         withdrawn = [line for key, line in chat.pins.items() if key not in live]
@@ -175,8 +196,9 @@ class Prompts:
         recalled = self._recalled(
             [h for h in hits if short_hash(self._parts.recalled_line(h)) not in chat.recalled]
         )
-        chat.recalled += map(short_hash, recalled.shown.values())
-        return [digest, lore.text, recalled.text]
+        everos = self._everos(message, caller, recalled, chat.recalled)
+        chat.recalled += map(short_hash, [*recalled.shown.values(), *everos.shown.values()])
+        return [digest, lore.text, recalled.text, everos.text]
 
     def _follow(self, session: str, message: str) -> list[str]:
         """Note the message, and return those before it."""

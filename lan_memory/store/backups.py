@@ -23,7 +23,7 @@ Kind = Literal["dream", "daily", "manual", "restore"]
 KEPT = 7
 """Of each kind. Manual backups are never rotated."""
 
-_NOT_DATA = {"backups", "chats", "index", "run", "token"}
+_NOT_DATA = {"backups", "chats", "everos-queue", "index", "run", "token"}
 _STAMP = r"(?P<stamp>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z)"
 _STAMP_FORMAT = "%Y-%m-%dT%H-%M-%S-%f%z"
 _OWN_NAME = re.compile(rf"(?P<kind>dream|daily|manual|restore)-{_STAMP}\.zip")

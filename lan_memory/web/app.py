@@ -13,6 +13,7 @@ from starlette.staticfiles import StaticFiles
 
 from lan_memory.errors import LanError
 from lan_memory.lan import Lan
+from lan_memory.mcp.http import McpOverHttp
 from lan_memory.resources import CLIENT_UI
 from lan_memory.web.endpoint import PREFIX, Endpoint, json_response
 from lan_memory.web.guard import Guard
@@ -32,7 +33,7 @@ def create_app(lan: Lan, token: str) -> Starlette:
     by_path = groupby(sorted(ENDPOINTS, key=lambda e: e.path), lambda e: e.path)
     routes = [_api_route(lan, path, list(endpoints)) for path, endpoints in by_path]
     return Starlette(
-        routes=[*routes, *_page_routes()],
+        routes=[*routes, Route("/mcp", McpOverHttp(lan)), *_page_routes()],
         middleware=[Middleware(Guard, token, lan.config.current.allowed_hosts)],
         exception_handlers=dict.fromkeys(
             [LanError, HTTPException, ClientDisconnect, Exception], _error_response

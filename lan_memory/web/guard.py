@@ -1,7 +1,6 @@
 """Decides who may talk to Lan."""
 
 import hmac
-import ipaddress
 from collections.abc import Collection
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -9,14 +8,8 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from lan_memory.network import is_loopback
 from lan_memory.web.endpoint import json_response
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        address = ipaddress.ip_address(host)
-        return (getattr(address, "ipv4_mapped", None) or address).is_loopback
-    return host == "localhost"
 
 
 def host_name(authority: str) -> str:

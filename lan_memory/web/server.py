@@ -7,8 +7,8 @@ import uvicorn
 
 from lan_memory.errors import InvalidInputError, StorageError
 from lan_memory.lan import Lan
+from lan_memory.network import is_loopback
 from lan_memory.web.app import create_app
-from lan_memory.web.guard import is_loopback
 
 TOKEN_FILE = "token"
 MIN_NETWORK_TOKEN = 16

@@ -2,6 +2,7 @@
 
 from lan_memory.web.routes import (
     backups,
+    briefing,
     changes,
     continuity,
     dream,
@@ -12,10 +13,12 @@ from lan_memory.web.routes import (
     recall,
     settings,
     tools,
+    transfer,
 )
 
 _MODULES = (
     tools,
+    briefing,
     memory,
     recall,
     dream,
@@ -24,6 +27,7 @@ _MODULES = (
     continuity,
     changes,
     backups,
+    transfer,
     settings,
     host,
 )

@@ -1,0 +1,1 @@
+"""Lan as an MCP server. Only `server` imports the SDK, which is slow to load."""
