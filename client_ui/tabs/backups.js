@@ -1,0 +1,58 @@
+/** Backups: make one, or go back to one. */
+
+import { api } from "../api.js";
+import { h } from "../dom.js";
+import { formatSize, formatTime, named, t } from "../i18n.js";
+import { done } from "../notices.js";
+import { confirm } from "../widgets/confirm.js";
+import { badge, button, footer, note, row, section } from "../widgets/controls.js";
+import { pageOf, pagedList } from "../widgets/list.js";
+
+/** @typedef {{name: string, kind: string, createdAt: string, bytes: number}} Backup */
+
+/** @type {Record<string, import("../i18n.js").Phrase>} */
+const KINDS = {
+  daily: "Daily",
+  manual: "Manual",
+  dream: "Before consolidating",
+  restore: "Before a restore",
+  legacy: "From the old plugin",
+};
+
+export function backupsView() {
+  const folder = note();
+  folder.classList.add("grow");
+  const list = pagedList({
+    label: t("Backups"),
+    size: 5,
+    key: (/** @type {Backup} */ { name }) => name,
+    render: backupItem,
+    empty: () => t("No backups yet. One is made each day, and before each consolidation."),
+    async load(range) {
+      const answer = await api.get("backups");
+      folder.textContent = t("Kept in {folder}", { folder: answer.folder });
+      return pageOf(answer.items, range);
+    },
+  });
+  const create = button(t("Back up now"), async () => {
+    await api.post("backups");
+    await done(t("Backed up."));
+  });
+  const element = section(t("Backups"), "", row(folder, create), list.element);
+  return { element, refresh: list.refresh };
+}
+
+/** @param {Backup} backup */
+function backupItem({ name, kind, createdAt, bytes }) {
+  const time = formatTime(createdAt);
+
+  async function restore() {
+    const question = t("Go back to the backup of {time}?", { time });
+    const effect = t("It replaces your present data, which is backed up first.");
+    if (!(await confirm(question, t("Restore"), h("p", {}, effect)))) return;
+    await done(t("Restored."), await api.post("backups/restore", { name }));
+  }
+
+  const facts = [h("span", { title: name }, time), badge(named(KINDS, kind)), formatSize(bytes)];
+  return footer(facts, button(t("Restore"), restore, "quiet"));
+}

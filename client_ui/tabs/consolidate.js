@@ -1,0 +1,163 @@
+/** Runs a consolidation, follows its progress and shows what it did. */
+
+import { api } from "../api.js";
+import { fill, h } from "../dom.js";
+import { formatTime, named, t } from "../i18n.js";
+import { changed, failed, undo } from "../notices.js";
+import { button, footer, note, progress, row, section, warning } from "../widgets/controls.js";
+import { pageOf, pagedList } from "../widgets/list.js";
+import { stacked } from "../widgets/tabs.js";
+import { backupsView } from "./backups.js";
+import { changeItem } from "./dream-change.js";
+
+/** @import { Change } from "./dream-change.js" */
+/**
+ * @typedef {object} Report
+ * @property {string} started_at
+ * @property {boolean} dry_run
+ * @property {string} outcome
+ * @property {boolean} model
+ * @property {Change[]} changes
+ * @property {string[]} problems
+ * @property {{input: number, output: number}} tokens
+ * @property {string | null} operation
+ */
+
+const POLL_MS = 400;
+
+/** @type {Record<string, import("../i18n.js").Phrase>} */
+const STAGES = {
+  backup: "Backing up…",
+  grouping: "Finding similar entries…",
+  asking: "Asking the model…",
+  applying: "Applying changes…",
+};
+/** @type {Record<string, import("../i18n.js").Phrase>} */
+const OUTCOMES = {
+  done: "Finished",
+  partial: "Partly finished",
+  cancelled: "Cancelled",
+  failed: "Failed",
+};
+
+export function consolidateTab() {
+  return stacked(runner(), reviews(), lastRun(), backupsView());
+}
+
+function runner() {
+  const bar = h("div", { class: "grow" });
+  const hint = t("Merges repeats and retires outdated facts. Anything doubtful waits for you.");
+  const idle = row(
+    h("p", { class: "note grow" }, hint),
+    button(t("Preview"), () => start(true)),
+    button(t("Consolidate now"), () => start(false), "primary"),
+  );
+  const cancel = button(t("Cancel"), () => api.post("dream/cancel"));
+  const busy = row(bar, cancel);
+  busy.hidden = true;
+  let timer = 0;
+
+  /** @param {boolean} dryRun */
+  async function start(dryRun) {
+    await api.post("dream/start", { dry_run: dryRun });
+    busy.hidden = false;
+    await refresh();
+  }
+
+  /** A run that another app began is followed too. */
+  async function refresh() {
+    const { running, stage, done, total } = await api.get("dream/progress");
+    const hasEnded = !running && !busy.hidden;
+    idle.hidden = running;
+    busy.hidden = !running;
+    fill(bar, running && progress(named(STAGES, stage, t("Starting…")), done, total));
+    clearTimeout(timer);
+    if (running && busy.isConnected) timer = setTimeout(() => refresh().catch(failed), POLL_MS);
+    if (hasEnded) await changed();
+  }
+
+  return { element: h("div", {}, idle, busy), refresh };
+}
+
+function reviews() {
+  const list = pagedList({
+    label: t("Waiting for you"),
+    size: 10,
+    key: (/** @type {Change} */ { id }) => id,
+    render: (change, item) => changeItem(change, item, null),
+    empty: () => "",
+    async load(range) {
+      const { items } = await api.get("dream/reviews");
+      element.hidden = items.length === 0;
+      return pageOf(items, range);
+    },
+  });
+  const element = section(
+    t("Waiting for you"),
+    t("Nothing changes until you accept."),
+    list.element,
+  );
+  element.hidden = true;
+  return { element, refresh: list.refresh };
+}
+
+function lastRun() {
+  const summary = h("div", { class: "stack" });
+  const list = pagedList({
+    label: t("Changes of the last run"),
+    size: 10,
+    key: (/** @type {Change & {operation: string | null}} */ { id }) => id,
+    render: (change, item) => changeItem(change, item, change.operation),
+    empty: () => "",
+    async load(range) {
+      /** @type {{report: Report | null}} */
+      const { report } = await api.get("dream/report");
+      const never = note(t("None yet. Preview shows what would change, and changes nothing."));
+      fill(summary, report ? reportSummary(report) : never);
+      const settled = (report?.changes ?? [])
+        .filter(({ status }) => status !== "held" && status !== "planned")
+        .map((change) => ({ ...change, operation: report?.operation ?? null }));
+      return pageOf(settled, range);
+    },
+  });
+  return { element: section(t("Last run"), "", summary, list.element), refresh: list.refresh };
+}
+
+/** @param {Report} report */
+function reportSummary({
+  started_at,
+  dry_run,
+  outcome,
+  model,
+  changes,
+  problems,
+  tokens,
+  operation,
+}) {
+  /** @type {(status: string) => number} */
+  const count = (status) => changes.filter((change) => change.status === status).length;
+  const counts = {
+    applied: count(dry_run ? "planned" : "applied"),
+    held: count("held"),
+    refused: count("refused") + count("dropped"),
+  };
+  const totals = dry_run
+    ? t("Preview: {applied} would be applied, {held} held for review, {refused} refused.", counts)
+    : t("{applied} applied, {held} held for review, {refused} refused.", counts);
+  const spent = tokens.input + tokens.output;
+  const facts = [
+    named(OUTCOMES, outcome),
+    formatTime(started_at),
+    spent > 0 && t("{n} tokens", { n: spent }),
+  ];
+  return [
+    h(
+      "div",
+      {},
+      h("p", {}, changes.length || outcome !== "done" ? totals : t("Nothing needed changing.")),
+      footer(facts, operation && button(t("Undo this run"), () => undo(operation), "quiet")),
+    ),
+    !model && note(t("No model is set, so only exact repeats were looked for.")),
+    problems.length > 0 && warning(problems.map((text) => h("p", {}, text))),
+  ];
+}

@@ -1,0 +1,127 @@
+/** Imports one file: upload, preview, apply, undo. */
+
+import { ApiError, api } from "../api.js";
+import { fill, h } from "../dom.js";
+import { named, t } from "../i18n.js";
+import { changed, failed, guarded, undo } from "../notices.js";
+import { button, fileButton, note, progress, row, section, warning } from "../widgets/controls.js";
+import { reportView } from "./import-report.js";
+
+/**
+ * @typedef {object} Job
+ * @property {string} id
+ * @property {string} name
+ * @property {"previewing" | "ready" | "importing" | "done" | "failed" | "cancelled"} state
+ * @property {string | null} stage
+ * @property {number} done
+ * @property {number} total
+ * @property {import("./import-report.js").Report | null} report
+ * @property {string | null} error
+ */
+
+const POLL_MS = 300;
+const JOB = "lan-memory:import"; // Kept for the tab, so that a reload finds the import again.
+
+/** @type {Record<string, import("../i18n.js").Phrase>} */
+const STAGES = { reading: "Reading…", saving: "Saving…", indexing: "Indexing…" };
+
+export function importView() {
+  const place = h("div", { class: "stack", "aria-live": "polite" });
+  const picker = dropZone(upload);
+  const bar = h("div", { class: "grow" });
+  const working = row(bar, button(t("Cancel"), cancel));
+  let [timer, shown] = [0, ""];
+
+  /** @param {File} file */
+  async function upload(file) {
+    picker.hidden = true;
+    fill(place, progress(t("Uploading {name}…", { name: file.name }), 0, 0));
+    try {
+      draw(await api.post("import/upload", file, { name: file.name }));
+    } catch (error) {
+      close();
+      throw error;
+    }
+  }
+
+  async function refresh() {
+    const id = sessionStorage.getItem(JOB);
+    if (!id) return;
+    try {
+      const job = await api.get("import/progress", { id });
+      if (id === sessionStorage.getItem(JOB)) draw(job);
+    } catch (error) {
+      if (error instanceof ApiError && error.status === 404) close();
+      throw error;
+    }
+  }
+
+  async function cancel() {
+    await api.post("import/cancel", { id: sessionStorage.getItem(JOB) });
+    await refresh(); // It may have been too late to stop it.
+  }
+
+  function close() {
+    sessionStorage.removeItem(JOB);
+    picker.hidden = false;
+    shown = "";
+    fill(place);
+  }
+
+  /** @param {Job} job */
+  function draw(job) {
+    const isWorking = job.state === "previewing" || job.state === "importing";
+    clearTimeout(timer);
+    if (job.state === "cancelled") return close();
+    sessionStorage.setItem(JOB, job.id);
+    picker.hidden = true;
+    if (isWorking) {
+      fill(bar, progress(named(STAGES, job.stage ?? "", t("Starting…")), job.done, job.total));
+      if (place.isConnected) timer = setTimeout(() => refresh().catch(failed), POLL_MS);
+    }
+    if (shown === job.id + job.state) return;
+    shown = job.id + job.state;
+    fill(place, h("h4", {}, job.name), isWorking ? working : outcome(job));
+    if (job.state === "done") changed();
+  }
+
+  /** @param {Job} job */
+  function outcome({ id, state, report, error }) {
+    const finish = button(t("Close"), close);
+    if (!report || state === "failed") return [warning(error), row(finish)];
+    if (state === "ready") {
+      const start = async () => draw(await api.post("import/apply", { id }));
+      const apply = button(t("Import"), start, "primary");
+      apply.disabled = report.total === 0;
+      return [reportView(report, true), row(button(t("Cancel"), cancel), apply)];
+    }
+    const { operation } = report;
+    const takeBack = operation && button(t("Undo this import"), () => undo(operation).then(close));
+    return [reportView(report, false), row(takeBack, finish)];
+  }
+
+  const hint = t("You see a preview first, and can undo the whole import.");
+  return { element: section(t("Import"), hint, picker, place), refresh };
+}
+
+/** @param {(file: File) => Promise<void>} upload */
+function dropZone(upload) {
+  const zone = h(
+    "div",
+    { class: "drop stack" },
+    fileButton(t("Choose a file"), "", upload),
+    note(
+      t(
+        "Or drop one here: a ChatGPT or Claude export, a Lan export, a character card, or a list in JSONL, CSV, Markdown or text. Zip a folder first.",
+      ),
+    ),
+  );
+  zone.ondragover = zone.ondrop = (event) => {
+    event.preventDefault();
+    event.stopPropagation(); // DSH would attach the file to the chat.
+    const files = event.dataTransfer?.files ?? [];
+    if (files.length > 1) failed(t("Drop one file at a time, or zip them together."));
+    else if (files.length) guarded(() => upload(files[0]))();
+  };
+  return zone;
+}

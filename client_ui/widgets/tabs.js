@@ -1,0 +1,78 @@
+/** A tab list. Each panel is built when first opened and then kept, with whatever was typed in it. */
+
+import { h } from "../dom.js";
+import { failed } from "../notices.js";
+
+/** @import { View } from "./list.js" */
+/** @typedef {{id: string, label: import("../dom.js").Child, build: () => View}} Tab */
+
+let lists = 0;
+
+/**
+ * @param {string} label
+ * @param {Tab[]} tabs
+ * @param {{kind?: string, first?: string | null, onOpen?: (id: string) => void}} [options]
+ * @returns {View}
+ */
+export function tabbed(label, tabs, { kind = "segments", first, onOpen } = {}) {
+  const prefix = `lan-tabs-${++lists}`;
+  const panel = h("div", { role: "tabpanel", id: prefix });
+  /** @type {View[]} */
+  const views = [];
+  let current = Math.max(
+    tabs.findIndex(({ id }) => id === first),
+    0,
+  );
+
+  const buttons = tabs.map((tab, n) => {
+    const roles = { role: "tab", id: `${prefix}-${tab.id}`, "aria-controls": prefix };
+    return h("button", { type: "button", ...roles, onclick: () => open(n) }, tab.label);
+  });
+
+  function draw() {
+    buttons.forEach((tab, n) => {
+      tab.setAttribute("aria-selected", String(n === current));
+      tab.tabIndex = n === current ? 0 : -1;
+    });
+    panel.setAttribute("aria-labelledby", buttons[current].id);
+    panel.replaceChildren((views[current] ??= tabs[current].build()).element);
+  }
+
+  /** @param {number} n */
+  function open(n) {
+    current = (n + tabs.length) % tabs.length;
+    draw();
+    buttons[current].focus();
+    onOpen?.(tabs[current].id);
+    views[current].refresh().catch(failed);
+  }
+
+  /** @param {KeyboardEvent} event */
+  function onkeydown(event) {
+    const to = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: -1 }[event.key];
+    if (to === undefined || event.altKey) return;
+    event.preventDefault();
+    open(to);
+  }
+
+  draw();
+  const list = h("div", { class: kind, role: "tablist", "aria-label": label, onkeydown }, buttons);
+  return {
+    element: h("div", { class: "stack" }, list, panel),
+    refresh: () => views[current].refresh(),
+  };
+}
+
+/**
+ * @param {...(View | import("../dom.js").Leaf)} parts
+ * @returns {View} the parts one above the other, refreshed together
+ */
+export function stacked(...parts) {
+  /** @type {(part: unknown) => part is View} */
+  const isView = (part) => part instanceof Object && "refresh" in part;
+  const children = parts.map((part) => (isView(part) ? part.element : part));
+  return {
+    element: h("div", { class: "stack" }, children),
+    refresh: () => Promise.all(parts.filter(isView).map((view) => view.refresh())),
+  };
+}
