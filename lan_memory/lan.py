@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from lan_memory.llm import Models
     from lan_memory.llm.host import HostModel
     from lan_memory.memory import Memories
+    from lan_memory.memory.samples import Samples
     from lan_memory.mood import Moods, Observed
     from lan_memory.persona import Personas
     from lan_memory.persona.editor import PersonaEditor
@@ -185,6 +186,12 @@ class Lan:
         from lan_memory.memory import Memories
 
         return Memories(self.store, self.config)
+
+    @cached_property
+    def samples(self) -> Samples:
+        from lan_memory.memory.samples import Samples
+
+        return Samples(self.store, self.history)
 
     @cached_property
     def recall(self) -> Recall:

@@ -1,6 +1,6 @@
 """The everyday commands on the three layers."""
 
-from typing import Annotated, cast
+from typing import Annotated
 
 from cyclopts import Parameter, validators
 
@@ -31,12 +31,10 @@ def pin(*words: str, tag: str | None = None, as_json: AsJson = False) -> None:
     Parameters
     ----------
     words
-        The text, in quotes. Given two arguments, the first is the tag.
+        The text.
     tag
         A short topic. It replaces the pin that has the same tag.
     """
-    if tag is None and len(words) == 2:
-        tag, words = words[0], words[1:]
     with open_lan() as lan:
         saved = lan.memories.add(
             "pinned", Fields(" ".join(words), [tag] if tag else None), caller()
@@ -91,8 +89,7 @@ def edit(
         entry = lan.memories.find(entry_id)
         if entry is None or entry.layer not in MEMORY_LAYERS:
             raise NotFoundError(f"No entry has the id {entry_id}. `lan-memory list` shows the ids.")
-        layer = cast(MemoryLayer, entry.layer)
-        saved = lan.memories.edit(layer, entry_id, Fields(content, tag), caller())
+        saved = lan.memories.edit(entry.layer, entry_id, Fields(content, tag), caller())
         _report(lan, "Saved", saved, as_json)
 
 
@@ -150,7 +147,7 @@ def forget(
         raise InvalidInputError("Give an entry's id, or words to look for.")
     with open_lan() as lan:
         if (entry := lan.memories.find(keyword)) and entry.layer in MEMORY_LAYERS:
-            layer = cast(MemoryLayer, entry.layer)
+            layer = entry.layer
         gone = lan.memories.forget(layer, keyword, caller(), confirmed=yes)
         if gone.matches and not gone.operation:
             warn(*map(entry_line, gone.matches))

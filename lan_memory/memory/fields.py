@@ -10,6 +10,8 @@ MAX_CONTENT_CHARACTERS = 100_000
 MAX_TAGS = 100
 MAX_TAG_CHARACTERS = 200
 
+_WIDE_BRACKETS = str.maketrans("[]", "［］")  # In `pinned.md`, a plain bracket ends the tag.
+
 
 @dataclass(frozen=True)
 class Fields:
@@ -35,9 +37,11 @@ class Fields:
         row = dict(row)
         if self.tags is not None and layer == "memory":
             row["tags"] = self.tags
+        elif self.tags is not None and layer == "pinned":
+            row["tag"] = " ".join("".join(self.tags[:1]).translate(_WIDE_BRACKETS).split())
         elif self.tags is not None:
-            row["tag" if layer == "pinned" else "category"] = "".join(self.tags[:1]).strip()
-            if layer == "experience" and not row["category"]:
+            row["category"] = "".join(self.tags[:1]).strip()
+            if not row["category"]:
                 raise InvalidInputError("An experience needs a category.")
         if self.content is not None:
             row["content"] = self.content

@@ -95,7 +95,8 @@ class Config:
         try:
             saved = tomllib.loads(self._files.read_text(CONFIG_FILE) or "")
         except (tomllib.TOMLDecodeError, StorageError) as error:
-            hint = " Put Windows paths in 'single quotes'." if "\\" in str(error) else ""
+            is_escape = any(word in str(error) for word in ("\\", "hex value", "Escaped"))
+            hint = " Put Windows paths in 'single quotes'." if is_escape else ""
             return [f"{path} is not applied: {error}.{hint} Mend it or delete it."]
         self._saved = {_plain(key): value for key, value in saved.items()}
         return [

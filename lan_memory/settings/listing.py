@@ -13,7 +13,8 @@ def is_local_only(setting: str) -> bool:
 
 
 def describe_settings(config: Config) -> list[dict[str, Any]]:
-    values, defaults = config.current.model_dump(mode="json"), Settings().model_dump(mode="json")
+    values = config.current.model_dump(mode="json")
+    defaults = Settings.model_validate({}).model_dump(mode="json")
     return [
         {
             "name": name,

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 from lan_memory.models import Entry, Layer, Row, dump_json, has_content
 from lan_memory.store.formats import LAYER_FILES
@@ -37,7 +37,7 @@ class Change:
 
     @property
     def entry_layer(self) -> Layer | None:
-        return cast(Layer, self.layer) if self.layer in LAYER_FILES else None
+        return self.layer if self.layer in LAYER_FILES else None
 
     @property
     def entry(self) -> Entry | None:

@@ -1,6 +1,6 @@
 """The tools that write to, list and restore the three layers."""
 
-from typing import TYPE_CHECKING, Annotated, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
@@ -118,8 +118,7 @@ def lan_update(lan: "Lan", arguments: Update, caller: Caller) -> Result:
     if entry is None or entry.layer not in MEMORY_LAYERS:
         raise NotFoundError(f"No entry has the id {arguments.id!r}. Find it with lan_recall.")
     fields = Fields(arguments.content, arguments.tags)
-    layer = cast(MemoryLayer, entry.layer)
-    saved = lan.memories.edit(layer, entry.id, fields, caller, correction=True)
+    saved = lan.memories.edit(entry.layer, entry.id, fields, caller, correction=True)
     return {"ok": True, "id": saved.entry.id} | _remarks(lan, saved)
 
 

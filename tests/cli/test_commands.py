@@ -1,0 +1,74 @@
+import json
+import os
+import subprocess
+import sys
+
+import httpx2
+import pytest
+
+from lan_memory.web.endpoint import PREFIX
+from tests.support.entries import add_many, contents, remember
+
+
+def test_an_everyday_round(cli, lan):
+    cli("pin", "No peanuts", "--tag", "diet")
+    cli("remember", "我的猫叫豆包", "--tag", "pets")
+    prompt = cli("prompt", "我的猫叫什么？").stdout
+    assert "[diet] No peanuts" in prompt
+    assert "豆包" in prompt
+    assert "豆包" in cli("forget", "猫").stdout
+    cli("restore", json.loads(cli("trash", "--json").stdout)["items"][0]["id"])
+    assert "[pets] 我的猫叫豆包" in cli("list").stdout
+    assert 'Undid "restore"' in cli("undo").stdout
+    assert contents(lan) == []
+
+
+def test_backup_and_restore(cli, lan):
+    remember(lan, "one")
+    path = cli("backup").stdout.strip()
+    remember(lan, "two")
+    cli("restore", path)
+    assert contents(lan) == ["one"]
+
+
+def test_what_cannot_be_taken_back_or_is_wide_needs_a_yes(cli, lan):
+    entries = add_many(lan, [f"tea {number}" for number in range(6)])
+    assert "--yes" in cli("forget", "tea", code=1).stderr
+    assert "--yes" in cli("purge", entries[0].id, code=1).stderr
+    assert "Erased 1 entry" in cli("purge", entries[0].id, "--yes").stdout
+    assert len(contents(lan)) == 5
+
+
+def test_text_round_trips_in_the_c_locale(cli, lan):
+    plain = {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
+    cli("tool", "lan_remember", '{"content": "café → 上海"}', **plain)
+    assert (
+        json.loads(cli("tool", "lan_list", **plain).stdout)["items"][0]["content"] == "café → 上海"
+    )
+
+
+def test_stored_text_cannot_drive_the_terminal(cli, lan):
+    remember(lan, "a\x1b[2Jb")
+    assert "\x1b" not in cli("list").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["tool", "lan_list", "{"], "not JSON"), (["config", "secrets", "maybe"], "'redact'")],
+)
+def test_an_error_is_one_line_that_says_what_to_do(cli, arguments, message):
+    (line,) = cli(*arguments, code=1).stderr.splitlines()
+    assert message in line
+
+
+def test_serve_prints_its_url_and_stops_cleanly(tmp_path):
+    command = [sys.executable, "-m", "lan_memory", "--data-dir", tmp_path / "数 据", "serve"]
+    with subprocess.Popen([*command, "--port", "0"], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            url, token = process.stdout.readline().strip().split("/#token=")
+            headers = {"Authorization": f"Bearer {token}"}
+            status = httpx2.get(f"{url}{PREFIX}/status", headers=headers, timeout=60).json()
+        finally:
+            process.terminate()
+    assert status["dataDir"] == str(tmp_path / "数 据")
+    assert process.returncode == 0 or os.name == "nt"

@@ -1,0 +1,164 @@
+import json
+import os
+import time
+import zipfile
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from lan_memory import Caller, Lan
+from lan_memory.errors import InvalidInputError, StorageError
+from lan_memory.store import backups
+from lan_memory.store.archive import FORMAT
+from lan_memory.store.restore import restore_backup
+from tests.support.entries import contents, layer_bytes, remember
+
+SAMPLES = Path(__file__).parents[2] / "backups"
+
+
+def restore(lan, path):
+    return restore_backup(lan.store, lan.history, lan.backups, path, Caller())
+
+
+def members(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def rewrite(path, changed):
+    files = members(path) | changed
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+
+
+def test_a_backup_holds_the_data_but_no_derived_file_or_token(legacy_dir, lan):
+    remember(lan, "new")
+    lan.prompt("hi", session="s")
+    (legacy_dir / "token").write_text("hush")
+    (legacy_dir / "config.toml").write_text('api_token = "hush"\ntrash_days = 9\n')
+    saved = members(lan.backups.create().path)
+    assert set(saved) == {
+        *("pinned.md", "memory.jsonl", "experience.jsonl", "mood.jsonl", "persona.json"),
+        *("dream-state.json", "history.jsonl", "config.toml", "manifest.json"),
+    }
+    assert saved["config.toml"] == b"trash_days = 9\n"
+    assert json.loads(saved["manifest.json"])["counts"]["memory"] == 31
+
+
+def test_restore_backs_up_first_and_can_be_undone(legacy_dir, lan):
+    old, backup = layer_bytes(legacy_dir), lan.backups.create()
+    lan.call("lan_forget", {"keyword": "豆包"})
+    remember(lan, "newer")
+    (legacy_dir / "persona.json").unlink()
+    new = layer_bytes(legacy_dir)
+    safety = restore(lan, backup.path).safety
+    assert layer_bytes(legacy_dir) == old
+    assert members(safety.path)["memory.jsonl"] == new["memory.jsonl"]
+    assert [change.entry.content for change in lan.history.trash()] == ["newer"]
+    lan.history.undo()
+    assert layer_bytes(legacy_dir) == new
+    assert not (legacy_dir / "persona.json").exists()
+
+
+def test_a_backup_moves_the_trash_and_settings_to_a_new_machine(lan, tmp_path):
+    remember(lan, "password: unmasked by a restore")
+    remember(lan, "binned")
+    lan.call("lan_forget", {"keyword": "binned"})
+    lan.config.save({"trash_days": 9})
+    with Lan(tmp_path / "新 机器", background=False) as other:
+        restore(other, lan.backups.create().path)
+        assert layer_bytes(other.data_dir) == layer_bytes(lan.data_dir)
+        assert other.call("lan_restore", {"keyword": "binned"})["restored"] == 1
+        assert other.config.current.trash_days == 9
+
+
+@pytest.mark.parametrize("damage", ["altered", "cut off", "escaping", "newer", "no zip"])
+def test_a_bad_backup_is_refused_before_anything_changes(lan, tmp_path, damage):
+    remember(lan, "old")
+    path = lan.backups.create().path
+    remember(lan, "new")
+    saved = members(path)
+    manifest = json.loads(saved["manifest.json"])
+    if damage == "altered":
+        rewrite(path, {"memory.jsonl": b"{}"})
+    elif damage == "escaping":
+        manifest["files"]["../out"] = manifest["files"]["memory.jsonl"]
+        rewrite(path, {"manifest.json": json.dumps(manifest), "../out": saved["memory.jsonl"]})
+    elif damage == "newer":
+        rewrite(path, {"manifest.json": json.dumps(manifest | {"format": FORMAT + 1})})
+    else:
+        path.write_bytes(path.read_bytes()[:200] if damage == "cut off" else b"hello")
+    with pytest.raises(InvalidInputError, match=r"damaged|newer Lan"):
+        restore(lan, path)
+    assert contents(lan) == ["old", "new"]
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_old_plugins_backup_restores_its_two_layers(legacy_dir, lan):
+    backup = next(each for each in lan.backups.all() if each.name.startswith("memory-"))
+    experience = contents(lan, "experience")
+    restore(lan, backup.path)
+    assert (lan.store.count("pinned"), lan.store.count("memory")) == (5, 23)
+    assert contents(lan, "experience") == experience
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_the_sample_of_each_format_restores_whole(lan, version):
+    path = SAMPLES / f"format-{version}.zip"
+    restore(lan, path)
+    saved, status = members(path), lan.status()
+    counts = json.loads(saved.pop("manifest.json"))["counts"]
+    assert {layer: status[layer] for layer in counts} == counts
+    assert all(counts.values())
+    assert status["faults"] == []
+    assert [
+        name for name in saved if not (lan.data_dir / name).read_bytes().startswith(saved[name])
+    ] == []
+    assert lan.history.trash()
+
+
+def test_each_kind_rotates_apart_even_when_the_clock_jumps_back(lan, monkeypatch):
+    remember(lan, "one")
+    others = [lan.backups.create("daily"), *(lan.backups.create("manual") for _ in range(8))]
+    made = [lan.backups.create("dream") for _ in range(7)]
+
+    class LastYear(datetime):
+        @classmethod
+        def now(cls, zone):
+            return datetime.now(UTC) - timedelta(days=365)
+
+    monkeypatch.setattr(backups, "datetime", LastYear)
+    made += [lan.backups.create("dream") for _ in range(3)]
+    assert set(lan.backups.folder.iterdir()) == {each.path for each in [*others, *made[-7:]]}
+
+
+def test_a_daily_backup_is_made_only_when_a_day_has_passed_and_something_changed(lan):
+    assert lan.backups.create_daily() is None
+    remember(lan, "one")
+    first = lan.backups.create_daily()
+    os.utime(first.path, (time.time() - 90_000,) * 2)
+    assert lan.backups.create_daily() is None
+    remember(lan, "two")
+    assert lan.backups.create_daily()
+    remember(lan, "three")
+    assert lan.backups.create_daily() is None
+
+
+def test_the_worker_makes_the_daily_backup_in_the_chosen_folder(lan, tmp_path):
+    remember(lan, "one")
+    lan.config.save({"backup_dir": tmp_path / "备份"})
+    lan.worker.tick()
+    assert [path.name[:6] for path in (tmp_path / "备份").iterdir()] == ["daily-"]
+    assert lan.status()["faults"] == []
+
+
+def test_a_backup_that_fails_says_so(lan, tmp_path):
+    remember(lan, "one")
+    (tmp_path / "file").touch()
+    lan.config.save({"backup_dir": tmp_path / "file"})
+    with pytest.raises(StorageError):
+        lan.backups.create()
+    lan.worker.tick()
+    assert "The daily backup failed" in lan.status()["faults"][0]

@@ -1,0 +1,160 @@
+import re
+
+import pytest
+
+from lan_memory import Caller
+from lan_memory.errors import ConflictError, NotFoundError
+from lan_memory.memory import Fields
+from lan_memory.store.purge import expire_trash
+from tests.support.entries import add_many, contents, layer_bytes, pin, remember
+
+
+def trash(lan):
+    return [change.entry.content for change in lan.history.trash()]
+
+
+def merge(lan, kept, absorbed, content):
+    with lan.store.change(Caller(), "dream") as draft:
+        row = {"content": content, "merged_from": [kept.as_row(), absorbed.as_row()]}
+        draft.remove(absorbed, into=draft.replace(kept, row))
+    return draft.op
+
+
+def files_holding(data_dir, text):
+    files = (path for path in data_dir.rglob("*") if path.is_file())
+    return [path.name for path in files if text.encode() in path.read_bytes()]
+
+
+def test_undo_walks_back_to_the_exact_bytes(legacy_dir, lan):
+    states = []
+    for tool, arguments in [
+        ("lan_forget", {"keyword": "豆包"}),
+        ("lan_pin", {"tag": "units", "content": "Imperial"}),
+        ("lan_unpin", {"keyword": "过敏"}),
+        ("lan_exp_forget", {"keyword": "weekday"}),
+        ("lan_update", {"id": "mtc8n0lm-xxgauo", "content": "Renews in June"}),
+        ("lan_remember", {"content": "new"}),
+    ]:
+        states.append(layer_bytes(legacy_dir))
+        lan.call(tool, arguments)
+        assert layer_bytes(legacy_dir) != states[-1]
+    while states:
+        lan.history.undo()
+        assert layer_bytes(legacy_dir) == states.pop()
+    with pytest.raises(NotFoundError, match="nothing to undo"):
+        lan.history.undo()
+
+
+def test_undo_keeps_later_writes(lan):
+    one, two = add_many(lan, ["one", "two"])
+    operation = merge(lan, one, two, "one and two")
+    remember(lan, "later")
+    lan.memories.edit("memory", one.id, Fields("edited later"), Caller())
+    undone = lan.history.undo(operation)
+    assert [change.id for change in undone.kept] == [one.id]
+    assert contents(lan) == ["edited later", "two", "later"]
+
+
+def test_one_change_of_an_operation_can_be_undone(lan):
+    one, _ = add_many(lan, ["one", "two"])
+    lan.history.undo(lan.history.operations()[0][0].id, only=[one.id])
+    assert contents(lan) == ["two"]
+
+
+def test_undoing_a_merge_does_not_bring_back_what_was_forgotten_since(lan):
+    one, two = add_many(lan, ["one", "two"])
+    operation = merge(lan, one, two, "one and two")
+    lan.call("lan_forget", {"keyword": "two"})
+    lan.history.undo(operation)
+    assert contents(lan) == []
+
+
+def test_an_undo_can_be_undone(lan):
+    remember(lan, "one")
+    lan.history.undo(lan.history.undo().operation)
+    assert contents(lan) == ["one"]
+    lan.history.undo()
+    assert contents(lan) == []
+
+
+def test_a_bare_undo_passes_over_automatic_work(lan):
+    remember(lan, "mine")
+    with lan.store.change(Caller(automatic=True), "propose") as draft:
+        draft.add("inbox", {"content": "proposal"})
+    lan.history.undo()
+    assert (contents(lan), contents(lan, "inbox")) == ([], ["proposal"])
+
+
+def test_the_record_says_who_changed_what(lan):
+    lan.call("lan_pin", {"tag": "t", "content": "one"}, Caller("dsh", "chat-1"))
+    pin(lan, "t", "two")
+    newer, older = lan.history.revisions("pinned", next(lan.store.entries("pinned")).id)
+    assert (newer.before["content"], newer.after["content"]) == ("one", "two")
+    assert older.by == {"app": "dsh", "session": "chat-1"}
+    assert trash(lan) == []
+
+
+def test_the_trash_restores_in_place_and_leaves_out_merged_entries(lan):
+    one, two, three, _ = add_many(lan, ["one", "two", "three", "four"])
+    merge(lan, one, two, "one and two")
+    lan.call("lan_forget", {"keyword": "three"})
+    assert trash(lan) == ["three"]
+    lan.history.restore([three.id], Caller())
+    assert (contents(lan), trash(lan)) == (["one and two", "three", "four"], [])
+
+
+def test_old_trash_expires_and_is_still_known_as_forgotten(lan, data_dir):
+    kept = remember(lan, "kept")
+    remember(lan, "ancient")
+    lan.call("lan_forget", {"keyword": "ancient"})
+    record = data_dir / "history.jsonl"
+    record.write_text(re.sub(r'"at":"\d{4}', '"at":"2001', record.read_text()))
+    remember(lan, "recent")
+    lan.call("lan_forget", {"keyword": "recent"})
+    assert expire_trash(lan.store, lan.history, 30) == 1
+    assert trash(lan) == ["recent"]
+    assert "ancient" not in record.read_text()
+    assert lan.history.was_removed("Ancient")
+    assert lan.history.revisions("memory", kept)
+
+
+def test_an_old_entry_that_an_editor_dropped_today_gets_its_full_time(lan, data_dir):
+    remember(lan, "ancient")
+    record = data_dir / "history.jsonl"
+    record.write_text(re.sub(r'"at":"\d{4}', '"at":"2001', record.read_text()))
+    (data_dir / "memory.jsonl").write_text("")
+    for _ in range(2):
+        assert expire_trash(lan.store, lan.history, 30) == 0
+    assert trash(lan) == ["ancient"]
+
+
+def test_purge_leaves_no_trace_but_in_the_backups_that_it_names(lan, data_dir):
+    remember(lan, "unrelated")
+    clean = lan.backups.create()
+    secret = remember(lan, "My diagnosis is zebrafever")
+    lan.call("lan_update", {"id": secret, "content": 'My diagnosis is "okapipox"'})
+    assert "okapipox" in lan.prompt("what is my diagnosis?", session="s")
+    holding = lan.backups.create()
+    purged = lan.upkeep.purge(lan.upkeep.purgeable([secret]), Caller())
+    assert purged.backups == [holding.name] != [clean.name]
+    assert "host" in purged.as_dict()["note"]
+    assert files_holding(data_dir, "zebrafev") == files_holding(data_dir, "okapipox") == []
+    assert (contents(lan), trash(lan)) == (["unrelated"], [])
+    with pytest.raises(ConflictError, match="cannot be undone"):
+        lan.history.undo()
+
+
+def test_purge_reaches_saved_prompts_and_merged_sources(lan, data_dir):
+    pin(lan, "health", "has\nzebrafever")
+    lan.begin_turn(Caller(session="s"), "hi")
+    one, two = add_many(lan, ["okapipox once", "okapipox twice"])
+    merge(lan, one, two, "merged")
+    ids = [next(lan.store.entries("pinned")).id, one.id]
+    lan.upkeep.purge(lan.upkeep.purgeable(ids), Caller())
+    assert files_holding(data_dir, "zebrafev") == files_holding(data_dir, "okapipox") == []
+
+
+def test_purge_names_other_entries_that_hold_the_text(lan):
+    secret, other = remember(lan, "zebrafever"), remember(lan, "She has zebrafever too")
+    purged = lan.upkeep.purge(lan.upkeep.purgeable([secret]), Caller())
+    assert [entry.id for entry in purged.still_in] == [other]

@@ -1,0 +1,113 @@
+"""Random runs of the whole store against a plain list."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+
+from lan_memory import Caller, Lan
+from lan_memory.memory import Fields
+from lan_memory.store.restore import restore_backup
+from tests.support.entries import rows_on_disk
+
+texts = st.sampled_from(["tea", "茶 与\n咖啡", "a \\ b", '"quoted"', "Porto", "Graz"])
+picks = st.integers(0, 100)
+
+
+class StoreAndModel(RuleBasedStateMachine):
+    """`live` maps ids to contents. `undoable` holds what `live` was before each operation."""
+
+    def __init__(self):
+        super().__init__()
+        self.folder = Path(tempfile.mkdtemp())
+        self.lan = Lan(self.folder, background=False)
+        self.live, self.undoable, self.backups, self.forgotten = {}, [], [], {}
+
+    def teardown(self):
+        self.lan.close()
+        shutil.rmtree(self.folder)
+
+    def become(self, live):
+        self.undoable.append(self.live)
+        self.live = live
+
+    def pick(self, options, number):
+        return list(options)[number % len(options)]
+
+    @rule(text=texts)
+    def add(self, text):
+        saved = self.lan.memories.add("memory", Fields(text), Caller())
+        assert saved.duplicate == (text in self.live.values())
+        if not saved.duplicate:
+            self.become(self.live | {saved.entry.id: text})
+
+    @precondition(lambda self: self.live)
+    @rule(number=picks, text=texts)
+    def edit(self, number, text):
+        entry_id = self.pick(self.live, number)
+        self.lan.call("lan_update", {"id": entry_id, "content": text})
+        if self.live[entry_id] != text:
+            self.become(self.live | {entry_id: text})
+
+    @precondition(lambda self: self.live)
+    @rule(number=picks)
+    def forget(self, number):
+        entry_id = self.pick(self.live, number)
+        assert self.lan.call("lan_forget", {"keyword": entry_id})["removed"] == 1
+        self.forgotten[entry_id] = self.live[entry_id]
+        self.become({key: text for key, text in self.live.items() if key != entry_id})
+
+    @precondition(lambda self: self.forgotten)
+    @rule(number=picks)
+    def restore(self, number):
+        entry_id = self.pick(self.forgotten, number)
+        assert self.lan.call("lan_restore", {"id": entry_id})["restored"] == 1
+        self.become(self.live | {entry_id: self.forgotten[entry_id]})
+
+    @precondition(lambda self: len(set(self.live.values())) < len(self.live))
+    @rule()
+    def dream(self):
+        oldest = {}
+        for entry in sorted(self.lan.store.entries("memory"), key=lambda entry: entry.created_at):
+            oldest.setdefault(entry.content, entry.id)
+        self.lan.call("lan_dream")
+        self.become({entry_id: text for text, entry_id in oldest.items()})
+
+    @precondition(lambda self: self.undoable)
+    @rule()
+    def undo(self):
+        assert self.lan.history.undo().kept == []
+        self.live = self.undoable.pop()
+
+    @rule()
+    def back_up(self):
+        self.backups.append((self.lan.backups.create().path, self.live))
+
+    @precondition(lambda self: self.backups)
+    @rule(number=picks)
+    def restore_a_backup(self, number):
+        path, live = self.pick(self.backups, number)
+        restore_backup(self.lan.store, self.lan.history, self.lan.backups, path, Caller())
+        self.become(live)
+
+    @rule(without_index=st.booleans())
+    def reopen(self, without_index):
+        self.lan.close()
+        if without_index:
+            shutil.rmtree(self.folder / "index", ignore_errors=True)
+        self.lan = Lan(self.folder, background=False)
+
+    @invariant()
+    def the_index_and_the_file_match_the_model(self):
+        self.forgotten = {k: text for k, text in self.forgotten.items() if k not in self.live}
+        entries, path = list(self.lan.store.entries("memory")), self.folder / "memory.jsonl"
+        assert {entry.id: entry.content for entry in entries} == self.live
+        assert [entry.row for entry in entries] == (rows_on_disk(path) if path.exists() else [])
+        assert self.lan.store.count("memory") == len(self.live)
+
+
+TestStoreAndModel = StoreAndModel.TestCase
+TestStoreAndModel.settings = settings(max_examples=25, stateful_step_count=30)
