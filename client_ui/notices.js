@@ -12,7 +12,7 @@ const READING_MS_A_CHARACTER = 100;
 export const notices = h("div", { class: "notices", "aria-live": "polite" });
 
 /** @type {() => Promise<unknown>} */
-let reload = async () => {};
+let reload = () => Promise.resolve();
 
 /** @param {typeof reload} listener */
 export function onChange(listener) {

@@ -129,12 +129,13 @@ export const ZH = {
   Restored: "恢复",
   Undone: "已撤销",
   "Undid a change": "撤销了一次变更",
-  "Accepted from the inbox": "从收件箱采纳",
+  Accepted: "采纳",
   Consolidated: "整理",
   Imported: "导入",
   Erased: "彻底删除",
   "Restored a backup": "从备份恢复",
   "Added samples": "添加示例",
+  "Removed samples": "移除示例",
   "Edited outside Lan": "在澜之外编辑",
 
   // Inbox

@@ -27,13 +27,14 @@ const ACTIONS = {
   forget: "Deleted",
   restore: "Restored",
   undo: "Undid a change",
-  accept: "Accepted from the inbox",
+  accept: "Accepted",
   dream: "Consolidated",
   import: "Imported",
   purge: "Erased",
   "restore backup": "Restored a backup",
   "add samples": "Added samples",
-  "edited outside": "Edited outside Lan",
+  "remove samples": "Removed samples",
+  "edited outside Lan": "Edited outside Lan",
 };
 
 /** @param {Layer} layer */

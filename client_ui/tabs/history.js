@@ -40,7 +40,11 @@ function journalView() {
         search.value ? "Nothing matches." : "No turns yet. Have a chat, or import some under Data.",
       ),
     async load(range) {
-      const page = await api.get("history", { query: search.value.trim(), ...range });
+      const query = search.value.trim();
+      /** @type {{items: Turn[], count: number, indexing: boolean}} */
+      const page = await api.get("history", { query, ...range });
+      if (!query)
+        for (const turn of page.items) turn.excerpt = turn.user.slice(0, 160) || turn.excerpt;
       indexing.hidden = !page.indexing;
       return page;
     },
