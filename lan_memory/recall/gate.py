@@ -4,6 +4,7 @@ A score cannot decide that: it grows with the store, and the best of many poor m
 well. The gate looks at how much of the message an entry accounts for.
 """
 
+import math
 import re
 from collections.abc import Iterable
 
@@ -12,7 +13,6 @@ from lan_memory.recall.ranking import Scored
 from lan_memory.recall.vocabulary import TASK_VERBS
 from lan_memory.text.tokens import normalize
 
-_NEAR_ENOUGH = 0.4
 _LONGEST_FOLLOW_UP = 8
 _WORDS_PER_CHANCE_MATCH = 40
 
@@ -53,6 +53,7 @@ class Gate:
         self._follow_up = len(own) < len(query.words)
         self._topics = _length(word for word in own if word.kind == "topic")
         self._substance = _length(word for word in own if word.kind in ("topic", "task"))
+        self._near_enough = self._needed_nearness(own)
 
     @property
     def is_shut(self) -> bool:
@@ -60,7 +61,7 @@ class Gate:
         return not (self._topics or self._follow_up or (self._personal and self._question))
 
     def passes(self, result: Scored) -> bool:
-        if self._topics and result.nearness >= _NEAR_ENOUGH and not self._request:
+        if result.nearness >= self._near_enough:
             return True
         own = [word for word in result.words if not word.earlier]
         related = [word for word in result.related if not word.earlier]
@@ -69,6 +70,17 @@ class Gate:
         if self._personal and self._question and self._answers(result, own, related):
             return True
         return self._shares_topics(own, related)
+
+    def _needed_nearness(self, own: list[Word]) -> float:
+        """Short remarks seem close to many entries, and a long message to none."""
+        telling = _length(word for word in _whole_topics(own) if not is_plain(word))
+        if self._request or not self._topics:
+            return math.inf
+        if self._personal and telling >= 3:
+            return 0.25
+        if telling >= 2 or (self._question and (telling or self._personal)):
+            return 0.4
+        return 0.55 if telling else math.inf
 
     def _answers(self, result: Scored, own: list[Word], related: list[Word]) -> bool:
         """People ask about themselves in few and plain words: "我姓什么", "what do I like"."""

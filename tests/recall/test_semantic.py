@@ -68,7 +68,11 @@ def test_a_hub_model_finds_what_no_word_finds(shelf, monkeypatch):
     (hit,) = shelf.recall.search("automobile")
     assert (hit.entry.content, list(hit.why["parts"])) == (MEMORIES[0], ["meaning"])
     assert shelf.found("cilantro")[0] == MEMORIES[1]
-    assert shelf.recalled("thanks, good night") == []
+    assert shelf.recalled("Is the automobile I own an SUV or a sedan?") == [MEMORIES[0]]
+    shelf.add("Pleased to make your acquaintance")
+    filled(shelf)
+    assert shelf.found("nice to meet you")[0] == "Pleased to make your acquaintance"
+    assert shelf.recalled("nice to meet you") == []
     car, same, other = shelf.recall.vectors.of(["I drive a car", "I have an automobile", "Tax law"])
     assert car @ car == pytest.approx(1, abs=1e-4)
     assert car @ same > 0.5 > car @ other
