@@ -40,6 +40,17 @@ def data_dir(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty home folder, so that none of the developer's own apps is found."""
+    for name in ("APPDATA", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "LOCALAPPDATA", "XDG_CONFIG_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    (tmp_path / "home").mkdir()
+    return tmp_path / "home"
+
+
+@pytest.fixture
 def legacy_dir(data_dir):
     """Fills the data directory with what the JavaScript plugin wrote."""
     return Path(shutil.copytree(LEGACY_STORE, data_dir, dirs_exist_ok=True))
