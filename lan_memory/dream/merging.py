@@ -69,6 +69,7 @@ def _merged_row(entries: Sequence[Entry], content: str) -> Row:
     row["merged_from"] = _distinct(wordings)
     if history := [old for entry in entries for old in entry.earlier("history")]:
         row["history"] = _distinct(history)
+        row["updated_at"] = max(entry.text("updated_at") or entry.created_at for entry in entries)
     return row
 
 
@@ -77,7 +78,7 @@ def _superseding_row(old: Entry, new: Entry) -> Row:
         return new.row
     retired = [past | {"replaced_at": now()} for past in (*old.earlier("merged_from"), _flat(old))]
     history = _distinct([*new.earlier("history"), *old.earlier("history"), *retired])
-    row = new.row | {"updated_at": now(), "history": history}
+    row = new.row | {"history": history}  # `updated_at` stays: recall dates the fact by it.
     return row | {"tags": _tags([new, old])} if new.layer == "memory" else row
 
 

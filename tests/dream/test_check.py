@@ -61,7 +61,8 @@ def test_chinese_numerals(numeral, value):
     assert han_value(numeral) == value
 
 
-WORDS = "the user not and or is was of to 's , . ; if who 5 mg Ann likes tea named 的 和 不 在 是 三 个 猫"
+WORDS = """the user not and or is was of to 's , . ; if who 5 mg Ann likes tea named
+    的 和 不 在 是 三 个 猫"""
 TEXTS = st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=2), max_size=9).map(" ".join)
 
 

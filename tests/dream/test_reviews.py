@@ -60,6 +60,7 @@ def test_a_supersession_waits_and_then_keeps_dated_history(world):
     world.dreams.reviews.accept(USER, change.id)
     [entry] = world.found("Porto")
     [past] = entry.row["history"]
+    assert world.recall.search("Graz", USER)[0].date.startswith("2025-06")
     assert (entry.id, world.contents()) == (new, ["I moved to Graz"])
     assert (past["content"], past["created_at"]) == ("I live in Porto", "2025-03-02T10:00:00.000Z")
 
