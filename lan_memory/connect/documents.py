@@ -1,6 +1,7 @@
 """Reads and sets one server in a configuration file's text. Bad text raises `ValueError`."""
 
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -44,11 +45,18 @@ class TomlDocument:
         return tomllib.loads(text)
 
     def put(self, text: str, name: str, entry: Row | None) -> str:
+        if entry is not None:
+            # At the end, it parts no comment from its table. TOML refuses it there if the entry
+            # exists, or if the servers are an inline table.
+            appended = text + ("\n" if text else "") + tomlkit.dumps({self.key: {name: entry}})
+            with suppress(tomllib.TOMLDecodeError):
+                tomllib.loads(appended)
+                return appended
         document = tomlkit.parse(text)
         if entry is None:
             del document[self.key][name]
         else:
-            document.setdefault(self.key, tomlkit.table(is_super_table=True))[name] = entry
+            document[self.key][name] = entry
         return tomlkit.dumps(document)
 
 

@@ -47,7 +47,7 @@ class RemoteLan:
 
     def __init__(self, url: str, token: str | None) -> None:
         try:
-            self.url = server_url(url.partition("#")[0]).removesuffix(PREFIX)
+            self.url = server_url(url.partition("#")[0]).removesuffix(PREFIX).removesuffix("/mcp")
         except ValueError as error:
             raise InvalidInputError(
                 "Write the other Lan's whole address, such as https://lan.example.org, "
