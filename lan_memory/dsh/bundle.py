@@ -51,7 +51,7 @@ def refresh(folder: Path) -> None:
 def remove(folder: Path) -> None:
     """Delete our own files. Anything else stays, in case the folder was given a second use."""
     with explained("delete", folder):
-        names = [*_contents(), _LAUNCH_FILE]
+        names = [*_contents(), Path(_LAUNCH_FILE)]
         for path in [*(folder / name for name in names), *_replaceable(folder)]:
             path.unlink(missing_ok=True)
         for path in [*sorted(folder.rglob("*"), reverse=True), folder]:

@@ -7,7 +7,8 @@ The file is the user's. It is parsed only to find where to splice, so every othe
 import json
 from collections.abc import Iterator
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 ENTRY = "./lan-memory/index.js"
@@ -125,6 +126,6 @@ def _cut_lines(text: str, start: int, end: int) -> str:
 
 def _end(node: Node) -> int:
     """Where its own text ends. A block's end mark lies after the comments that follow it."""
-    while not isinstance(node, ScalarNode) and not node.flow_style:
+    while isinstance(node, MappingNode | SequenceNode) and not node.flow_style:
         node = node.value[-1][1] if isinstance(node, MappingNode) else node.value[-1]
     return int(node.end_mark.index)

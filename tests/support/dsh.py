@@ -24,7 +24,7 @@ export async function apply(ctx) { await ctx.workspaceRegistry.create(process.cw
 """
 
 
-def wait_until(condition, seconds=PATIENCE_SECONDS):
+def wait_until(condition, seconds=45):
     """Return the condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -85,14 +85,13 @@ class DshHome:
         return self.lan_memory("install", *arguments)
 
     @contextmanager
-    def sdk(self, scripted, *, model="deepseek-v4-pro", env=None, workspace=None, patches=()):
+    def sdk(self, scripted, *, model="deepseek-v4-pro", env=None):
         """DSH as its Python SDK runs it."""
         harness = DeepSeekHarness(
             dsh_bin=self.dsh,
             dsh_home=str(self.path),
-            cwd=str(workspace or self.workspace),
+            cwd=str(self.workspace),
             model=model,
-            patches=tuple(map(str, patches)),
             base_url=scripted.url,
             api_key="dummy",
             env=self.env | (env or {}),
@@ -132,7 +131,7 @@ class DshHome:
             return re.search(r"(http://\S+\?token=\S+)\s", said)
 
         try:
-            yield wait_until(address)[1]
+            yield wait_until(address, PATIENCE_SECONDS)[1]
         finally:
             children = _sidecars(host.pid)
             host.kill()

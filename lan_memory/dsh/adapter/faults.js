@@ -2,24 +2,24 @@
 
 export class Faults {
   /** @type {Map<string, string>} */
-  #standing = new Map()
+  #standing = new Map();
 
   /**
    * @param {string} topic A later fault on the same topic replaces this one.
    * @param {string} message
    */
   report(topic, message) {
-    if (this.#standing.get(topic) !== message) console.error(`[lan-memory] ${message}`)
-    this.#standing.set(topic, message)
+    if (this.#standing.get(topic) !== message) console.error(`[lan-memory] ${message}`);
+    this.#standing.set(topic, message);
   }
 
   /** @param {string} topic */
   clear(topic) {
-    this.#standing.delete(topic)
+    this.#standing.delete(topic);
   }
 
   list() {
-    return [...this.#standing.values()]
+    return [...this.#standing.values()];
   }
 
   /**
@@ -28,27 +28,27 @@ export class Faults {
    * @template {unknown[]} Args
    * @template Result
    * @param {string} topic
-   * @param {(...args: Args) => Result} hook
-   * @returns {(...args: Args) => Promise<Awaited<Result> | undefined>}
+   * @param {(...args: Args) => Result | Promise<Result>} hook
+   * @returns {(...args: Args) => Promise<Result | undefined>}
    */
   guard(topic, hook) {
     return async (...args) => {
       try {
-        return await hook(...args)
+        return await hook(...args);
       } catch (error) {
         this.report(
           topic,
           `Lan's ${topic} failed in this version of DSH: ${reason(error)}. Upgrade lan-memory.`,
-        )
-        return undefined
+        );
+        return undefined;
       }
-    }
+    };
   }
 }
 
 /** @param {unknown} error */
 export function reason(error) {
   // A refused connection to a name with several addresses has a code and no message.
-  const { message, code } = Object(error)
-  return String(message || code || error).replace(/\.$/, '')
+  const { message, code } = Object(error);
+  return String(message || code || error).replace(/\.$/, "");
 }

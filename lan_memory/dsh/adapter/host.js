@@ -18,7 +18,7 @@
  * @property {(service: string) => any} get
  * @property {(services: string[], apply: (ctx: any) => void) => void} inject
  * @property {{ register(tool: object): void }} tools
- * @property {{ section(section: object): void, variable(name: string, value: () => string): void }} systemPrompt
+ * @property {{ section(s: object): void, variable(name: string, f: Function): void }} systemPrompt
  */
 
 /**
@@ -26,8 +26,8 @@
  * @param {Session} session
  */
 export function chatOf(session) {
-  const { cwd, origin } = session.header
-  return { app: 'dsh', session: session.id, workspace: cwd, subagent: origin === 'subagent' }
+  const { cwd, origin } = session.header;
+  return { app: "dsh", session: session.id, workspace: cwd, subagent: origin === "subagent" };
 }
 
 /**
@@ -35,7 +35,7 @@ export function chatOf(session) {
  * @param {Message} message
  */
 export function textOf(message) {
-  return message.content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n')
+  return message.content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
 }
 
 /**
@@ -43,7 +43,7 @@ export function textOf(message) {
  * @param {Message} message
  */
 export function isFromUser(message) {
-  return message.source.kind === 'user'
+  return message.source.kind === "user";
 }
 
 /**
@@ -55,7 +55,7 @@ export function isFromUser(message) {
 export function noteMessage(session, id, text) {
   const source =
     session.header.version >= 4
-      ? { kind: 'plugin:lan-memory' }
-      : { kind: 'plugin', plugin: 'lan-memory' }
-  return { id, role: 'user', content: [{ type: 'text', text }], source }
+      ? { kind: "plugin:lan-memory" }
+      : { kind: "plugin", plugin: "lan-memory" };
+  return { id, role: "user", content: [{ type: "text", text }], source };
 }

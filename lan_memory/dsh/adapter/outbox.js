@@ -1,22 +1,22 @@
 /** Finished turns wait here, in memory, until Lan has saved them. It ignores a repeat. */
 
-import { reason } from './faults.js'
-import { NoAnswerError } from './link.js'
+import { reason } from "./faults.js";
+import { NoAnswerError } from "./link.js";
 
 /** @import { Link } from './link.js' */
 
-const TURNS_KEPT = 200
-const SAVE_LIMIT_MS = 90_000
+const TURNS_KEPT = 200;
+const SAVE_LIMIT_MS = 90_000;
 
 export class Outbox {
   /** @type {{ turn: { session: string }, received: () => void }[]} */
-  #waiting = []
+  #waiting = [];
   /** @type {Promise<void> | undefined} */
-  #sending
+  #sending;
 
   /** @param {Link} link */
   constructor(link) {
-    this.link = link
+    this.link = link;
   }
 
   /**
@@ -26,13 +26,13 @@ export class Outbox {
    */
   async handOver(turn) {
     if (this.#waiting.length >= TURNS_KEPT) {
-      const fault = `Lan was down for over ${TURNS_KEPT} turns. The later ones were not recorded.`
-      return this.link.faults.report('outbox', fault)
+      const fault = `Lan was down for over ${TURNS_KEPT} turns. The later ones were not recorded.`;
+      return this.link.faults.report("outbox", fault);
     }
     return new Promise((received) => {
-      this.#waiting.push({ turn, received })
-      void this.flush().then(received)
-    })
+      this.#waiting.push({ turn, received });
+      void this.flush().then(received);
+    });
   }
 
   /**
@@ -40,26 +40,29 @@ export class Outbox {
    * @param {string} session
    */
   holdsNewsFor(session) {
-    return this.#waiting.some(({ turn }) => turn.session !== session)
+    return this.#waiting.some(({ turn }) => turn.session !== session);
   }
 
   /** Send what waits, oldest first. Never rejects. */
   async flush() {
-    if (this.#waiting.length) await (this.#sending ??= this.#send())
+    if (this.#waiting.length) await (this.#sending ??= this.#send());
   }
 
   async #send() {
     while (this.#waiting.length) {
-      const [{ turn, received }] = this.#waiting
+      const [{ turn, received }] = this.#waiting;
       try {
-        await this.link.post('/host/turns/end', turn, { timeoutMs: SAVE_LIMIT_MS, onHeaders: received })
-        this.link.faults.clear('transcript')
+        await this.link.post("/host/turns/end", turn, {
+          timeoutMs: SAVE_LIMIT_MS,
+          onHeaders: received,
+        });
+        this.link.faults.clear("transcript");
       } catch (error) {
-        if (error instanceof NoAnswerError) break
-        this.link.faults.report('transcript', `Lan refused a finished turn: ${reason(error)}.`)
+        if (error instanceof NoAnswerError) break;
+        this.link.faults.report("transcript", `Lan refused a finished turn: ${reason(error)}.`);
       }
-      this.#waiting.shift()
+      this.#waiting.shift();
     }
-    this.#sending = undefined
+    this.#sending = undefined;
   }
 }

@@ -1,11 +1,11 @@
 /** Where Lan is. DSH's environment wins, then the row's `config`, then what `install` recorded. */
 
-import { readFileSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { join, resolve } from 'node:path'
-import { fileURLToPath } from 'node:url'
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 
-export const BUNDLE = fileURLToPath(new URL('.', import.meta.url))
+export const BUNDLE = fileURLToPath(new URL(".", import.meta.url));
 
 /** @typedef {{ python?: string, dataDir: string, url?: string, token?: string }} Settings */
 
@@ -14,15 +14,15 @@ export const BUNDLE = fileURLToPath(new URL('.', import.meta.url))
  * @returns {Settings}
  */
 export function readSettings(config) {
-  const saved = { ...readBundled('launch.json'), ...config }
-  const variable = (/** @type {string} */ name) => process.env[name]?.trim()
-  const dataDir = variable('DSH_LAN_DATA_DIR') || saved.dataDir || join('~', '.dsh', 'hanako')
+  const saved = { ...readBundled("launch.json"), ...config };
+  const variable = (/** @type {string} */ name) => process.env[name]?.trim();
+  const dataDir = variable("DSH_LAN_DATA_DIR") || saved.dataDir || join("~", ".dsh", "hanako");
   return {
     python: saved.python,
     dataDir: resolve(dataDir.replace(/^~(?=$|[\\/])/, homedir)),
-    url: variable('DSH_LAN_URL') || saved.url,
-    token: variable('DSH_LAN_API_TOKEN') || saved.token,
-  }
+    url: variable("DSH_LAN_URL") || saved.url,
+    token: variable("DSH_LAN_API_TOKEN") || saved.token,
+  };
 }
 
 /**
@@ -31,8 +31,8 @@ export function readSettings(config) {
  */
 export function readBundled(name) {
   try {
-    return JSON.parse(readFileSync(join(BUNDLE, name), 'utf8'))
+    return JSON.parse(readFileSync(join(BUNDLE, name), "utf8"));
   } catch {
-    return undefined // Each caller reports what it then lacks.
+    return undefined; // Each caller reports what it then lacks.
   }
 }

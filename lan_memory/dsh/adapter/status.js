@@ -1,6 +1,6 @@
 /** What only the adapter knows about Lan's health. */
 
-import { reason } from './faults.js'
+import { reason } from "./faults.js";
 
 /** @import { Link } from './link.js' */
 
@@ -13,7 +13,7 @@ export function withAdapterFaults(link, status) {
     ...status,
     faults: [...(status.faults ?? []), ...link.faults.list()],
     ...(link.lastOutage && { lastOutage: link.lastOutage }),
-  }
+  };
 }
 
 /**
@@ -21,11 +21,11 @@ export function withAdapterFaults(link, status) {
  * @param {unknown} error Why Lan gave no status.
  */
 export function statusWhileDown(link, error) {
-  const { dataDir, url } = link.settings
-  const faults = link.faults.list()
+  const { dataDir, url } = link.settings;
+  const faults = link.faults.list();
   return {
     running: false,
     ...(url ? { url } : { dataDir }),
     faults: faults.length ? faults : [`${reason(error)}.`],
-  }
+  };
 }

@@ -1,10 +1,10 @@
-/** Lan's tools. They are registered from a file, so the model sees the same ones while Lan is down. */
+/** Lan's tools. They come from a file, so the model sees the same ones while Lan is down. */
 
-import { reason } from './faults.js'
-import { chatOf } from './host.js'
-import { NoAnswerError } from './link.js'
-import { readBundled } from './settings.js'
-import { statusWhileDown, withAdapterFaults } from './status.js'
+import { reason } from "./faults.js";
+import { chatOf } from "./host.js";
+import { NoAnswerError } from "./link.js";
+import { readBundled } from "./settings.js";
+import { statusWhileDown, withAdapterFaults } from "./status.js";
 
 /** @import { Context, Session } from './host.js' */
 /** @import { Link } from './link.js' */
@@ -14,9 +14,9 @@ import { statusWhileDown, withAdapterFaults } from './status.js'
 const OUTPUT = {
   schema: {},
   render: (/** @type {unknown} */ _args, /** @type {unknown} */ result) => [
-    { type: 'text', text: JSON.stringify(result) },
+    { type: "text", text: JSON.stringify(result) },
   ],
-}
+};
 
 /**
  * @param {Context} ctx
@@ -24,17 +24,18 @@ const OUTPUT = {
  */
 export function registerTools(ctx, link) {
   /** @type {Tool[] | undefined} */
-  const tools = readBundled('tools.json')
-  if (!tools) link.faults.report('tools', "Lan's tools are missing. Run `lan-memory install` again.")
+  const tools = readBundled("tools.json");
+  if (!tools)
+    link.faults.report("tools", "Lan's tools are missing. Run `lan-memory install` again.");
   for (const tool of tools ?? []) {
-    const { name, description, parameters } = tool
+    const { name, description, parameters } = tool;
     const execute = (/** @type {unknown} */ args, /** @type {Call} */ call) =>
-      name === 'lan_status' ? status(link, tool, call) : run(link, tool, args, call)
+      name === "lan_status" ? status(link, tool, call) : run(link, tool, args, call);
     try {
-      ctx.tools.register({ name, description, parameters, output: OUTPUT, execute })
+      ctx.tools.register({ name, description, parameters, output: OUTPUT, execute });
     } catch {
-      const remedy = 'If the old dsh-lan-memory plugin is installed, remove it.'
-      link.faults.report('tools', `DSH refused some of Lan's tools. ${remedy}`)
+      const remedy = "If the old dsh-lan-memory plugin is installed, remove it.";
+      link.faults.report("tools", `DSH refused some of Lan's tools. ${remedy}`);
     }
   }
 }
@@ -47,13 +48,13 @@ export function registerTools(ctx, link) {
  */
 async function run(link, { name, timeoutMs }, args, { agent, signal }) {
   await link.address(signal).catch((error) => {
-    throw new NoAnswerError(`Lan is down, so nothing was done. Tell the user: ${reason(error)}.`)
-  })
-  const body = { ...(agent && chatOf(agent.session)), name, arguments: args }
-  return link.post('/host/tools', body, { timeoutMs, signal }).catch((error) => {
-    if (!(error instanceof NoAnswerError)) throw error
-    throw new NoAnswerError(`${error.message} The call may not have taken effect. Tell the user.`)
-  })
+    throw new NoAnswerError(`Lan is down, so nothing was done. Tell the user: ${reason(error)}.`);
+  });
+  const body = { ...(agent && chatOf(agent.session)), name, arguments: args };
+  return link.post("/host/tools", body, { timeoutMs, signal }).catch((error) => {
+    if (!(error instanceof NoAnswerError)) throw error;
+    throw new NoAnswerError(`${error.message} The call may not have taken effect. Tell the user.`);
+  });
 }
 
 /**
@@ -63,8 +64,8 @@ async function run(link, { name, timeoutMs }, args, { agent, signal }) {
  */
 async function status(link, tool, call) {
   try {
-    return withAdapterFaults(link, await run(link, { ...tool, timeoutMs: 15_000 }, {}, call))
+    return withAdapterFaults(link, await run(link, { ...tool, timeoutMs: 15_000 }, {}, call));
   } catch (error) {
-    return statusWhileDown(link, error)
+    return statusWhileDown(link, error);
   }
 }

@@ -1,7 +1,7 @@
 /** The end of a turn: collects what was said, and hands it to Lan. */
 
-import { chatOf, isFromUser, textOf } from './host.js'
-import { waitFor } from './waiting.js'
+import { chatOf, isFromUser, textOf } from "./host.js";
+import { waitFor } from "./waiting.js";
 
 /** @import { Context, Session, SessionEvent } from './host.js' */
 /** @import { Outbox } from './outbox.js' */
@@ -16,13 +16,13 @@ import { waitFor } from './waiting.js'
  */
 
 // In characters. Together they keep the longest turn under Lan's limit on a request.
-export const MESSAGE_LIMIT = 32_000
-const EARLIER_REPLY_LIMIT = 4_000
-const ARGUMENTS_LIMIT = 1_000
-const REPLIES_KEPT = 8
-const TOOL_CALLS_KEPT = 40
+export const MESSAGE_LIMIT = 32_000;
+const EARLIER_REPLY_LIMIT = 4_000;
+const ARGUMENTS_LIMIT = 1_000;
+const REPLIES_KEPT = 8;
+const TOOL_CALLS_KEPT = 40;
 
-const HAND_OVER_WAIT_MS = 1_000
+const HAND_OVER_WAIT_MS = 1_000;
 
 /**
  * @param {Context} ctx
@@ -30,15 +30,15 @@ const HAND_OVER_WAIT_MS = 1_000
  */
 export function relayTranscripts(ctx, outbox) {
   /** @type {WeakMap<Session, Turn>} */
-  const turns = new WeakMap()
-  const { faults } = outbox.link
+  const turns = new WeakMap();
+  const { faults } = outbox.link;
 
   /** @param {Session} session */
   async function finish(session) {
-    const turn = turns.get(session)
-    if (!turns.delete(session) || !turn) return
+    const turn = turns.get(session);
+    if (!turns.delete(session) || !turn) return;
     // This waits for Lan, not for the disk: just long enough that DSH may exit right afterwards.
-    await waitFor(outbox.handOver({ ...chatOf(session), ...summary(turn) }), HAND_OVER_WAIT_MS)
+    await waitFor(outbox.handOver({ ...chatOf(session), ...summary(turn) }), HAND_OVER_WAIT_MS);
   }
 
   /**
@@ -47,21 +47,21 @@ export function relayTranscripts(ctx, outbox) {
    */
   async function collect(session, { type, seq, data }) {
     const open = (/** @type {string} */ id) => {
-      const turn = turns.get(session) ?? { id, said: [], replies: [], toolCalls: [] }
-      turns.set(session, turn)
-      return turn
-    }
-    if (chatOf(session).subagent) return
-    if (type === 'user/message' && isFromUser(data)) open(data.id).said.push(textOf(data))
-    if (type === 'assistant/message') addReply(open(data.message.id), textOf(data.message), seq)
-    if (type === 'tool/call') addToolCall(open(data.callId), data)
+      const turn = turns.get(session) ?? { id, said: [], replies: [], toolCalls: [] };
+      turns.set(session, turn);
+      return turn;
+    };
+    if (chatOf(session).subagent) return;
+    if (type === "user/message" && isFromUser(data)) open(data.id).said.push(textOf(data));
+    if (type === "assistant/message") addReply(open(data.message.id), textOf(data.message), seq);
+    if (type === "tool/call") addToolCall(open(data.callId), data);
     // The host skips turn-stopping after an error, and when the user presses Stop.
-    if (type === 'turn/end') await finish(session)
+    if (type === "turn/end") await finish(session);
   }
 
-  const stopping = faults.guard('turn-stopping hook', finish)
-  ctx.on('session/event', faults.guard('transcript hook', collect))
-  ctx.on('agent/turn-stopping', ({ agent }) => stopping(agent.session))
+  const stopping = faults.guard("turn-stopping hook", finish);
+  ctx.on("session/event", faults.guard("transcript hook", collect));
+  ctx.on("agent/turn-stopping", ({ agent }) => stopping(agent.session));
 }
 
 /**
@@ -71,9 +71,9 @@ export function relayTranscripts(ctx, outbox) {
  * @param {number} seq
  */
 function addReply(turn, text, seq) {
-  turn.seq = seq
-  if (text.trim()) turn.replies.push(text.slice(0, MESSAGE_LIMIT))
-  if (turn.replies.length > REPLIES_KEPT) turn.replies.splice(REPLIES_KEPT / 2, 1)
+  turn.seq = seq;
+  if (text.trim()) turn.replies.push(text.slice(0, MESSAGE_LIMIT));
+  if (turn.replies.length > REPLIES_KEPT) turn.replies.splice(REPLIES_KEPT / 2, 1);
 }
 
 /**
@@ -81,19 +81,19 @@ function addReply(turn, text, seq) {
  * @param {{ name: string, arguments: string }} call
  */
 function addToolCall(turn, call) {
-  if (turn.toolCalls.length >= TOOL_CALLS_KEPT) return
-  const { name, arguments: json } = call
-  turn.toolCalls.push({ name: name.slice(0, 100), arguments: json.slice(0, ARGUMENTS_LIMIT) })
+  if (turn.toolCalls.length >= TOOL_CALLS_KEPT) return;
+  const { name, arguments: json } = call;
+  turn.toolCalls.push({ name: name.slice(0, 100), arguments: json.slice(0, ARGUMENTS_LIMIT) });
 }
 
 /** @param {Turn} turn */
 function summary({ id, said, replies, seq, toolCalls }) {
-  const earlier = replies.slice(0, -1).map((reply) => reply.slice(0, EARLIER_REPLY_LIMIT))
+  const earlier = replies.slice(0, -1).map((reply) => reply.slice(0, EARLIER_REPLY_LIMIT));
   return {
     turn: id,
-    message: said.join('\n\n').slice(0, MESSAGE_LIMIT),
+    message: said.join("\n\n").slice(0, MESSAGE_LIMIT),
     replies: [...earlier, ...replies.slice(-1)],
     seq,
     toolCalls,
-  }
+  };
 }

@@ -6,7 +6,7 @@
  * @param {AbortSignal} signal
  */
 export function pause(milliseconds, signal) {
-  return waitFor(new Promise(() => {}), milliseconds, signal)
+  return waitFor(new Promise(() => {}), milliseconds, signal);
 }
 
 /**
@@ -19,13 +19,13 @@ export function pause(milliseconds, signal) {
 export function waitFor(work, milliseconds, signal) {
   return new Promise((resolve) => {
     const finish = (/** @type {boolean} */ settled) => {
-      clearTimeout(timer)
-      signal?.removeEventListener('abort', giveUp)
-      resolve(settled)
-    }
-    const [giveUp, settle] = [() => finish(false), () => finish(true)]
-    const timer = setTimeout(giveUp, signal?.aborted ? 0 : Math.max(milliseconds, 0)).unref()
-    signal?.addEventListener('abort', giveUp)
-    work.then(settle, settle)
-  })
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", giveUp);
+      resolve(settled);
+    };
+    const [giveUp, settle] = [() => finish(false), () => finish(true)];
+    const timer = setTimeout(giveUp, signal?.aborted ? 0 : Math.max(milliseconds, 0)).unref();
+    signal?.addEventListener("abort", giveUp);
+    work.then(settle, settle);
+  });
 }
