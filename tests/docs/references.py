@@ -104,7 +104,7 @@ def commands():
     return page(
         "Commands",
         "Each follows `lan-memory`, and also takes `--data-dir`, `--language`, `--model`, "
-        "`--api-base` and `--help`. A failure prints one line and exits with 1; wrong usage, with 2.",
+        "`--api-base` and `--help`. A failure exits with 1, and wrong usage with 2.",
         ["Command", "Does", "Arguments"],
         rows(build_app(), []),
     )
