@@ -53,7 +53,7 @@ _V3_DEFAULTS: Row = {
 }
 _CARD_KEY = re.compile(
     rb'(?<!\\)"(?:chara_card_v\d|lorebook_v3|first_mes|mes_example|char_name|keysecondary'
-    rb'|insertion_order|personality)"'
+    rb'|insertion_order|personality(?="\s*:))"'
 )
 
 
