@@ -8,7 +8,7 @@ import { button, footer, note, progress, row, section, warning } from "../widget
 import { pageOf, pagedList } from "../widgets/list.js";
 import { stacked } from "../widgets/tabs.js";
 import { backupsView } from "./backups.js";
-import { changeItem } from "./dream-change.js";
+import { changeItem, withUndoShown } from "./dream-change.js";
 
 /** @import { Change } from "./dream-change.js" */
 /**
@@ -112,28 +112,25 @@ function lastRun() {
     async load(range) {
       /** @type {{report: Report | null}} */
       const { report } = await api.get("dream/report");
+      const operation = report?.operation ?? null;
+      const settled = report?.changes.filter(({ status }) => !/held|planned/.test(status)) ?? [];
+      const { count, items } = pageOf(settled, range);
+      const shown = await Promise.all(items.map((change) => withUndoShown(change, operation)));
+      const isUndoable = count > shown.length || shown.some(({ status }) => status === "applied");
       const never = note(t("None yet. Preview shows what would change, and changes nothing."));
-      fill(summary, report ? reportSummary(report) : never);
-      const settled = (report?.changes ?? [])
-        .filter(({ status }) => status !== "held" && status !== "planned")
-        .map((change) => ({ ...change, operation: report?.operation ?? null }));
-      return pageOf(settled, range);
+      fill(summary, report ? reportSummary(report, isUndoable ? operation : null) : never);
+      return { count, items: shown.map((change) => ({ ...change, operation })) };
     },
   });
   return { element: section(t("Last run"), "", summary, list.element), refresh: list.refresh };
 }
 
-/** @param {Report} report */
-function reportSummary({
-  started_at,
-  dry_run,
-  outcome,
-  model,
-  changes,
-  problems,
-  tokens,
-  operation,
-}) {
+/**
+ * @param {Report} report
+ * @param {string | null} operation if there is still something to undo
+ */
+function reportSummary(report, operation) {
+  const { started_at, dry_run, outcome, model, changes, problems, tokens } = report;
   /** @type {(status: string) => number} */
   const count = (status) => changes.filter((change) => change.status === status).length;
   const counts = {

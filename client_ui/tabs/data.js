@@ -30,8 +30,10 @@ function exportSection() {
     t("JSONL imports again without loss. Markdown is for reading."),
     row(
       h("label", { class: "check grow" }, chats, t("Include chat history")),
-      button(t("Export JSONL"), () => save("jsonl", "jsonl")),
-      button(t("Export Markdown"), () => save("markdown", "md")),
+      row(
+        button(t("Export JSONL"), () => save("jsonl", "jsonl")),
+        button(t("Export Markdown"), () => save("markdown", "md")),
+      ),
     ),
   );
 }

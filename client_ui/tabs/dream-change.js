@@ -14,10 +14,11 @@ import { scopeBadge } from "../widgets/origin.js";
  * @typedef {object} Change
  * @property {string} id
  * @property {"duplicate" | "merge" | "supersede"} kind
+ * @property {string} layer
  * @property {string} scope
  * @property {{id: string, content: string, created_at: string}[]} sources
  * @property {string} content
- * @property {"applied" | "planned" | "held" | "refused" | "dropped"} status
+ * @property {"applied" | "planned" | "held" | "refused" | "dropped" | "undone"} status
  * @property {string} code
  * @property {string} reason
  */
@@ -31,6 +32,7 @@ const STATUSES = {
   held: "Held",
   refused: "Refused",
   dropped: "Refused",
+  undone: "Undone",
 };
 /** @type {Record<string, Phrase>} */
 const REASONS = {
@@ -50,6 +52,7 @@ const REASONS = {
   bad_ids: "The model named the wrong entries.",
   bad_content: "The model's text is unusable.",
   rejected: "You rejected this before.",
+  undone: "It was applied once, and then undone.",
   stale: "An entry has changed since.",
 };
 
@@ -59,16 +62,46 @@ const REASONS = {
  * @param {string | null} operation the run that applied it
  */
 export function changeItem(change, item, operation) {
-  const { kind, status, code, reason } = change;
+  const { kind, status } = change;
   const tone = status === "applied" ? "good" : "";
   const facts = [badge(named(KINDS, kind)), badge(named(STATUSES, status), tone)];
-  // The server's reason quotes the words at fault, but only in English.
-  const gist = language() !== "en" && named(REASONS, code, "");
   return [
     beforeAndAfter(change),
-    note(gist, gist && " ", reason),
+    note(reasonInWords(change)),
     footer([...facts, scopeBadge(change.scope)], actions(change, item, operation)),
   ];
+}
+
+/**
+ * The server's reason is in English, so Chinese gets its gist and the words that it quotes.
+ * @param {Change} change
+ */
+function reasonInWords({ code, reason }) {
+  if (language() === "en") return reason;
+  const quoted = reason.match(/“[^”]*”/g) ?? [];
+  return [named(REASONS, code, reason), ...quoted].join(" ");
+}
+
+/**
+ * The report keeps what a run did, so what became of a change is read from its entry.
+ * @param {Change} change
+ * @param {string | null} operation
+ * @returns {Promise<Change>}
+ */
+export async function withUndoShown(change, operation) {
+  if (change.status !== "applied") return change;
+  const target = { layer: change.layer, id: change.sources.at(-1)?.id };
+  /** @type {{items: {operation: string, action: string}[]}} */
+  const { items } = await api.get("memory/revisions", target);
+  const later = items.slice(
+    0,
+    Math.max(
+      items.findIndex((one) => one.operation === operation),
+      0,
+    ),
+  );
+  const undos = later.filter(({ action }) => action === "undo").length;
+  return undos % 2 ? { ...change, status: "undone" } : change;
 }
 
 /** @param {Change} change */

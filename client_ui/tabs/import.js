@@ -87,7 +87,7 @@ export function importView() {
 
   /** @param {Job} job */
   function outcome({ id, state, report, error }) {
-    const finish = button(t("Close"), close);
+    const finish = button(t("Done"), close);
     if (!report || state === "failed") return [warning(error), row(finish)];
     if (state === "ready") {
       const start = async () => draw(await api.post("import/apply", { id }));

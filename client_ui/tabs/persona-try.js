@@ -8,7 +8,8 @@ import { badge, budgetMeter, disclosure, footer, form, note, prose } from "../wi
 import { row, section, submitButton, textArea, warning } from "../widgets/controls.js";
 
 /** @typedef {{name: string, text: string, bytes: number, budget: number | null}} Part */
-/** @typedef {{content: string, layer: string, score: number, reason: string}} Recalled */
+/** @typedef {{words: string[], related: string[], parts: Record<string, number>}} Why */
+/** @typedef {{content: string, layer: string, score: number, why: Why}} Recalled */
 /**
  * @typedef {object} Trial
  * @property {string} prompt
@@ -31,6 +32,15 @@ const NAMES = {
   digest: "Focus",
   memory: "Recallable",
   experience: "Experience",
+};
+
+/** @type {Record<string, import("../i18n.js").Phrase>} */
+const SCORE_PARTS = {
+  meaning: "Close in meaning.",
+  time: "From the time asked about.",
+  subject: "On the same subject.",
+  context: "Saved beside a match.",
+  dated: "Says when.",
 };
 
 /** @param {() => {id: string, soul: string, moodContract: string}} draft */
@@ -74,13 +84,17 @@ function replyOf({ reply, error }) {
 
 /** @param {Trial} trial */
 function explanation({ prompt, bytes, parts, leftOut, memories }) {
-  const recalled = memories.map(({ content, layer, score, reason }) => {
-    const facts = [badge(named(NAMES, layer)), reason, t("score {n}", { n: score.toFixed(2) })];
+  const recalled = memories.map(({ content, layer, score, why }) => {
+    const facts = [
+      badge(named(NAMES, layer)),
+      ...reasons(why),
+      t("score {n}", { n: score.toFixed(2) }),
+    ];
     return h("li", {}, prose(content), footer(facts));
   });
   const label = t("Why each memory was chosen");
   return [
-    ...parts.map(partSize),
+    ...parts.filter((part) => part.bytes || part.budget).map(partSize),
     leftOut.length > 0 &&
       warning(
         h("p", {}, t("Left out, for lack of room:")),
@@ -91,6 +105,15 @@ function explanation({ prompt, bytes, parts, leftOut, memories }) {
       ? h("ul", { class: "list", "aria-label": label }, recalled)
       : note(t("This message recalls nothing.")),
     disclosure(t("The exact prompt ({n} bytes)", { n: bytes }), h("pre", { tabIndex: 0 }, prompt)),
+  ];
+}
+
+/** @param {Why} why */
+function reasons({ words, related, parts }) {
+  return [
+    words.length > 0 && t("Matches {words}.", { words: words.join(", ") }),
+    related.length > 0 && t("Related to {words}.", { words: related.join(", ") }),
+    ...Object.keys(parts).map((part) => named(SCORE_PARTS, part, "")),
   ];
 }
 

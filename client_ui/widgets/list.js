@@ -20,6 +20,8 @@ import { button, note } from "./controls.js";
  * @property {number} [size]
  */
 
+const EDIT_CLOSED = "lan-edit-closed";
+
 /**
  * @template Item
  * @param {Source<Item>} source
@@ -63,6 +65,9 @@ export function pagedList(source) {
     next.disabled = last >= count;
   }
 
+  // The item was held back while its form was open, and may be out of date.
+  list.addEventListener(EDIT_CLOSED, () => refresh().catch(failed));
+
   const restart = () => {
     offset = 0;
     return refresh().catch(failed);
@@ -91,6 +96,7 @@ export function editInPlace(item, editor) {
   const close = () => {
     fill(item, shown);
     if (opener instanceof HTMLElement) opener.focus();
+    item.dispatchEvent(new Event(EDIT_CLOSED, { bubbles: true }));
   };
   fill(item, editor(close));
   item.querySelector("textarea")?.focus();

@@ -39,12 +39,15 @@ export function tabbed(label, tabs, { kind = "segments", first, onOpen } = {}) {
   }
 
   /** @param {number} n */
-  function open(n) {
-    current = (n + tabs.length) % tabs.length;
+  async function open(n) {
+    const opened = (n + tabs.length) % tabs.length;
+    current = opened;
     draw();
     buttons[current].focus();
     onOpen?.(tabs[current].id);
-    views[current].refresh().catch(failed);
+    panel.ariaBusy = "true";
+    await views[current].refresh().catch(failed);
+    if (current === opened) panel.ariaBusy = null;
   }
 
   /** @param {KeyboardEvent} event */
