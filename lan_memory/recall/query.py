@@ -104,7 +104,7 @@ def _spelled_words(spelled: str, offset: int) -> Iterator[Word]:
 
 
 def _unspaced_words(run: str, offset: int) -> Iterator[Word]:
-    kinds: list[Kind] = ["filler" if _is_grammar(char) else "topic" for char in run]
+    kinds: list[Kind] = ["filler" if grammar else "topic" for grammar in _grammar_flags(run)]
     listed = dict(_listed_words(run))
     for start, word in listed.items():
         kinds[start : start + len(word)] = [_kinds().get(word, "topic")] * len(word)
@@ -124,8 +124,16 @@ def _weight(term: str, kind: Kind) -> float:
     return _PLAIN_WEIGHT if kind == "topic" and term in _plain_terms() else _WEIGHTS[kind]
 
 
-def _is_grammar(char: str) -> bool:
-    return char in FUNCTION_CHARACTERS or "ぁ" <= char <= "ゖ"  # Hiragana mostly spells endings.
+def _grammar_flags(run: str) -> list[bool]:
+    """Korean particles end a word. Hiragana spells endings, unless the run starts with it."""
+    flags, is_start = [], True
+    for place, char in enumerate(run, 1):
+        is_hiragana = "ぁ" <= char <= "ゖ"
+        is_start = is_start and is_hiragana
+        is_inner_hangul = char >= "가" and place < len(run)
+        is_function = char in FUNCTION_CHARACTERS and not is_inner_hangul
+        flags.append(is_function or (is_hiragana and not is_start))
+    return flags
 
 
 def _listed_words(run: str) -> Iterator[tuple[int, str]]:

@@ -12,6 +12,8 @@ MEMORIES = [
     "User likes green tea in the morning and a good book at night",
     "Run the tests with make check; thanks to the cache it is quick",
     "Wrote a function to open the garden gate, and is happy with it",
+    "제 이름은 민수입니다",
+    "うどんが好きです",
 ]
 
 
@@ -56,6 +58,8 @@ def test_small_talk_and_stock_requests_recall_nothing(shelf, message):
         ("What's my name?", 7),
         ("hi! which tea do I like?", 8),
         ("how do I run the tests?", 9),
+        ("내 이름이 뭐야?", 11),
+        ("うどんは？", 12),
     ],
 )
 def test_real_questions_get_through(shelf, message, expected):
