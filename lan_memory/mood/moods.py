@@ -128,15 +128,16 @@ class Moods:
         # With nothing to name the turn by, only the very last row can be told for a repeat.
         depth = _RECENT_ROWS if row["seq"] or "turn" in row else 1
         marks = ["text", "persona", "session", "turn" if "turn" in row else "seq"]
+        turn = encode(dump_json(row["turn"])) if "turn" in row else b""
         with self._files.lock():
-            for known in self._recent(depth):
+            for known in self._recent(depth, turn):
                 if all(getattr(known, mark) == row.get(mark) for mark in marks):
                     return
             self._files.append_text(MOOD_FILE, dump_json(row) + "\n")
 
-    def _recent(self, count: int) -> Iterator[MoodRecord]:
+    def _recent(self, count: int, holding: bytes = b"") -> Iterator[MoodRecord]:
         lines = islice(newest_lines(self._files), count)
-        return filter(None, (parse_record(line) for _, line in lines))
+        return filter(None, (parse_record(line) for _, line in lines if holding in line))
 
     def _drop(self, unwanted: Callable[[MoodRecord], bool]) -> None:
         def goes(line: str) -> bool:

@@ -40,7 +40,8 @@ class SavedChats:
 
     def save(self, session: str, chat: Chat) -> None:
         chat.recalled, chat.lore = chat.recalled[-_MOST_REMEMBERED:], chat.lore[-_MOST_REMEMBERED:]
-        self._files.write_text(_name(session), dump_json(chat.model_dump()))
+        # A turn is waiting, and a power cut would cost only the provider's cache.
+        self._files.write_text(_name(session), dump_json(chat.model_dump()), sync=False)
 
     def remove(self, session: str) -> None:
         self._files.remove(_name(session))

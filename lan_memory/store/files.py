@@ -109,11 +109,11 @@ class Files:
                 raise _not_utf8(path) from error
         return None
 
-    def write_text(self, name: Name, text: str) -> None:
-        """Replace the file atomically, and sync it."""
-        self.install(self.stage(name, [encode(text)]), name)
+    def write_text(self, name: Name, text: str, *, sync: bool = True) -> None:
+        """Replace the file atomically, and sync it, unless it is one that can be made again."""
+        self.install(self.stage(name, [encode(text)], sync=sync), name, sync=sync)
 
-    def stage(self, name: Name, chunks: Iterable[bytes]) -> Path:
+    def stage(self, name: Name, chunks: Iterable[bytes], *, sync: bool = True) -> Path:
         """Write a synced temporary file beside `name`, for `install` to move into place."""
         path = (self.root / name).resolve()  # A symbolic link stays a link.
         with explained("write", path):
@@ -122,18 +122,19 @@ class Files:
             try:
                 with os.fdopen(handle, "wb") as file:
                     file.writelines(chunks)
-                    file.flush()
-                    os.fsync(file.fileno())
+                    if sync:
+                        file.flush()
+                        os.fsync(file.fileno())
             except BaseException:
                 Path(temporary).unlink(missing_ok=True)
                 raise
         return Path(temporary)
 
-    def install(self, staged: Path, name: Name) -> None:
+    def install(self, staged: Path, name: Name, *, sync: bool = True) -> None:
         path = (self.root / name).resolve()
         with explained("write", path):
             try:
-                rename(staged, path)
+                rename(staged, path, sync=sync)
             finally:
                 staged.unlink(missing_ok=True)
 
@@ -212,7 +213,7 @@ def make_folder(path: Path) -> None:
         path.mkdir(0o700, exist_ok=True)
 
 
-def rename(source: Path, target: Path) -> None:
+def rename(source: Path, target: Path, *, sync: bool = True) -> None:
     """Windows refuses to replace a file while a reader or a virus scanner has it open."""
     deadline = time.monotonic() + _REFUSED_RENAME_SECONDS
     while True:
@@ -223,7 +224,8 @@ def rename(source: Path, target: Path) -> None:
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.02)
-    sync_folder(target.parent)
+    if sync:
+        sync_folder(target.parent)
 
 
 def sync_folder(path: Path) -> None:

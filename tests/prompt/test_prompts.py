@@ -119,7 +119,7 @@ def test_a_subagent_gets_nothing_but_pins_and_those_only_if_set(lan):
 
 
 def test_a_failing_part_is_reported_and_the_turn_goes_on(lan, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise StorageError("The disk is full.")
 
     monkeypatch.setattr(lan.recall, "for_turn", fail)
