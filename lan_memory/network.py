@@ -23,9 +23,20 @@ def http_client(url: str, seconds: float) -> "httpx2.Client":
     import httpx2
 
     parts = urlsplit(url)
+    transport = None
+    if is_loopback(parts.hostname or ""):
+        # With a transport of its own, the client ignores the proxy variables. Loading the
+        # certificates takes longer than a local request, and plain HTTP has no use for them.
+        transport = httpx2.HTTPTransport(verify=parts.scheme == "https")
     return httpx2.Client(
         base_url=url,
         timeout=httpx2.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS)),
-        # With a transport of its own, the client ignores the proxy variables.
-        transport=httpx2.HTTPTransport() if is_loopback(parts.hostname or "") else None,
+        transport=transport,
     )
+
+
+def request_errors() -> tuple[type[Exception], ...]:
+    """A SOCKS proxy in the environment, with no support for it installed, is an `ImportError`."""
+    import httpx2
+
+    return httpx2.HTTPError, httpx2.InvalidURL, OSError, ImportError

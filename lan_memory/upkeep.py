@@ -29,7 +29,7 @@ class Purged:
     """Other live entries that contain an erased text."""
 
     def as_dict(self) -> dict[str, object]:
-        note = "The host's own chat log, and its model provider, may still hold the text."
+        note = "The host's chat log, its model provider and any EverOS server may still hold it."
         if self.backups:
             note = f"{len(self.backups)} backup(s) still hold it until you delete them. {note}"
         return {
@@ -105,8 +105,8 @@ class Upkeep:
             "proposals": len(proposals),
             "memories": erased,
             "memoriesKept": 0 if memories else sum(entry in live for entry in saved),
-            "note": "Earlier backups, the host's own chat log and its model provider may still "
-            "hold the text.",
+            "note": "Earlier backups, the host's own chat log, its model provider and any EverOS "
+            "server may still hold the text.",
         }
 
     def jobs(self) -> Iterator[Job]:

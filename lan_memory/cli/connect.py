@@ -1,5 +1,6 @@
 """`lan-memory connect`."""
 
+import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -70,7 +71,10 @@ def _variables(url: str | None, token: str | None) -> dict[str, str]:
             remote.briefing()
         except LanError as error:
             raise LanError(f"{error} Nothing was changed.") from error
-        return {"DSH_LAN_URL": remote.url, TOKEN_VARIABLE: remote.token}
+        variables = {"DSH_LAN_URL": remote.url, TOKEN_VARIABLE: remote.token}
+        if authority := os.environ.get("SSL_CERT_FILE"):  # A desktop app would not inherit it.
+            variables["SSL_CERT_FILE"] = str(Path(authority).absolute())
+        return variables
     return {"DSH_LAN_DATA_DIR": str(default_data_dir())}
 
 

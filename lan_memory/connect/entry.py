@@ -9,6 +9,7 @@ from lan_memory.models import Row
 NAME = "lan-memory"
 TOKEN_VARIABLE = "DSH_LAN_API_TOKEN"
 _OWN_VARIABLES = ("DSH_LAN_DATA_DIR", "DSH_LAN_URL", TOKEN_VARIABLE)
+_SHOWN_VARIABLES = ("DSH_LAN_DATA_DIR", "DSH_LAN_URL", "SSL_CERT_FILE")
 # -P: a folder in the user's project must not stand in for one of Lan's modules.
 _START = ["-P", "-m", "lan_memory", "mcp"]
 
@@ -44,7 +45,7 @@ def without_secrets(entry: Row) -> Row:
     for table in ("env", "headers", "http_headers"):
         if isinstance(values := entry.get(table), dict):
             shown[table] = {
-                name: value if name in _OWN_VARIABLES and name != TOKEN_VARIABLE else "(hidden)"
+                name: value if name in _SHOWN_VARIABLES else "(hidden)"
                 for name, value in values.items()
             }
     return shown

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 from lan_memory.errors import LanError
 from lan_memory.models import Row, short_hash
-from lan_memory.network import http_client
+from lan_memory.network import http_client, request_errors
 from lan_memory.settings.schema import Settings
 
 MOST_MESSAGES = 500
@@ -109,13 +109,11 @@ class Client:
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:
-        import httpx2
-
         try:
             yield
-        except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
+        except request_errors() as error:
             raise EverosDownError(
-                f"EverOS at {self.url} does not answer ({error or type(error).__name__}). "
+                f"EverOS at {self.url} does not answer ({str(error) or type(error).__name__}). "
                 "Start it with `everos server start`, or check everos_url."
             ) from error
 

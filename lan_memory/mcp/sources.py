@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from lan_memory.errors import InvalidInputError, LanError
 from lan_memory.lan import Lan
 from lan_memory.models import Caller, Row
-from lan_memory.network import http_client
+from lan_memory.network import http_client, request_errors
 from lan_memory.settings.everos import server_url
 from lan_memory.tools import TOOLS, find_tool
 from lan_memory.web.endpoint import PREFIX
@@ -85,13 +85,16 @@ class RemoteLan:
         try:
             with http_client(self.url + PREFIX, seconds) as http:
                 response = http.request("POST" if body else "GET", path, json=body, headers=headers)
-        except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
-            never_sent = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
-            fate = "" if never_sent or not body else " The call may have run: check before a retry."
-            raise LanError(
-                f"The Lan at {self.url} does not answer ({error or type(error).__name__}). "
-                f"Check that `lan-memory serve` runs there.{fate}"
-            ) from error
+        except request_errors() as error:
+            remedy = "Check that `lan-memory serve` runs there."
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                remedy = (
+                    "Set SSL_CERT_FILE to the certificate of the authority that signed its own."
+                )
+            elif body and not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
+                remedy += " The call may have run: check before a retry."
+            cause = str(error) or type(error).__name__
+            raise LanError(f"The Lan at {self.url} does not answer ({cause}). {remedy}") from error
         answer: Any = None
         with suppress(ValueError):
             answer = response.json()

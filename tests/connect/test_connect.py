@@ -217,7 +217,8 @@ def test_a_lan_elsewhere_is_tried_first_and_its_token_not_shown(cli, server):
     each = connection("cursor")
     wrong = cli("connect", "-y", "--url", server.url, "--token", "wrong", code=1)
     assert "refused the token" in wrong.stderr and each.entry() is None
-    assert TOKEN not in cli("connect", "-y", "--url", server.url, "--token", TOKEN).stdout
+    right = cli("connect", "-y", "--url", server.url, "--token", TOKEN, SSL_CERT_FILE="")
+    assert TOKEN not in right.stdout
     assert each.entry()["env"] == {"DSH_LAN_URL": server.url, "DSH_LAN_API_TOKEN": TOKEN}
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from lan_memory.everos import search
 from lan_memory.models import Caller
-from tests.support.everos import episode, failure
+from tests.support.everos import episode, failure, free_port
 
 CHAT = Caller("dsh", "chat")
 SKILL = {"name": "Brew oolong", "description": "Use water at 90 C", "content": "Rinse first"}
@@ -135,3 +135,10 @@ def test_odd_items_are_passed_over(lan, everos):
     everos.found["user_id"] = {"episodes": odd, "profiles": [{"profile_data": "x"}]}
     (row,) = lan.call("lan_recall", {"query": "oolong"})["results"]
     assert (row["content"], row["date"]) == ("<lan-everos>oolong</lan-everos>", "")
+
+
+def test_a_loopback_server_is_not_reached_through_a_proxy(lan, stocked, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", f"http://127.0.0.1:{free_port()}")
+    for name in ("NO_PROXY", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    assert lan.call("lan_recall", {"query": "oolong"})["results"]
