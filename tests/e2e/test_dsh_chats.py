@@ -14,18 +14,31 @@ from tests.support.scripted_model import Reply, ScriptedModel
 
 BRACES = "Hi {{guest}}, {{}}, {{名字}} and {% raw %}"
 
+# The SDK has no Stop button. This presses it once a reply has streamed an hourglass.
+STOP_BUTTON = """
+export function apply(ctx) {
+  ctx.on('agent/assistant-stream', ({ agent, frame }) => {
+    if (JSON.stringify(frame).includes('⏳')) agent.cancel({ kind: 'user' })
+  })
+}
+"""
+
 on_both_hosts = pytest.mark.parametrize("dsh", ["current", OLDER_DSH], indirect=True)
 
 
 @pytest.fixture(scope="module")
 def hosts(request, tmp_path_factory):
+    kept = getattr(request.config, "cache", None)
+    cached = kept.mkdir("dsh") if kept else tmp_path_factory.mktemp("cache")
     with ExitStack() as stack:
 
         @cache
         def start(version):
-            cached = request.config.cache.mkdir("dsh")
             command = older_dsh(cached) if version == OLDER_DSH else None
             home = DshHome(tmp_path_factory.mktemp("dsh"), dsh=command)
+            home.path.mkdir()
+            (home.path / "stop.mjs").write_text(STOP_BUTTON, "utf-8")
+            (home.path / "cordis.patch.yml").write_text("- insert: [{id: stop, name: ./stop.mjs}]")
             home.install()
             return stack.enter_context(home.sdk(stack.enter_context(ScriptedModel())))
 
@@ -155,10 +168,26 @@ def test_a_turn_that_fails_still_stores_its_mood(dsh):
     wait_until(lambda: "fog before the wreck" in dsh.home.stored("mood.jsonl"))
 
 
+def test_a_turn_that_the_user_stops_still_stores_its_mood(dsh):
+    dsh.scripted.enqueue(Reply(mood("cut off mid-wave") + " ⏳" + " and on" * 50))
+    assert dsh.harness.run("Carry on.", session_id="stopped").finish_reason == "aborted"
+    wait_until(lambda: "cut off mid-wave" in dsh.home.stored("mood.jsonl"))
+
+
+def test_a_dream_reports_that_the_hosts_model_refused(dsh):
+    for content in ("The user rows on Sundays.", "The user goes rowing on Sundays."):
+        dsh.call("refused", "lan_remember", content=content)
+    dsh.scripted.fallback = lambda _request: Reply("the key has expired", status=401)
+    result = dsh.call("refused", "lan_dream")
+    assert result["ok"] is False
+    assert result["after"] == result["before"]
+    assert "Check the model and key in DSH" in json.dumps(result)
+
+
 def test_a_huge_turn_is_cut_to_size_and_not_refused(dsh):
     dsh.say("huge", "Please read this log: " + "日志🐋" * 100_000, mood("swamped"))
     wait_until(lambda: "swamped" in dsh.home.stored("mood.jsonl"))
-    assert dsh.call("after huge", "lan_status")["faults"] == []
+    assert "without Lan" not in dsh.stderr
 
 
 def test_a_purge_reaches_the_adapters_saved_prompts(dsh):
