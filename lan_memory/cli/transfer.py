@@ -44,7 +44,7 @@ def import_path(
         report, previewed = plan.report, len(plan.report.notes)
         try:
             if not as_json:
-                say(*_preview_lines(report))
+                say(*_preview_lines(report, masks=lan.config.current.secrets == "redact"))
             if report.total and not dry_run:
                 sys.stdout.flush()
                 confirm("Import this?", yes)
@@ -93,7 +93,7 @@ def export(
         else:
             sys.stdout.buffer.writelines(chunks)
             sys.stdout.flush()
-        warn(*(f"Not exported: {fault}" for fault in lan.store.faults()))
+        warn(*(f"The export may be incomplete. {fault}" for fault in lan.store.faults()))
 
 
 def _check_target(target: Path, data_dir: Path, yes: bool) -> None:
@@ -105,7 +105,7 @@ def _check_target(target: Path, data_dir: Path, yes: bool) -> None:
         confirm(f"Replace {target}?", yes)
 
 
-def _preview_lines(report: "Report") -> Iterator[str]:
+def _preview_lines(report: "Report", *, masks: bool) -> Iterator[str]:
     from lan_memory.importers.report import KINDS, REASONS
 
     yield f"Format: {', '.join(report.formats.values())}"
@@ -120,7 +120,7 @@ def _preview_lines(report: "Report") -> Iterator[str]:
         yield f"  {count:,} × {REASONS[code]}"
         yield from (f"      {example}" for example in report.examples[code])
     if report.secrets:
-        yield f"Secrets found: {', '.join(report.secrets)}."
+        yield f"Secrets {'masked' if masks else 'found'}: {', '.join(report.secrets)}."
     yield from report.notes
 
 

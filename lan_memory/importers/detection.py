@@ -110,21 +110,20 @@ def _file(path: Path, source: Source, held: ExitStack) -> list[Part]:
 
 def _collection(members: list[Source]) -> list[Part]:
     """Loose lists are left out: a folder holds many a text that is no list of memories."""
-    marks = [member for member in members if member.path.name in _DIRECTORY_MARKS]
-    if marks:
-        root = min((mark.path.parent for mark in marks), key=lambda folder: len(folder.parts))
-        return [_directory_part(member, "".join(f"{p}/" for p in root.parts)) for member in members]
-    return [
-        (_is_worth_opening(member) and _written_by_program(member)) or _left_out(member)
-        for member in members
+    folders = [
+        member.path.parent.parts for member in members if member.path.name in _DIRECTORY_MARKS
     ]
+    root = "".join(f"{part}/" for part in min(folders, key=len)) if folders else None
+    return [_member_part(member, root) or _left_out(member) for member in members]
 
 
-def _directory_part(member: Source, root: str) -> Part:
-    name = member.name.removeprefix(root)
-    if member.name.startswith(root) and own_formats.is_directory_file(name):
+def _member_part(member: Source, root: str | None) -> Part | None:
+    """`root` is where a Lan data directory begins, if there is one."""
+    if root is None or not member.name.startswith(root):
+        return _written_by_program(member) if _is_worth_opening(member) else None
+    if own_formats.is_directory_file(name := member.name.removeprefix(root)):
         return Part("lan_directory", replace(member, name=name), own_formats.read_directory_file)
-    return _left_out(member)
+    return None
 
 
 def _is_worth_opening(member: Source) -> bool:

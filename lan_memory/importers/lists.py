@@ -8,7 +8,7 @@ from lan_memory.errors import InvalidInputError
 from lan_memory.importers.items import Item, Remark, Skip
 from lan_memory.importers.json_stream import DECODER, parse_line
 from lan_memory.importers.outlines import has_markup, read_outline
-from lan_memory.importers.records import Record, check_count, field_of, to_entries
+from lan_memory.importers.records import MAX_VALUES, Record, check_count, field_of, to_entries
 from lan_memory.importers.sources import Source
 from lan_memory.importers.tables import find_header, read_table
 from lan_memory.models import Layer
@@ -17,7 +17,6 @@ _OPENS_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|-?\d+\s*,|null|true|
 _JSON_LINE = re.compile(r'^\s?\{\s*"', re.MULTILINE)
 _FENCED = re.compile(r"\A(\s*)```\w*[ \t]*(\n.*\n)```\s*\Z", re.DOTALL)
 _WRAPPERS = ("memories", "items", "entries", "results", "facts", "notes", "data")
-_MAX_JSON_VALUES = 5_000_000
 
 
 def open_list(source: Source) -> tuple[str, Iterator[Item]]:
@@ -59,8 +58,8 @@ def _with_encoding(items: Iterator[Item], encoding: str) -> Iterator[Item]:
 
 
 def _read_json(source: Source, text: str) -> Iterator[Item]:
-    if sum(map(text.count, ",[{\n")) > _MAX_JSON_VALUES:
-        raise InvalidInputError(f"{source.name} has over {_MAX_JSON_VALUES:,} values. Split it up.")
+    if sum(map(text.count, ",[{\n")) > MAX_VALUES:
+        raise InvalidInputError(f"{source.name} has over {MAX_VALUES:,} values. Split it up.")
     records: list[Record] = []
     for place, value in _json_values(source.name, text):
         check_count(len(records))

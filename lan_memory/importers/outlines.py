@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise, repeat
 from typing import Literal
 
 from lan_memory.importers.items import Item, Skip
@@ -18,7 +18,8 @@ _HEADING = re.compile(r"#{1,6}(?:\s|$)")
 _RULE = re.compile(r"[-*_=| :]{3,}")
 _FENCE = ("```", "~~~")
 _HIDDEN = re.compile(
-    r"\A\s*---\n[\w-]+:.*\n(?:.+\n){0,100}?---$|^[ \t]*<!--(?:(?!<!--)[\s\S])*?-->", re.MULTILINE
+    r"\A\s*---\n[\w-]+:.*\n(?:.+\n){0,100}?---$|^[ \t]*<!--(?:(?!<!--|-->)[\s\S])*+-->",
+    re.MULTILINE,
 )
 _LIST_NAME = (
     r"(?:memories|memory|notes|list|facts|export|about me|记忆|笔记|清单|列表|备忘录?|导出)"
@@ -27,6 +28,7 @@ _PLAIN_TITLE = re.compile(rf"(?i)(?:my |saved |lan |我的)*(?:{_LIST_NAME} ?){{
 _SENTENCE_ENDS = tuple(".!?。！？")
 _WRAPPED_AT = 60
 _LONGEST_LABEL = 100
+_LONGEST_PARAGRAPH = 10_000
 
 
 @dataclass
@@ -95,6 +97,7 @@ def _blocks(lines: list[str], is_markdown: bool) -> list[_Block]:
             last.lines[-1] += f" {text}"
         elif text:
             blocks.append(_block(number, text, indent))
+            check_count(len(blocks))
     return blocks
 
 
@@ -115,7 +118,8 @@ def _underlines(rule: str, is_markdown: bool) -> bool:
 
 def _is_wrapped(last: _Block, above: str, text: str) -> bool:
     is_open = last.kind in ("item", "line") and not above.rstrip().endswith(_SENTENCE_ENDS)
-    return is_open and len(above) >= _WRAPPED_AT and text[:1].islower()
+    has_room = len(last.lines[-1]) < _LONGEST_PARAGRAPH
+    return is_open and has_room and len(above) >= _WRAPPED_AT and text[:1].islower()
 
 
 def _mark_headings(blocks: list[_Block]) -> None:
@@ -127,16 +131,24 @@ def _mark_headings(blocks: list[_Block]) -> None:
             block.kind = "heading"
     if len(blocks) < 2 or blocks[0].kind not in ("line", "heading"):
         return
-    first, rest = blocks[0], blocks[1:]
+    first = blocks[0]
     tops = [block for block in blocks if block.text.startswith("# ")]
-    stands_alone = (
-        first.kind == "line"
-        and len(first.text) <= _LONGEST_LABEL
-        and not first.text.endswith(_SENTENCE_ENDS)
-        and all(block.kind != "line" for block in rest)
-    )
-    if tops == [first] or stands_alone or _PLAIN_TITLE.fullmatch(first.text[:200].strip("#*:： ")):
+    is_named_so = _PLAIN_TITLE.fullmatch(first.text[:200].strip("#*:： "))
+    if tops == [first] or is_named_so or _stands_apart(first, blocks[1:]):
         first.kind = "title"
+
+
+def _stands_apart(first: _Block, rest: list[_Block]) -> bool:
+    """Whether a short first line lacks the others' bullets, or is set off and names a list."""
+    text = first.text
+    if first.kind != "line" or len(text) > _LONGEST_LABEL or text.endswith(_SENTENCE_ENDS):
+        return False
+    is_set_off = rest[0].number > first.number + 1 and rest[-1].number < rest[0].number + len(rest)
+    names_list = re.search(
+        rf"(?i)(?<![a-z])(?:{_LIST_NAME}|to remember|记住的)(?![a-z])|[:：]$", text
+    )
+    is_title_row = is_set_off and len(rest) > 1 and bool(names_list)
+    return is_title_row or all(block.kind != "line" for block in rest)
 
 
 def _table(name: str, rows: list[_Block], tags: list[str]) -> Iterator[Record]:
@@ -145,9 +157,10 @@ def _table(name: str, rows: list[_Block], tags: list[str]) -> Iterator[Record]:
         [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", row.text)]
         for row in rows
     )
+    has_content = any(field_of(column) == "content" for column in columns)
     for row, values in zip(rows[1:], cells, strict=True):
         named = dict(zip(columns, values, strict=False))
-        if len(values) > len(columns) or not any(field_of(c) == "content" for c in columns):
-            pairs = zip([*columns, *[""] * len(values)], values, strict=False)
+        if len(values) > len(columns) or not has_content:
+            pairs = zip(chain(columns, repeat("")), values, strict=False)
             named = {"content": "; ".join(f"{c}: {v}".lstrip(": ") for c, v in pairs if v)}
         yield Record(f"{name}, line {row.number}", named | {"topic": named.get("topic") or tags})

@@ -22,7 +22,9 @@ MARKDOWN_MARK = "<!-- Exported by Lan for reading. Export as JSONL to import. --
 TURN_TEXTS = [field.name for field in fields(JournalEntry) if field.name != "at"]
 
 _LAYERS: dict[str, Layer] = {name: layer for layer, name in LAYER_FILES.items()}
-_PERSONA_FILE = re.compile(r"persona\.json|personas/(?:cards/|lore/)?\w[\w .-]{0,80}\.json")
+_PERSONA_FILE = re.compile(
+    r'persona\.json|personas/(?:cards/|lore/)?(?!\.)[^/\\:*?"<>|\x00-\x1f\ud800-\udfff]{1,100}\.json'
+)
 _JOURNAL_FILE = re.compile(rf"(?:{JOURNAL_FOLDER}|{IMPORTED_FOLDER})/.+\.md")
 
 

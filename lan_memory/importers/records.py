@@ -12,6 +12,8 @@ from lan_memory.importers.items import FoundEntry, Item, Remark, Skip
 from lan_memory.models import GLOBAL_SCOPE, Layer, Row, now, timestamp
 
 MAX_ENTRIES = 200_000
+MAX_VALUES = 5_000_000
+"""Cells or JSON values in one list."""
 ORIGIN = {"source": "user", "app": "import"}
 DEFAULT_CATEGORY = "general"
 

@@ -10,7 +10,14 @@ from typing import NamedTuple
 
 from lan_memory.errors import InvalidInputError
 from lan_memory.importers.items import Item, Skip
-from lan_memory.importers.records import MAX_ENTRIES, Record, field_of, to_entries
+from lan_memory.importers.records import (
+    MAX_ENTRIES,
+    MAX_VALUES,
+    Record,
+    check_count,
+    field_of,
+    to_entries,
+)
 from lan_memory.importers.sources import MAX_WHOLE_BYTES
 
 _DELIMITERS = ",;\t|，"
@@ -48,9 +55,12 @@ def find_header(text: str, is_table: bool) -> Header | None:
 def read_table(name: str, text: str, header: Header | None) -> Iterator[Item]:
     """With no header, there must be just one column."""
     header = header or _one_column(name, text)
-    columns, records = header.columns, []
+    if sum(map(text.count, header.delimiter + "\n")) > MAX_VALUES:
+        raise InvalidInputError(f"{name} has over {MAX_VALUES:,} cells. Split it up.")
+    columns, records = header.columns, list[Record]()
     try:
-        for line, cells in islice(_rows(text, header.delimiter), MAX_ENTRIES + _ROWS_SEARCHED):
+        for line, cells in _rows(text, header.delimiter):
+            check_count(len(records))
             place = f"{name}, line {line}"
             if line < header.line or (line > header.line > 0 and cells == columns):
                 yield Skip("heading", " ".join(cells))
@@ -68,9 +78,8 @@ def read_table(name: str, text: str, header: Header | None) -> Iterator[Item]:
 
 def _named(columns: list[str], cells: list[str]) -> dict[str, str]:
     named: dict[str, str] = {}
-    for number, column in enumerate(columns, 1):
-        name = column if column and column not in named else f"column {number}"
-        named[name] = cells[number - 1] if number <= len(cells) else ""
+    for number, (column, cell) in enumerate(zip(columns, cells, strict=False), 1):
+        named[column if column and column not in named else f"column {number}"] = cell
     return named
 
 

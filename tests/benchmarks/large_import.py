@@ -85,7 +85,6 @@ def main(megabytes=200):
         write_export(path, megabytes * 10**6)
         lan = "-m", "lan_memory", "--data-dir", Path(folder, "data")
         whole, _ = measure("json.load alone", "-c", LOAD_WHOLE, path)
-        measure("preview", *lan, "import", path, "--dry-run")
         peak, first = measure("import and index", *lan, "import", path, "--yes", "--json")
         _, second = measure("the same again", *lan, "import", path, "--yes", "--json")
         measure("export", *lan, "export", Path(folder, "all.jsonl"))

@@ -146,7 +146,7 @@ FILES = st.one_of(
     ODD.map(lambda odd: [{"content": "Tea"} | odd]),
     ODD.map(lambda odd: {"id": "mem_1", "kind": "note", "text": "Tea"} | odd),
     st.builds(lambda kind, odd: {"lan_export": kind, "content": "Tea"} | odd, KINDS, ODD),
-    ODD.map(lambda odd: [chatgpt_tree([node("a", "root", "user", "Q") | odd]) | odd]),
+    ODD.map(lambda odd: [chatgpt_tree([node("a", "root", "user", "Q") | odd | {"id": "a"}]) | odd]),
     ODD.map(lambda odd: [chatgpt_tree([node("a", "root", "user", "Q") | {"message": odd}])]),
     ODD.map(lambda odd: [claude({"sender": "human", "text": "Q"} | odd) | odd]),
 )

@@ -68,6 +68,7 @@ def test_a_spreadsheet_reads_as_the_clean_table(found, text, name):
         ("list.csv", f'{TEA}\n"{GRAZ}"\n'),
         ("list.csv", f"Title\n\ncontent\n{TEA}\n{GRAZ}\n"),
         ("list.txt", f"我的记忆\n\n{TEA}\n{GRAZ}"),
+        ("list.txt", f"Things to remember about Mina\n\n{TEA}\n{GRAZ}"),
         ("list.txt", f"Things to keep\n======\n{TEA}\n{GRAZ}"),
         ("list.txt", f"Things to keep\n1、{TEA}\n2) {GRAZ}"),
         ("list.txt", f"  • {TEA}\n  • {GRAZ}  "),
@@ -86,12 +87,14 @@ def test_titles_and_markup_are_not_entries(found, name, text):
     [
         ["Likes tea, notes, and books", "Has a cat", "Runs"],
         ["Prefers short notes", "Has a cat"],
+        ["Likes tea", "", "Has a cat", "Runs"],
+        ["Prefers short notes", "", "Has a cat", "", "Runs"],
         ["[[Mina]] is my sister", "-5 °C is too cold", "1.5 m is the desk's width", "#1 fan"],
         ["{{guest}} is a template", "<b>bold</b> is HTML"],
     ],
 )
 def test_a_fact_is_not_taken_for_markup(found, lines):
-    assert found("\n".join(lines), "list.txt") == [(line, []) for line in lines]
+    assert found("\n".join(lines), "list.txt") == [(line, []) for line in lines if line]
 
 
 def test_headings_tag_the_items_and_nested_lines_stay_with_theirs(found):

@@ -189,3 +189,10 @@ def test_a_lorebook_joins_the_persona_once(lan, bring, save):
     assert bring(path).operation
     assert lan.personas.get().lore_count == 1
     assert bring(path).total == 0
+
+
+def test_a_folder_may_hold_several_stores(lan, bring, save):
+    save("[units] Use metric\n", "hanako/pinned.md")
+    row = {"id": "mem_1234", "kind": "note", "text": "Likes oolong"}
+    report = bring(save(as_lines(row), "shared-memory/memories.jsonl").parent.parent)
+    assert report.added == {"pinned": 1, "memory": 1}
