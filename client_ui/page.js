@@ -69,7 +69,7 @@ function pageTabs(waiting) {
       { id: "pinned", label: t("Pinned"), build: () => layerTab("pinned") },
       { id: "memory", label: t("Recallable"), build: () => layerTab("memory") },
       { id: "experience", label: t("Experience"), build: () => layerTab("experience") },
-      { id: "inbox", label: [t("Inbox"), waiting], build: inboxTab },
+      { id: "inbox", label: [t("Inbox"), " ", waiting], build: inboxTab },
       { id: "history", label: t("History"), build: historyTab },
       { id: "persona", label: t("Persona"), build: personaTab },
       { id: "mood", label: t("Mood"), build: moodTab },

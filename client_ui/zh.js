@@ -390,5 +390,6 @@ export const ZH = {
   "Abandoned branches": "被放弃的分支",
   Headings: "标题",
   "In conflict with what is stored": "与已有内容冲突",
+  "Images and attached files": "图片和附件",
   "Other files": "其他文件",
 };

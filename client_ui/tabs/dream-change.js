@@ -66,7 +66,7 @@ export function changeItem(change, item, operation) {
   const tone = status === "applied" ? "good" : "";
   const facts = [badge(named(KINDS, kind)), badge(named(STATUSES, status), tone)];
   return [
-    beforeAndAfter(change),
+    status !== "dropped" && beforeAndAfter(change), // Of that one, no text is kept.
     note(reasonInWords(change)),
     footer([...facts, scopeBadge(change.scope)], actions(change, item, operation)),
   ];

@@ -28,6 +28,7 @@ const KINDS = {
   turns: "Turns",
   moods: "Moods",
   personas: "Personas",
+  focus: "Focus notes",
 };
 /** @type {Record<string, Phrase>} */
 const SKIPS = {
@@ -44,6 +45,7 @@ const SKIPS = {
   abandoned: "Abandoned branches",
   heading: "Headings",
   conflict: "In conflict with what is stored",
+  attachment: "Images and attached files",
   other_file: "Other files",
 };
 

@@ -1,0 +1,50 @@
+"""Real `dsh web` with Lan installed, in a browser. The chat model is scripted."""
+
+import re
+from collections import deque
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+from tests.client_ui.screen import PATIENCE_MS, Screen
+from tests.support.scripted_model import Reply, ScriptedModel
+
+
+class Host:
+    def __init__(self, home, url, page, replies):
+        self.home, self.url, self.page, self.replies = home, url, page, replies
+        self.cards = page.locator(".lan-mood")
+
+    def say(self, message, *replies):
+        self.replies.extend(replies)
+        finished = self.page.locator("[data-turn-tail]")
+        before = finished.count()
+        self.page.get_by_role("textbox", name=re.compile("^(?!Search|Choose)")).fill(message)
+        self.page.get_by_role("button", name="Send message").click()
+        expect(finished).to_have_count(before + 1)
+
+    def settings(self, section="Lan"):
+        self.page.get_by_role("button", name="Account menu").click()
+        self.page.get_by_role("menuitem", name="Settings").click()
+        self.page.get_by_role("dialog").get_by_role("button", name=section, exact=True).click()
+        return Screen(self.page)
+
+    def close_settings(self):
+        self.page.get_by_role("dialog").get_by_role("button", name="Close", exact=True).click()
+
+
+@contextmanager
+def open_host(browser, home, title="A chat", **options):
+    replies = deque()
+
+    def answer(request):  # The request for a chat's title has no tools.
+        return replies.popleft() if request.tool_names else Reply(title)
+
+    home.install()
+    with ScriptedModel(fallback=answer) as model, home.web(model) as url:
+        page = browser.new_page(locale="en-US", viewport={"width": 1200, "height": 800}, **options)
+        page.set_default_timeout(PATIENCE_MS)
+        page.goto(url)
+        page.get_by_role("button", name="Continue").click()
+        yield Host(home, url, page, replies)
+        page.close()
