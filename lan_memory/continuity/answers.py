@@ -1,22 +1,19 @@
 """Reads the model's answers. The model proposes, and only what the user's words bear out stays."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import islice
 from typing import Any
 
 from lan_memory.continuity import speech
 from lan_memory.continuity.inbox import Said, proposal
 from lan_memory.continuity.novelty import NEGATED, gist, words
 from lan_memory.continuity.rules import MAX_FACT_CHARACTERS, MAX_FACTS_PER_MESSAGE
+from lan_memory.llm.answers import UnusableAnswerError, answer_object
 from lan_memory.models import Row, well_formed
 from lan_memory.text.secrets import MASK_PREFIX
 
 _KINDS = ("profile", "preference", "instruction", "project", "note")
 _MAX_QUOTE_CHARACTERS = 600
-_MAX_OBJECTS_TRIED = 200
 # Words that a restatement may add. None of them can carry a name, a number or a thing.
 _FRAMING = (
     "name nickname called goes prefers likes wants asks uses lives works owns project team "
@@ -27,13 +24,11 @@ _FRAMING = (
 
 def listed(answer: str, key: str) -> list[dict[str, Any]] | None:
     """The list under `key`, wherever its object stands in the answer. `None` if there is none."""
-    answer = answer.rpartition("</think>")[2]
-    for opening in islice(re.finditer(r"\{", answer), _MAX_OBJECTS_TRIED):
-        with suppress(ValueError, RecursionError):
-            items = json.JSONDecoder().raw_decode(answer, opening.start())[0].get(key)
-            if isinstance(items, list):
-                return [item for item in items if isinstance(item, dict)]
-    return None
+    try:
+        items = answer_object(answer, [key]).get(key, [])
+    except UnusableAnswerError:
+        return None
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else None
 
 
 def supported_facts(items: list[dict[str, Any]], messages: Sequence[Said]) -> Iterator[Row]:

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Callable, Sequence
 
-from lan_memory.dream.answer import Answer, CutOffError, UnusableAnswerError, parse_answer
+from lan_memory.dream.answer import Answer, parse_answer
 from lan_memory.dream.grouping import similar_groups
 from lan_memory.dream.judging import proposals
 from lan_memory.dream.records import Change, Report
 from lan_memory.errors import ModelError
 from lan_memory.llm import Model, ModelCancelledError, ModelSetupError
+from lan_memory.llm.answers import CutOffError, UnusableAnswerError
 from lan_memory.models import Entry, MemoryLayer, dump_json
 from lan_memory.settings.schema import Settings
 from lan_memory.text.secrets import mask_secrets
@@ -95,8 +96,11 @@ class Asker:
             raise
 
     def _note(self, error: ModelError) -> None:
-        if str(error) not in self._report.problems:
-            self._report.problems.append(str(error))
+        problem = str(error)
+        if isinstance(error, CutOffError):
+            problem += " If this repeats, raise DSH_LAN_DREAM_MAX_TOKENS."
+        if problem not in self._report.problems:
+            self._report.problems.append(problem)
         self._failures += 1
         if self._failures >= _MAX_FAILURES_IN_A_ROW:
             raise StoppedError(f"The dream stopped after {self._failures} failed calls in a row.")

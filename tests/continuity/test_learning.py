@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from lan_memory.continuity.answers import listed
 from lan_memory.errors import ModelError
 
 MESSAGE = "Been in Porto for years, and tea is not my thing."
@@ -88,6 +89,12 @@ def test_an_outage_is_reported_and_retried_after_a_pause(bench):
     assert "503" in bench.faults()[0]
     bench.tick(minutes=1)
     assert (len(bench.contents()), bench.faults()) == (1, [])
+
+
+def test_the_last_object_is_the_answer_and_a_cut_off_one_is_none():
+    draft, final = '{"facts": [{"quote": "draft"}]}', '{"facts": [{"quote": "final"}]}'
+    assert listed(f"Perhaps {draft}, or rather {final}", "facts") == [{"quote": "final"}]
+    assert listed(f"Perhaps {draft}, or rather {final[:-5]}", "facts") is None
 
 
 def test_with_no_model_the_status_says_what_to_set(bench):

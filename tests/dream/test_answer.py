@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lan_memory.dream.answer import Answer, CutOffError, UnusableAnswerError, parse_answer
+from lan_memory.dream.answer import Answer, parse_answer
+from lan_memory.llm.answers import CutOffError, UnusableAnswerError
 
 OBJECT = {"merges": [{"ids": ["a", "b"], "content": 'Say "{}" after </think>'}]}
 TEXT = json.dumps(OBJECT)
