@@ -92,6 +92,16 @@ def test_each_request_holds_one_layer_and_one_scope(world):
     assert len(world.contents()) == 4
 
 
+def test_the_same_text_in_two_projects_is_no_duplicate(world):
+    ids = [world.add("Deploy on Fridays", **scope)[0] for scope in ({}, {"scope": "a-1"})]
+    ids += world.add("Deploy on Fridays", "Deploy with Docker", scope="b-2")
+    before = world.rows()
+    retire = {"supersedes": [{"old": ids[1], "new": ids[3]}]}
+    world.dream(merge(ids[:3], "Deploy on Fridays") | retire)
+    assert world.rows() == before
+    assert world.dreams.reviews.waiting() == []
+
+
 @pytest.mark.parametrize("named", [0, 7])
 def test_entries_that_the_answer_does_not_merge_soundly_are_untouched(world, named):
     ids = world.add(*distinct(30))

@@ -14,6 +14,7 @@ from lan_memory.dream.check.alignment import Alignment, alignments, is_same
 from lan_memory.dream.check.clauses import Clause, Reading, Shape
 from lan_memory.dream.check.conflicts import conflicts
 from lan_memory.dream.check.doubt import Doubt, misattached
+from lan_memory.dream.check.joins import joined
 from lan_memory.dream.check.placement import Placement
 from lan_memory.dream.check.words import Kind, Marks, Word, quote
 
@@ -39,12 +40,20 @@ def check_merge(entries: Sequence[str], proposed: str) -> Doubt | None:
         return too_long
     if not all(text.words for text in (*sources, merged)):
         return Doubt("unchecked", "There are no words to compare.")
-    return (
-        next(_vocabulary_doubts(sources, merged), None)
-        or _pronoun_doubt(entries, proposed)
-        or _structure_doubt(sources, merged)
-        or next(conflicts(sources), None)
-    )
+    doubt = _wording_doubt(sources, merged)
+    if doubt and len(entries) == 2 and any(_restates(merged, text) for text in joined(*entries)):
+        doubt = None
+    return doubt or _pronoun_doubt(entries, proposed) or next(conflicts(sources), None)
+
+
+def _restates(merged: Reading, text: str) -> bool:
+    source = Reading(text)
+    keys, merged_keys = (Counter(word.key for word in one.words) for one in (source, merged))
+    return keys == merged_keys and not _wording_doubt([source], merged)
+
+
+def _wording_doubt(sources: list[Reading], merged: Reading) -> Doubt | None:
+    return next(_vocabulary_doubts(sources, merged), None) or _structure_doubt(sources, merged)
 
 
 def _is_too_much(sources: list[Reading], merged: Reading) -> bool:
@@ -178,6 +187,9 @@ def _keeps_head(
     home = merged.clauses[min(place.clause for place in alignment.values())]
     head = source.head_of(clause)
     if head is None:
+        opens_home = home.words[0] in alignment.values()
+        if opens_home and merged.introducer_before(home) and not source.introducer_before(clause):
+            return False
         if clause.shape is Shape.ITEM and home.link not in ("and", "nor", "who"):
             return True
         is_borrowed = home.is_relative and home.index > 0

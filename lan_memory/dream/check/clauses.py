@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 
 from lan_memory.dream.check import vocabulary as known
 from lan_memory.dream.check.words import Kind, Word, read_words
@@ -40,6 +41,15 @@ class Clause:
     def is_relative(self) -> bool:
         return self.link == "who" or self.words[0].marks.by_pronoun
 
+    @property
+    def introducer(self) -> Word | None:
+        """The verb of "has a brother", after which a comma may lead to more about the brother."""
+        for verb, thing in pairwise(self.words):
+            is_counted = thing.marks.single or thing.kind in (Kind.NUMBER, Kind.PERSON)
+            if verb.base in known.HAVING and is_counted:
+                return verb
+        return None
+
 
 class Reading:
     """A text's words and clauses."""
@@ -70,6 +80,12 @@ class Reading:
         return self._head_after(clause) or (
             self.clauses[clause.index - 1] if clause.index else None
         )
+
+    def introducer_before(self, clause: Clause) -> Word | None:
+        """The verb that brought in someone whom this clause could be taken to describe."""
+        if clause.link != "," or clause.words[0].marks.by_user:
+            return None
+        return self.clauses[clause.index - 1].introducer
 
     def _subject_before(self, clause: Clause) -> Clause | None:
         for earlier in reversed(self.clauses[: clause.index + 1]):

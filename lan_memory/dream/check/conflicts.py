@@ -108,7 +108,10 @@ def _has_room_for_one(
         return True
     if bases & {"prefer", "偏好"}:
         return len(a) == len(b) == 1 and not a[0].is_han
-    if has_subject and any(word.marks.copula for word in (*frame[1:], a[0], b[0])):
+    # A Chinese word with no 是 before it is a verb of its own: 手机是新的, 手机贴了膜.
+    has_own_verb = any(word.is_han and not word.marks.copula for word in (a[0], b[0]))
+    copulas = frame[1:] if has_own_verb else [*frame[1:], a[0], b[0]]
+    if has_subject and any(word.marks.copula for word in copulas):
         return True
     are_names = a[0].kind is b[0].kind is Kind.NAME
     if any(word.kind is Kind.VERB for word in (*frame, *a, *b)):

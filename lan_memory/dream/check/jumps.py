@@ -48,6 +48,10 @@ class Jump:
             return self._shares_ending()
         if self._left_behind and self._left_behind[0].marks.owned and not self._renames():
             return False
+        if self.merged.introducer_before(self._end) in self._left_behind:
+            return False
+        if self._end.link == "and" and self._borrows_modifier():
+            return False
         if self._end.shape is Shape.MODIFIER:
             return self._adds_aside()
         if self._end.shape is Shape.PREDICATE:
@@ -89,6 +93,16 @@ class Jump:
         spreading = [] if _circumstance(rest) else _circumstance(self._end.words[1:])
         ends_frame = self.before.kind is Kind.VERB or bool(rest[0].role) or rest[0].marks.copula
         return self._was_said(self._start.words + spreading, by_itself=ends_frame)
+
+    def _borrows_modifier(self) -> bool:
+        """In "a red car and bike", and in 红色的车和包, both things are red."""
+        first = self._left_behind
+        if self.after.is_han:
+            is_described = any(word.marks.owned for word in first[1:])
+            is_bare = not any(w.marks.owned or w.kind is Kind.VERB for w in self._end.words)
+            return is_described and is_bare
+        had_article = any(w.key == self.after.key and w.marks.single for w in self.source.words)
+        return had_article and not self.after.marks.article and len(first) > 1
 
     def _looks_like_list(self) -> bool:
         later = self.merged.clauses[self._start.index + 1 :]

@@ -18,10 +18,16 @@ from lan_memory.text.lexicon import word_set
 _DENIALS = {"not", "avoid", "避免", "禁止", "忌"}
 _EMPHASIS = word_set("ever very 从来 完全 一直")
 _WEAK_ROLES = ("in", "of", "对")
-_INTRODUCERS = ("have", "name", "adopt", "有", "养", "叫", "领养")
+_INTRODUCERS = known.HAVING | {"name", "叫"}
 # "Likes drinking tea" says what "likes tea" says; "likes watching tennis" does not.
 _IMPLIED_VERBS = word_set("name drink eat listen use 喝 吃 听 用 说 讲 有 部署 存 放 运行")
 _GENERIC_NOUNS = ("music", "file", "food", "language", "editor", "app", "project", "old", "乐")
+_SAME_TENSES = (
+    {"participle", "past"},
+    {"participle", "state"},
+    {"ongoing", "present"},
+    {"ongoing", "state"},
+)
 _PLACE_ENDINGS = tuple("省市区县镇村路街道园店院部系")
 
 
@@ -66,8 +72,8 @@ class Placement:
     def _word_doubts(self, word: Word, place: Word) -> Iterator[Doubt]:
         if word.scope != place.scope and not self._is_free_time(word, place):
             yield qualified([word], word.scope ^ place.scope)
-        goes_on = any(other.role == "since" for other in self.merged.clause_of(place).words)
-        if (word.ending == "ed") != (place.ending == "ed") and not (word.is_naming or goes_on):
+        tenses = {_tense(word, self.source), _tense(place, self.merged)}
+        if len(tenses) > 1 and tenses not in _SAME_TENSES and not word.is_naming:
             yield Doubt("tense", f"{quote([word])} became {quote([place])}.")
         if (word.marks.link == "or") != (place.marks.link == "or"):
             yield qualified([word], {"or"})
@@ -132,7 +138,8 @@ class Placement:
         prefix = self._foreign(clause.words[: clause.words.index(first)])
         if not prefix or self._continues_list(clause):
             return
-        yield from self._restriction_doubts(prefix)
+        if not prefix[-1].is_naming:  # Saying who has the name narrows nothing.
+            yield from self._restriction_doubts(prefix)
         bare = _outside_phrases(prefix)
         if not bare:
             return
@@ -151,7 +158,7 @@ class Placement:
 
     def _only_introduces(self, prefix: list[Word], first: Word) -> bool:
         """True of "has a cat named" before "Miso", and of "weekly" before "meeting"."""
-        verbs = [word for word in prefix if word.kind is Kind.VERB]
+        verbs = [word for word in prefix if self._acts_as_verb(word)]
         if any(word.base not in _INTRODUCERS for word in verbs):
             return self._goes_on_as_relative(first)
         if prefix[-1].is_naming:
@@ -163,6 +170,12 @@ class Placement:
         if first.marks.copula:
             return self._goes_on_as_relative(first) or first.is_han
         return not is_owner and (not first.is_someone or bool(verbs))
+
+    def _acts_as_verb(self, word: Word) -> bool:
+        """A verb that is not listed shows by its object: "booked the exam"."""
+        marks = self.merged.words[word.position + 1].marks
+        has_object = marks.article and not (marks.preposition or marks.copula or word.is_han)
+        return word.kind is Kind.VERB or has_object
 
     def _goes_on_as_relative(self, first: Word) -> bool:
         later = [place for place in self.alignment.values() if place.clause > first.clause]
@@ -293,6 +306,22 @@ class Placement:
                     yield narrowed([place], [word])
 
 
+def _tense(word: Word, text: Reading) -> str:
+    """ "Is married" is a `state`, and "married in 2019" a `participle`, which may be either."""
+    is_perfect = word.marks.auxiliary == "have"
+    goes_on = any(
+        other.role == "since" or (is_perfect and other.role == "for" and other.unit)
+        for other in text.clause_of(word).words
+    )
+    if word.ending != "ed":
+        return "present"
+    if goes_on:
+        return "ongoing"
+    if word.marks.auxiliary:
+        return "past"
+    return "state" if word.marks.copula else "participle"
+
+
 def _outside_phrases(words: list[Word]) -> list[Word]:
     """The words that are not a time, a manner, a name given or part of a prepositional phrase."""
     bare = []
@@ -313,6 +342,8 @@ def _extends_noun(last: Word, suffix: list[Word], *, was_name: bool) -> bool:
     first = suffix[0]
     if first.marks.owned:
         return not first.is_naming
+    if first.kind is Kind.IDENTIFIER and first.text.startswith("-"):  # A flag changes a command.
+        return not first.role
     if first.role or first.is_adverbial or first.is_naming or first.base in _GENERIC_NOUNS:
         return False
     if first.kind in (Kind.NUMBER, Kind.IDENTIFIER, Kind.OPERATOR) or last.is_adverbial:

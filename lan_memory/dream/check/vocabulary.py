@@ -138,6 +138,7 @@ VERBS = word_set("""
     负责 担任 管理 监听 部署 运行 发布 提交 存 放 服 交 参加 旅行 出差 开会 回答 回复 加 带 穿 戴
     怕 领养 收藏 欠 借 送 找 散步 通勤 支持 包含 备份 检查 开启 关闭 开始 结束 来自 位于 画 种
 """)
+HAVING = word_set("have adopt 有 养 领养")
 # Chinese words that would be misread if taken a character at a time.
 WHOLE_WORDS = word_set("""
     成都 首都 京都 目的 的士 了解 和平 温和 柔和 非洲 无锡 无糖 无线 未来 别墅 级别 性别 区别 不错
@@ -162,7 +163,22 @@ SYNONYMS = _table("""
     服:服用 回答:回复 可能:也许,或许 打算:计划 以前:曾经,曾,从前 大约:约 已经:已 猫:猫咪 狗:狗狗
     简短:简洁 周日:周天 工作:上班 存:存放,保存,存储
 """)
+_GOES_ON = r"(?=[^,.;]*\b(?:since|for (?:\w+ ){1,2}(?:year|month|week)s?)\b)"
 PHRASES = (
+    # Every entry is something that the user said.
+    (r"^(?:the )?user (?:said|says|mentioned|stated) (?:that )?(?:they|s?he)\b(?!')", "user"),
+    (r"^用户(?:说|表示|提到)自己", "用户"),
+    (
+        r"^(?:please )?call me\b|\b(?:wants?|likes?|prefers?) to be called\b|\bgo(?:es)? by\b",
+        "go-by",
+    ),
+    (rf"(?:\bha(?:s|ve)|'ve) been\b{_GOES_ON}", " is"),
+    (r"^(用户|我)的?家在", r"\1住在"),
+    # After a habit's time, 会 is neither "can" nor "will".
+    (
+        r"(周末|每[天周月年晚]|[早晚]上|(?<![以之今])[前后]|平时|通常|一般|经常)都?会(?![议员计])",
+        r"\1",
+    ),
     (r"\bcan(?:'t|not)\b", "can not"),
     (r"\bwon't\b", "will not"),
     (r"n't\b", " not"),
@@ -170,6 +186,9 @@ PHRASES = (
     (r"\b(?:the )?user's\b|(?:用户|我)的", " my "),
     (r"\bat all\b|\bas well\b(?! as)|\bo'clock\b|(?<=\d):00\b(?!:)|(?<=点)钟", ""),
     (r"\bas well as\b", "and"),
+    (r"\b(prefers? (?!to )\w+(?: \w+)?) (?:to(?! be\b)|rather than) ", r"\1 over "),
+    (r"\bha(?:s|ve) no\b(?! longer)", "not have"),
+    (r"\bwould like\b", "wants"),
     (r"\bno longer\b|\b(?:not )?any ?more\b", "no-longer"),
     (r"(?<!is )(?<!are )\bused to\b", "used-to"),
     (r"\b(?:plan(?:s|ned|ning)?|going) to\b", "plan-to"),
@@ -185,6 +204,7 @@ PHRASES = (
     (r"\bmidnight\b", "12 am"),
     (r"\bnever\b", "ever not"),
     (r"(?:从来|从|绝对|绝|永远)(?=[不没])|一点儿?[也都](?=不)", "从来"),
+    (r"不是很", "不太"),
     (r"讨厌", "非常不喜欢"),
     (r"\b(?:has|have) an? allergy to\b", "is allergic to"),
     (r"\b(?:has|have) an? (\w+) allergy\b", r"is allergic to \1"),

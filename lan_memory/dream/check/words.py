@@ -36,6 +36,7 @@ class Marks:
     owned: bool = False
     by_user: bool = False
     by_pronoun: bool = False
+    auxiliary: str = ""
 
 
 @dataclass(eq=False)
@@ -272,6 +273,7 @@ class _Reader:
         if is_participle and last in ("was", "were", "has", "have") and not self.marks.article:
             self.marks = self.words.pop().marks
             self.marks.copula = last in ("was", "were")
+            self.marks.auxiliary = "was" if self.marks.copula else "have"
 
 
 def _date_numbers(words: list[Word]) -> None:
