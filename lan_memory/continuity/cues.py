@@ -17,6 +17,7 @@ BORROWED = (
     r"|\b(?:you are|you will be|you play|be) (?:an?|my|the) \w+\W*$"
     r"|翻译[成一下这:]|[译翻]成|润色|改[写得]|造句|扮演|假装|假设|假如|想象|设想|台词|歌词|转发"
     r"|[例病]句|句子|作[业文]|写一?[篇段首封]|下面|下列|以下|如下|原[文话]|这[句段篇封]|写道"
+    r"|缩[短写]|精简一|扩写|校对"
     r"|你(?:现在)?是一?[个名位我]|你来?[当演]"
 )
 # Most colons introduce someone else's text. These few introduce the user's own.
@@ -37,11 +38,12 @@ ASIDE = (
 # From here to the end of the sentence, nothing is asserted by the user.
 UNASSERTED = (
     r"\b(?:if|unless|wish|whether|maybe|perhaps|said|says|told|tells|claims?|thinks?|thought"
-    r"|assumes?|asked|dreamt|dreamed|according to|for example|e\.g|used to|not true"
+    r"|assumes?|asked|dreamt|dreamed|according to|(?:for|as an) example|for instance|e\.g"
+    r"|used to|not true"
     r"|in (?:my|the) (?:dream|story|novel|game))\b|^(?:when|once|as a (?:kid|child))\b"
     r"|如果|要是|的话|就当|等我|假使|万一|倘若|也许|可能|或许|比如|例如|以为|据说|听说|梦[见到里]"
     r"|以前|曾经|小时候|(?:小说|故事|游戏)[里中]|(?<![一再话实会先])说(?![一下明话中英])"
-    r"|告诉我|问我|希望"
+    r"|告诉我|问我|希望|举个?例|打个?比方|[来回冒]了?一句"
 )
 RETRACTED = r"just kidding|\bjk\b|/s$|i am joking|yeah,? right|开玩笑|才怪|骗你的|逗你|狗头"
 # About the moment, or about something that only this chat can point to.

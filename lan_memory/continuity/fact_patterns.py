@@ -55,7 +55,8 @@ _EVERY = r"(?:every (?:other )?(?:\w*day|morning|evening|night|week|weekend|mont
 _REACTION = _any("""
     it this that these those them the your? yours how what where when both either neither option
     version number plan him her its their my
-    being_able to_(?:know|see|ask|have|think) [b-d1-9](?![+#])
+    being_able to_(?:know|see|ask|have|think|say|admit|bother|tell|break|interrupt)
+    [b-d1-9](?![+#])
 """)
 _NOT_A_HABIT = _any(r"""
     \w+[^e]ed said knew thought saw had got gets?(?!_up) meant told did was would could forget seem
@@ -87,8 +88,10 @@ _EN_PROFILE = (
     rf"(?:{_I}|we |my {_KIN} and i )"
     r"(?:(?:have )?(?:moved|relocated) to|live (?:just )?(?:in|near|with"
     r"|alone|on|outside))\b"
-    r"(?! (?:hope|fear|the (?!us|uk|city|country|suburbs|\w+lands)|step|another))",
+    r"(?! (?:hope|fear|the (?!us|uk|city|country|suburbs|\w+lands)|step|another|\w+ \d))",
     rf"{_I}(?:work (?:at|for|as|in|from|remotely|nights?|part|full)|study|teach)\b",
+    rf"{_I_AM}(?:studying (?!the\b){_WORDS}at|majoring in) ",
+    rf"(?:i have )?been an? {_WORDS}{_ROLE} (?:for|since) ",
     rf"{_I}speak {_WORDS}{_LANGUAGE}\b|{_LANGUAGE} is my (?:first|native|mother)",
     r"my (?:laptop|phone|car|computer|desktop|machine) (?:runs (?!out|hot|slow)|is an? \w+ ?\d)",
     r"my (?:boss|manager|doctor|dentist|wife|husband|partner) is (?:dr|mrs?|ms)\b",
@@ -105,7 +108,8 @@ _EN_PROFILE = (
     rf"|(?:is|are) (?:named|called|{_STATE}|\d\d?$|an? {_WORDS}{_ROLE})))\b",
 )
 _EN_PREFERENCE = (
-    rf"{_I}(?:like|love|prefer|enjoy|adore|hate|dislike|cannot stand|do not (?:really )?"
+    # "I just love waiting" is sarcasm more often than not.
+    rf"(?!i just ){_I}(?:like|love|prefer|enjoy|adore|hate|dislike|cannot stand|do not (?:really )?"
     rf"(?:like|enjoy)|am (?:not )?an? (?:big |huge )?fan of) (?!{_REACTION}\b)",
     rf"{_I}(?:do not|cannot) (?:eat|drink|smoke|drive)\b",
     rf"{_I}(?:always|usually|normally|generally|typically|mostly|mainly|never) "
@@ -143,7 +147,9 @@ _ZH_ATTRIBUTE = _any("""
     结婚纪念日 主力.{1,4}? 常用.{1,5}?
 """)
 _WO = "(?:我|本人)(?:个人|其实|现在|目前|一直|也|还是?|比较|特别|非常|真的|很|挺|超级?|最|更|就)*"
-_ZH_REACTION = "(?:你|您|它|他|她|第.|上面|前面|后面|方案|[了死]|的?就?是你| ?[ab1-9]$)"
+_ZH_REACTION = (
+    "(?:你|您|它|他|她|第.|上面|前面|后面|[新旧]的|原来|方案|[了死]|的?就?是你| ?[ab1-9]$)"
+)
 _ZH_SYSTEM = _any("""
     项目 仓库 团队 公司 组 后端 前端 数据库 服务器? 环境 接口 代码库? 分支 站会 周会 例会 文档
     日志 _?ci_?
@@ -153,11 +159,11 @@ _ZH_PROFILE = (
     r"我(?:叫|姓)(?!了|你|他|她|它|不|个|的|外卖|车)(?:\w{1,3}|[a-z ]{2,20})$",
     r"(?:你|大家都?)?(?:可以|就)?(?:叫|喊|称呼)我(?!起|去|来|一|做|干|们)\w{1,8}$",
     rf"我的?{_ZH_ATTRIBUTE}(?:是|叫|在|:| ?\d)",
-    rf"{_WO}家?(?:住(?!在?(?:院|手|的|了|酒店))|定居|来自|出生[在于]|毕业于|就职于|从小在)",
+    rf"{_WO}家?(?:住(?!在?(?:院|手|的|了|酒店))|定居|来自(?![己动行])|出生[在于]|毕业于|就职于|从小在)",
     r"我们?(?:.{1,3}[年月])?(?:已经|刚刚?)?(?:从.{2,6})?搬(?:家?到|去|来)(?!.*(?:室|厅|房间"
     r"|楼[上下]|工位))",
     rf"{_WO}在.{{1,16}}(?:工作|上班|上学|读书|读研|读博|任教|长大|定居|生活"
-    rf"|[做当].{{0,6}}{_ZH_ROLE})",
+    rf"|[做当].{{0,6}}{_ZH_ROLE}|(?:公司|医院|学校|银行|工厂)[做当])",
     rf"{_WO}是(?!不是|说|想|在|要|觉得|因为|[你他她坏好新]|.?个?[你他她坏好新])"
     rf"(?:.{{0,14}}{_ZH_ROLE}|.{{2,4}}(?<![的种类])人|[做搞学].{{1,10}}的)$",
     r"我(?:今年)?\d\d ?岁|我今年(?:\d\d|[二三四五六七八]十.?)岁?了?$|我[二三四五六七八]十.?岁",
@@ -188,7 +194,7 @@ _ZH_INSTRUCTION = (
 )
 _ZH_PROJECT = (
     rf"(?:我们|咱们|这个|本)的?(?:.{{0,6}}?{_ZH_SYSTEM}){{1,3}}的?里?"
-    r"(?:都|一直|统一|只|不|主要|是)*(?:使?用(?![不户了])|采用|基于|部署在|跑在|托管在|放在|叫|每"
+    r"(?:全|都|一直|统一|只|不|主要|是)*(?:使?用(?![不户了])|采用|基于|部署在|跑在|托管在|放在|叫|每"
     r"|定在)",
     r"(?:我们|咱们)(?:都|一直|统一|只|从不|一般|每\w{1,4}?){1,3}(?:使?用|发版|发布|部署|上线|开)",
     r"(?:我们|咱们)(?:已经|最终|最后)?(?:决定|约定|规定|用的是)",

@@ -32,6 +32,7 @@ _QUESTION = (
     r"|[吗么呢]\W*$|什么|怎么(?!喜欢|吃)|怎样|如何|为啥|多少|哪(?!怕)|谁|啥|几[岁点号个]|来着"
     r"|是否|([\u4e00-\u9fff])[不没]\1|[^我]还是|多[久大远长高]|[没不嘛]\W*$"
     r"|\b(?:is|are) (?:what|when|where|who|which)\W*$"
+    r"|\b(?:from|at|on|in|to|for|with) (?:what|which) (?!(?:i|we|you|my|the)\b)"
 )
 _PLEASANTRIES = (
     r"good (?:morning|afternoon|evening|night)|how (?:are you|is it going|'?s it going)(?: doing)?"

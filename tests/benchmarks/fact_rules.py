@@ -22,12 +22,10 @@ def report(title, messages):
     totals = Counter(label for label, _ in messages)
     proposed = Counter(label for label, message in messages if extract(message))
     right = proposed["fact"]
-    wrong = ", ".join(
-        f"{kind} {proposed[kind]}/{totals[kind]}" for kind in totals if kind != "fact"
-    )
     print(
-        f"{title}: precision {right}/{proposed.total()} = {right / proposed.total():.0%}, "
-        f"recall {right}/{totals['fact']} = {right / totals['fact']:.0%}; wrongly proposed: {wrong}"
+        f"{title}, {len(messages)}: "
+        f"precision {right}/{proposed.total()} = {right / proposed.total():.0%}, "
+        f"recall {right}/{totals['fact']} = {right / totals['fact']:.0%}"
     )
 
 
