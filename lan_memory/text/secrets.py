@@ -63,7 +63,10 @@ _VALUE = (
 )
 _PLACEHOLDER = re.compile(
     r"\[REDACTED|[*x.•_-]+$|<.*>$|\$\{|\$[A-Z_]+$|\{\{|%\w+%$|(?i:your[_-])|~?/\w+/|https?://"
-    r"|[A-Za-z_.]+[(\[](?:$|['a-z_]+$)|(?:os|process|self|config|settings|env|args|request)\."
+    # Code: a call, a subscript, an attribute, or the variable that holds the password.
+    r"|(?:[A-Za-z_.]+|[a-z][a-z\d_.]*)[(\[](?:$|'|\d$|[a-z_.]+(?:$|[=,()]))"
+    r"|\(?(?:os|process|self|config|settings|env|args|request)\."
+    r"|(?:[a-z]+_)*passw(?:or)?d(?:_[a-z]+)*$"
 )
 _FUNCTION_WORDS = (
     r"an?|the|in|on|at|to|of|by|as|not|no|too|very|so|my|your|his|her|our|their|its?|this|that"
@@ -73,6 +76,7 @@ _FUNCTION_WORDS = (
 _DESCRIPTIONS = (
     r"wrong|(?:in)?correct|right|weak|strong|long|short|(?:in)?valid|(?:in)?secure|(?:un)?safe|bad"
     r"|good|fine|okay|empty|blank|null|none|true|false|str|string|text|secret|private|public|old"
+    r"|bytes|int|bool"
     r"|new|easy|hard|simple|complex|different|unique|random|optional|mandatory|necessary|unknown"
     r"|forgotten|lost|gone|stolen|broken|hidden|shown|reset|(?:un)?set|sent|kept|here|there|due"
     r"|ready|enough|important|temporary|default|plaintext|case-sensitive|sensitive|stale|below"
@@ -158,7 +162,11 @@ _RULES = (
     ),
     _Rule("API key", rf"(?i)(?:{_KEY_NAMES})(?:{_STATED}| ){_VALUE}", _is_generated),
     _Rule("password", rf"(?i)(?:{_PASSWORD_NAMES}){_STATED}{_VALUE}", _is_password),
-    _Rule("password", r"(?i)(?:password |密[码碼] ?)(\w[!-~]{4,}[\w!#])", _is_unstated_password),
+    _Rule(
+        "password",
+        r"(?i)(?:\b(?:pass(?:word|wd|code)|pwd|pw) |(?:密[码碼]|口令) ?)(\w[!-~]{4,}[\w!#])",
+        _is_unstated_password,
+    ),
     _Rule(
         "password",
         rf"(?im)pass(?:word|phrase){_STATED}(?<! to )"

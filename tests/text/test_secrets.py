@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from lan_memory.text.secrets import mask_secrets, screen, screen_all
@@ -35,6 +38,9 @@ SECRETS = [
     ("DB_PASSWORD={} make run", "letmein", "password"),
     ("log in with password {} please", "Abc12345", "password"),
     ("**Password:** {}", "Abc12345", "password"),
+    ("password={}", "abc(123x", "password"),
+    ("my password is {}", "password123", "password"),
+    ("user root, pwd {}", "Abc@2345", "password"),
     ("my PIN is {}", "4821", "password"),
     ("我的密码是{}，记一下", "abc123", "password"),
     ("WiFi密码{}别告诉别人", "88886666", "password"),
@@ -60,6 +66,10 @@ HARMLESS = [
     "password: str",
     "password = os.environ['DB_PASSWORD']",
     "password = getpass()",
+    "password = input('Password: ')",
+    "login(user=auth[0], password=auth[1])",
+    "token = b64encode(pair).decode()",
+    "self.passwd = new_password",
     "api_key=${OPENAI_API_KEY}",
     "API key: <your-key-here>",
     "the token is expired and the secret is patience",
@@ -93,6 +103,17 @@ def test_only_the_secret_is_masked(sentence, secret, kind):
 @pytest.mark.parametrize("text", HARMLESS)
 def test_ordinary_text_is_untouched(text):
     assert mask_secrets(text) == (text, ())
+
+
+def test_labelled_sentences_lose_their_secrets_and_nothing_else():
+    lines = Path(__file__).with_name("secrets.txt").read_text("utf-8").splitlines()
+    for line in (line for line in lines if not line.startswith("#")):
+        marked = line.replace("·", "").replace("\\n", "\n")
+        masked = mask_secrets(re.sub("[«»]", "", marked)).text
+        if "PRIVATE KEY" in marked:
+            assert masked == "[REDACTED private key]"
+        else:
+            assert re.sub(r"\[REDACTED [\w ]+\]", "«»", masked) == re.sub("«.*»", "«»", marked)
 
 
 def test_each_kind_is_reported_once():
