@@ -19,8 +19,10 @@ _SIDES = {"User": "user", "DSH": "reply", "Assistant": "reply", "Notes": "notes"
 _DAY = re.compile(r"(\d{4})-(\d\d)-(\d\d)", re.ASCII)
 _ENTRY_HEADING = r"### ([01]?\d|2[0-3]):([0-5]\d)"
 _SECTION_HEADING = r"## Session \d\d?:\d\d|# \d{4}-\d\d-\d\d"
-_HEADING = re.compile(rf"^\ufeff?(?:{_ENTRY_HEADING}|{_SECTION_HEADING})[ \t\r]*$", re.MULTILINE)
-_ANCHOR = re.compile(r"\s*+<!--([^\n]*)-->")
+_HEADING = re.compile(
+    rf"(?<![^\r\n])\ufeff?(?:{_ENTRY_HEADING}|{_SECTION_HEADING})[ \t]*(?![^\r\n])"
+)
+_ANCHOR = re.compile(r"\s*+<!--([^\r\n]*)-->")
 _LABEL = re.compile(rf"\[({'|'.join(_SIDES)})\]: ?")
 # Every heading, since memsearch starts a new chunk at each, and comments, which it drops.
 _SPECIAL = re.compile(rf"\\*[\s\ufeff]*(?:#{{1,6}}(?:\s|$)|<!--|===|{_LABEL.pattern})")
@@ -123,13 +125,13 @@ def _read_sides(body: str, escaped: bool) -> dict[str, str]:
     """Other writers do not escape, so a label counts only the first time, and only in order."""
     sides: dict[str, list[str]] = {"user": [], "reply": [], "notes": []}
     side, to_come = "notes", list(sides)
-    for line in body.replace("\r\n", "\n").split("\n"):
+    for line in re.split(r"\r\n?|\n", body):
         label = _LABEL.match(line)
         if label and _SIDES[label[1]] in to_come:
             side = _SIDES[label[1]]
             to_come = to_come[to_come.index(side) + 1 :]
             sides[side].append(line[label.end() :])
-        elif line.strip() != _BANNER:
+        elif line.split() != _BANNER.split():
             sides[side].append(_unescaped(line) if escaped else line)
     return {name: "\n".join(lines).strip() for name, lines in sides.items()}
 

@@ -63,8 +63,9 @@ def test_the_index_follows_an_editor_and_survives_damage(bench):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_file_saved_by_notepad_is_read_and_added_to(bench, encoding):
-    text = FOREIGN.strip().replace("\n", "\r\n")
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_file_saved_by_an_editor_is_read_and_added_to(bench, encoding, line_end):
+    text = FOREIGN.strip().replace("\n", line_end)
     write(bench.root / "journal" / "2026-03-14.md", text, encoding)
     bench.say("Order the walnut desk")
     assert users(bench.search()) == ["Order the walnut desk", "Where is the café?"]
