@@ -5,6 +5,8 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, Field
 from pydantic_core import PydanticUseDefault
 
+MAX_LIMIT = 86_400_000
+
 
 def _default_unless_positive(value: object) -> int:
     try:
@@ -16,7 +18,7 @@ def _default_unless_positive(value: object) -> int:
     return number
 
 
-Limit = Annotated[int, BeforeValidator(_default_unless_positive), Field(le=86_400_000)]
+Limit = Annotated[int, BeforeValidator(_default_unless_positive), Field(le=MAX_LIMIT)]
 
 
 class DreamSettings(BaseModel, defer_build=True):

@@ -3,14 +3,16 @@
 from typing import TYPE_CHECKING
 
 from lan_memory.models import Caller
+from lan_memory.settings.dream import MAX_LIMIT
 from lan_memory.tools.table import Arguments, Result, tool
 
 if TYPE_CHECKING:
     from lan_memory.lan import Lan
 
 _MOST_PROBLEMS = 5
-# The default limit of a whole dream, and time to apply its changes.
-_TIMEOUT_MS = 1_860_000
+# A host reads this once, so it must outlast any limit that the user may later set. The dream
+# stops itself at that limit, and then needs a moment to apply its changes.
+_TIMEOUT_MS = MAX_LIMIT + 60_000
 
 
 @tool(Arguments, "destroys", timeout_ms=_TIMEOUT_MS)
