@@ -51,17 +51,17 @@ def list_proposals(*, limit: Count = 50, as_json: AsJson = False) -> None:
 
 
 @inbox.command
-def accept(*ids: str, text: str | None = None, everything: Everything = False) -> None:
+def accept(*ids: str, content: str | None = None, everything: Everything = False) -> None:
     """Save proposals as memories.
 
     Parameters
     ----------
-    text
+    content
         Your own wording, for a single proposal.
     """
     with open_lan() as lan:
         accepted = lan.continuity.inbox.accept(
-            _chosen(lan, ids, everything), caller(), content=text
+            _chosen(lan, ids, everything), caller(), content=content
         )
     say(f"Accepted {counted(len(accepted.ids), 'proposal', 'proposals')}.")
     _mention(accepted.secrets)
@@ -194,7 +194,11 @@ def erase(
     """
     confirm(f"Erase the chat {chat} for good?", yes)
     with open_lan() as lan:
+        is_listed = bool(lan.continuity.chats.get(chat).updated_at)
         erased = lan.upkeep.erase_chat(chat, caller(), memories=memories)
+    counts = (erased[name] for name in ("turns", "proposals", "memories", "memoriesKept"))
+    if not is_listed and not any(counts):  # A mistyped id must not pass for an erased chat.
+        raise _no_such_chat(chat)
     if as_json:
         print_json({"ok": True} | erased)
         return
@@ -217,8 +221,12 @@ def _set_off_record(chat: str, off_record: bool) -> None:
     """A mistyped id must not leave the user believing that a chat is private."""
     with open_lan() as lan:
         if not lan.continuity.chats.get(chat).updated_at:
-            raise NotFoundError(f"There is no chat {chat}. `lan-memory chats` lists them.")
+            raise _no_such_chat(chat)
         lan.continuity.set_off_record(chat, off_record)
+
+
+def _no_such_chat(chat: str) -> NotFoundError:
+    return NotFoundError(f"There is no chat {chat}. `lan-memory chats` lists them.")
 
 
 def _mention(secrets: tuple[str, ...]) -> None:

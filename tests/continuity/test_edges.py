@@ -128,9 +128,10 @@ def test_routes(lan, api):
 def test_commands(lan, cli):
     say(lan, "我住在杭州。帮我把账单服务迁移到新的数据库")
     (item,) = json.loads(cli("inbox", "--json").stdout)["items"]
-    cli("inbox", "accept", item["id"], "--text", "住在杭州西湖区")
+    cli("inbox", "accept", item["id"], "--content", "住在杭州西湖区")
     assert [entry.content for entry in lan.store.entries("memory")] == ["住在杭州西湖区"]
     assert "You: 我住在杭州" in cli("history", "账单").stdout
     assert "Next: b" in cli("focus", "Ship", "--next", "a", "--next", "b").stdout
     assert "no chat typo" in cli("chats", "off-record", "typo", code=1).stderr
+    assert "no chat typo" in cli("chats", "erase", "typo", "--yes", code=1).stderr
     assert "Erased 1 turn" in cli("chats", "erase", "a", "--yes").stdout
