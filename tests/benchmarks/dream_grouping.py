@@ -3,7 +3,8 @@
     python -m tests.benchmarks.dream_grouping FOLDER
 
 FOLDER holds the public recall sets. Each language's STS pairs are
-shuffled in among other texts of the folder, and then among made-up ones, up to 10,000 entries.
+shuffled in among other texts of the folder, and then among random words, up to 10,000 entries.
+Random words are like nothing else and so are rarely sent: the real texts are measured alone too.
 """
 
 import json
@@ -22,6 +23,7 @@ from lan_memory.models import Entry, new_id, now
 from lan_memory.resources import PROMPTS
 
 SIZE = 10_000
+TIMED_SIZES = (1_000, 10_000, 30_000)
 
 
 def load(path):
@@ -37,18 +39,21 @@ def made_up(texts, language, rng):
 
 
 def corpus(folder, language):
-    rng = random.Random(1)
+    """The real texts and then random ones, how many are real, and the true duplicates."""
     pairs = load(folder / f"pairs-stsb-{language}.json")["pairs"]
     names = ["locomo-facts", "locomo-turns", "madial-en"] if language == "en" else ["madial-zh"]
     stores = [store for name in names for store in load(folder / f"{name}.json")["stores"]]
     texts = [pair[side] for pair in pairs for side in "ab"]
     texts += [memory["content"] for store in stores for memory in store["memories"]]
-    distinct, filler = dict.fromkeys(texts), made_up(texts, language, rng)
+    distinct, filler = dict.fromkeys(texts), made_up(texts, language, random.Random(1))
     real = len(distinct)
-    while len(distinct) < SIZE:
+    while len(distinct) < max(TIMED_SIZES):
         distinct[next(filler)] = None
-    mixed = rng.sample(list(distinct), SIZE)
-    return mixed, [(pair["a"], pair["b"]) for pair in pairs if pair["same"]], real
+    return list(distinct), real, [(pair["a"], pair["b"]) for pair in pairs if pair["same"]]
+
+
+def shuffled(texts):
+    return random.Random(1).sample(texts, len(texts))
 
 
 def planned(texts):
@@ -65,22 +70,28 @@ def tokens(batches):
     return sum(count(text=system + request_text(batch)) for batch in batches)
 
 
-def measure(folder, language):
-    texts, duplicates, real = corpus(folder, language)
-    planned(texts)  # Fills the stemmer's cache, so that both sizes are timed alike.
-    small = planned(texts[: SIZE // 10])[2]
-    entries, plan, large = planned(texts)
+def grouping(texts, duplicates):
+    entries, plan, _ = planned(shuffled(texts))
     together = [{entry.content for entry in batch.entries} for batch in plan.batches]
     together += [{source.content for source in change.sources} for change in plan.duplicates]
     found = sum(any({a, b} <= batch for batch in together) for a, b in duplicates)
     sent = tokens(batch.entries for batch in plan.batches)
-    everything = tokens(entries[at : at + BATCH_ENTRIES] for at in range(0, SIZE, BATCH_ENTRIES))
-    print(
-        f"{language}: {real} real texts; {found} of {len(duplicates)} duplicates in one batch "
-        f"({found / len(duplicates):.1%}); {len(plan.batches)} batches; {sent:,} of {everything:,} "
-        f"tokens ({sent / everything:.0%}); planning {small:.2f} s at 1,000 and {large:.2f} s at "
-        f"10,000 ({large / small:.1f}x)"
+    starts = range(0, len(entries), BATCH_ENTRIES)
+    everything = tokens(entries[at : at + BATCH_ENTRIES] for at in starts)
+    return (
+        f"{found} of {len(duplicates)} duplicates in one batch ({found / len(duplicates):.1%}); "
+        f"{sent:,} of {everything:,} tokens ({sent / everything:.0%})"
     )
+
+
+def measure(folder, language):
+    texts, real, duplicates = corpus(folder, language)
+    print(f"{language}, {real:,} real texts: {grouping(texts[:real], duplicates)}")
+    print(f"{language}, filled to {SIZE:,}: {grouping(texts[:SIZE], duplicates)}")
+    for size in TIMED_SIZES:
+        sample = shuffled(texts[: max(size, SIZE)])[:size]
+        seconds = min(planned(sample)[2] for _ in range(3))
+        print(f"{language}, planning {size:,}: {seconds:.2f} s, {seconds / size * 1e6:.0f} µs each")
 
 
 if __name__ == "__main__":
