@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from lan_memory.errors import InvalidInputError
 from lan_memory.faults import Faults
-from lan_memory.models import Caller, project_id
+from lan_memory.models import MAX_ID_CHARACTERS, Caller, project_id
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.text.templates import Templates
@@ -278,4 +279,6 @@ class Lan:
 
 
 def _caller(session: str | None, workspace: Folder | None) -> Caller:
+    if len(session or "") > MAX_ID_CHARACTERS:
+        raise InvalidInputError(f"A session's id has at most {MAX_ID_CHARACTERS:,} characters.")
     return Caller(session=session, project=project_id(workspace) if workspace else None)

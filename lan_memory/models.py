@@ -11,11 +11,14 @@ from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
 
+from lan_memory.errors import InvalidInputError
+
 MemoryLayer = Literal["pinned", "memory", "experience"]
 Layer = Literal["pinned", "memory", "experience", "inbox"]
 MEMORY_LAYERS: tuple[MemoryLayer, ...] = ("pinned", "memory", "experience")
 Row = dict[str, Any]
 GLOBAL_SCOPE = "global"
+MAX_ID_CHARACTERS = 1000
 
 _BASE_36 = string.digits + string.ascii_lowercase
 
@@ -103,6 +106,8 @@ def fingerprint(content: str) -> str:
 
 def project_id(workspace: str | os.PathLike[str]) -> str:
     """A workspace's name, plus a hash of its path to tell namesakes apart."""
+    if len(text := os.fspath(workspace)) > 4096 or "\0" in text:
+        raise InvalidInputError("A workspace is a folder's path, of at most 4,096 characters.")
     if PureWindowsPath(workspace).drive and not Path(workspace).is_absolute():
         path = str(PureWindowsPath(workspace)).lower()  # From Windows, to a Lan elsewhere.
         name = PureWindowsPath(path).name

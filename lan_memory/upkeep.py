@@ -1,16 +1,17 @@
 """Work that reaches across every feature: purging, and the background jobs."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from lan_memory.errors import InvalidInputError, NotFoundError, StorageError
 from lan_memory.faults import Faults
-from lan_memory.models import Caller, Entry
+from lan_memory.models import Caller, Entry, dump_json
 from lan_memory.settings import Config
 from lan_memory.store import Store
-from lan_memory.store.backups import Backups
+from lan_memory.store.backups import MOST_SOUGHT, Backups
 from lan_memory.store.formats import LAYER_FILES
 from lan_memory.store.history import History
 from lan_memory.store.index import folded
@@ -27,15 +28,20 @@ class Purged:
     backups: list[str] = field(default_factory=list)
     still_in: list[Entry] = field(default_factory=list)
     """Other live entries that contain an erased text."""
+    files: list[str] = field(default_factory=list)
+    """Where one can still be read: in another entry's past, a persona, a stray copy."""
 
     def as_dict(self) -> dict[str, object]:
         note = "The host's chat log, its model provider and any EverOS server may still hold it."
         if self.backups:
             note = f"{len(self.backups)} backup(s) still hold it until you delete them. {note}"
+        if self.files:
+            note = f"The same text is still in {', '.join(self.files[:10])}. {note}"
         return {
             "erased": self.erased,
             "backups": self.backups,
             "stillIn": [{"layer": entry.layer, "id": entry.id} for entry in self.still_in],
+            "files": self.files,
             "note": note,
         }
 
@@ -72,6 +78,7 @@ class Upkeep:
         for name, erase in self._hooks("erase"):
             with faults.catching(f"Erasing from {name}"):
                 erase(texts)
+        self._store.files.sweep(_HOUR)
         if faults.all():
             raise StorageError(f"The entries are erased, but copies remain. {faults.all()[0]}")
         still_in = {
@@ -81,7 +88,8 @@ class Upkeep:
             if contains_keyword(entry.content, text)
         }
         backups = [backup.name for backup in self._backups.holding(texts)]
-        return Purged(len({e.id for e in entries}), backups, list(still_in.values()))
+        files = self._files_holding(texts[:MOST_SOUGHT])
+        return Purged(len({e.id for e in entries}), backups, list(still_in.values()), files)
 
     def erase_chat(self, session: str, caller: Caller, *, memories: bool) -> dict[str, Any]:
         """Erase what one chat left behind. What was saved from it stays, unless `memories`."""
@@ -118,8 +126,20 @@ class Upkeep:
         yield Job("Deleting leftover files", partial(self._store.files.sweep, _HOUR), 24 * _HOUR)
 
     def _expire_trash(self) -> None:
-        if days := self._config.current.trash_days:
+        days = self._config.current.trash_days
+        if days and not self._config.is_in_doubt("trash_days"):
             expire_trash(self._store, self._history, days)
+
+    def _files_holding(self, texts: list[str]) -> list[str]:
+        forms = {form for text in texts for form in (text, dump_json(text)[1:-1])}
+
+        def holds(name: str) -> bool:
+            with suppress(StorageError):
+                lines = self._store.files.lines(name)
+                return any(contains_keyword(line, f) for line in lines for f in forms if f in line)
+            return True
+
+        return list(filter(holds, self._backups.data_files()))
 
     def _hooks(self, hook: str) -> list[tuple[str, Callable[..., object]]]:
         features = self._features().items()

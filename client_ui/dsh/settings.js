@@ -37,7 +37,7 @@ export function register(ctx, React) {
         .catch((error) => place.current?.replaceChildren(messageOf(error)));
       return () => void shown.then((stop) => stop?.());
     }, [language]);
-    return React.createElement("div", { ref: place });
+    return React.createElement("div", { ref: place, className: "lan-in-dsh" });
   }
 
   function label() {

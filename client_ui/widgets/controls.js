@@ -158,12 +158,10 @@ export function badge(label, kind = "") {
  */
 export function footer(facts, ...actions) {
   const shown = facts.map((fact) => fact && (fact instanceof Node ? fact : h("span", {}, fact)));
-  return h(
-    "div",
-    { class: "footer" },
-    h("div", { class: "facts" }, shown),
-    h("div", { class: "actions" }, ...actions),
-  );
+  const buttons = h("div", { class: "actions" }, ...actions);
+  // When an item goes, the next slides under the pointer and would take a double click's second half.
+  buttons.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
+  return h("div", { class: "footer" }, h("div", { class: "facts" }, shown), buttons);
 }
 
 /**

@@ -122,3 +122,5 @@ def main() -> None:
         sys.exit(f"lan-memory: {error}")
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:  # Such as a name too long, or a working directory that is gone.
+        sys.exit(f"lan-memory: {str(error)[:500]}")

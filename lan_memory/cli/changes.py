@@ -14,6 +14,7 @@ from lan_memory.cli.common import (
     print_json,
     say,
     show_entries,
+    typed,
     warn,
 )
 from lan_memory.cli.memory import Count
@@ -34,7 +35,7 @@ def undo(operation: str | None = None, /, *, as_json: AsJson = False) -> None:
         Another one, as `changes` shows it.
     """
     with open_lan() as lan:
-        undone = lan.history.undo(operation, caller())
+        undone = lan.history.undo(operation and typed(operation), caller())
     if as_json:
         print_json({"ok": True} | undone.as_dict())
         return
@@ -43,6 +44,7 @@ def undo(operation: str | None = None, /, *, as_json: AsJson = False) -> None:
     say(*map(_change_line, reverted))
     if undone.kept:
         say("Left alone, because it was changed again since:", *map(_change_line, undone.kept))
+    say(*filter(None, [undone.note]))
 
 
 def changes(entry_id: str | None = None, /, *, limit: Count = 20, as_json: AsJson = False) -> None:
@@ -56,7 +58,7 @@ def changes(entry_id: str | None = None, /, *, limit: Count = 20, as_json: AsJso
         How many operations.
     """
     if entry_id:
-        _revisions(entry_id, as_json)
+        _revisions(typed(entry_id), as_json)
         return
     with open_lan() as lan:
         operations, total = lan.history.operations(limit, shown=_SHOWN)
@@ -97,7 +99,7 @@ def purge(*ids: str, trash: bool = False, yes: Yes = False, as_json: AsJson = Fa
     if not ids and not trash:
         raise InvalidInputError("Give the ids to erase, or --trash to empty the trash.")
     with open_lan() as lan:
-        entries = lan.upkeep.purgeable(ids, trash=trash)
+        entries = lan.upkeep.purgeable(map(typed, ids), trash=trash)
         warn(*([] if yes else map(entry_line, entries)))
         confirm(f"Erase {counted(len(entries))} for good?", yes or not entries)
         purged = lan.upkeep.purge(entries, caller())

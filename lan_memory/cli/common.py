@@ -30,6 +30,14 @@ def caller() -> Caller:
     return Caller("cli", project=project_id(Path.cwd()))
 
 
+def typed(*words: str) -> str:
+    """Arguments as one text. Bytes that the locale could not decode must be UTF-8."""
+    try:
+        return " ".join(words).encode("utf-8", "surrogateescape").decode()
+    except UnicodeError as error:
+        raise InvalidInputError("The text is not UTF-8. Set the terminal to UTF-8.") from error
+
+
 def printable(text: str) -> str:
     """Stored text must not be able to send commands to the terminal."""
     return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))

@@ -4,10 +4,12 @@ import json
 import sys
 from pathlib import Path
 
-from lan_memory.cli.common import AsJson, caller, open_lan, print_json, say, warn
+from lan_memory.cli.common import AsJson, caller, open_lan, print_json, say, typed, warn
 from lan_memory.errors import InvalidInputError, NotFoundError
 from lan_memory.settings import Config
 from lan_memory.settings.listing import describe_settings
+
+MAX_STDIN_BYTES = 2**21
 
 
 def status(*, as_json: AsJson = False) -> None:
@@ -44,8 +46,11 @@ def prompt(*message: str, as_json: AsJson = False) -> None:
         The user's message, for which memories are recalled.
     """
     with open_lan() as lan:
-        preview = lan.prompts.preview(" ".join(message), caller())
+        preview = lan.prompts.preview(typed(*message), caller())
         warn(*lan.status()["faults"])
+    for part in preview.parts:
+        if part.left_out:
+            warn(f"Left out of {part.name}, over its {part.budget:,} bytes: {len(part.left_out)}.")
     if as_json:
         print_json({"prompt": preview.text, "bytes": {p.name: p.size for p in preview.parts}})
     else:
@@ -67,8 +72,11 @@ def tool(name: str | None = None, arguments: str = "{}", /) -> None:
     if name is None:
         print_json([each.as_dict() for each in TOOLS])
         return
+    text = sys.stdin.buffer.read(MAX_STDIN_BYTES + 1) if arguments == "stdin" else typed(arguments)
+    if len(text) > MAX_STDIN_BYTES:
+        raise InvalidInputError(f"The arguments are over {MAX_STDIN_BYTES >> 20} MiB. Send less.")
     try:
-        parsed = json.loads(sys.stdin.buffer.read() if arguments == "stdin" else arguments)
+        parsed = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InvalidInputError(
             f"""The arguments are not JSON ({error}). Quote them: '{{"content": "text"}}'."""
@@ -99,7 +107,10 @@ def config(
     settings = Config()
     name = name and name.lower().replace("-", "_")
     is_saving = value is not None or unset
+    if is_saving and not name:
+        raise InvalidInputError("Name the setting to unset. `lan-memory config` lists them.")
     if name and is_saving:
+        value = None if unset else typed(value or "")
         is_folder = name.endswith("_dir") and value
         settings.save({name: Path(value or "").expanduser().absolute() if is_folder else value})
     items = [item for item in describe_settings(settings) if name in (None, item["name"])]

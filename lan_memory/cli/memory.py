@@ -15,6 +15,7 @@ from lan_memory.cli.common import (
     print_json,
     say,
     show_entries,
+    typed,
     warn,
 )
 from lan_memory.errors import InvalidInputError, NotFoundError
@@ -37,7 +38,7 @@ def pin(*words: str, tag: str | None = None, as_json: AsJson = False) -> None:
     """
     with open_lan() as lan:
         saved = lan.memories.add(
-            "pinned", Fields(" ".join(words), [tag] if tag else None), caller()
+            "pinned", Fields(typed(*words), [typed(tag)] if tag else None), caller()
         )
         _report(lan, "Pinned", saved, as_json)
         if left_out := lan.parts.pins().left_out:
@@ -65,9 +66,11 @@ def remember(
         Recall it only in the project of the working directory.
     """
     layer: MemoryLayer = "memory" if category is None else "experience"
-    tags = tag if category is None else [category]
+    if tag and category is not None:
+        raise InvalidInputError("An experience has a category and no tags. Leave out --tag.")
+    tags = list(map(typed, (tag or []) if category is None else [category]))
     with open_lan() as lan:
-        fields = Fields(" ".join(words), tags, "project" if project else None)
+        fields = Fields(typed(*words), tags, "project" if project else None)
         _report(lan, "Remembered", lan.memories.add(layer, fields, caller()), as_json)
 
 
@@ -86,10 +89,11 @@ def edit(
         New tags, or the new category.
     """
     with open_lan() as lan:
-        entry = lan.memories.find(entry_id)
+        entry = lan.memories.find(typed(entry_id))
         if entry is None or entry.layer not in MEMORY_LAYERS:
             raise NotFoundError(f"No entry has the id {entry_id}. `lan-memory list` shows the ids.")
-        saved = lan.memories.edit(entry.layer, entry_id, Fields(content, tag), caller())
+        fields = Fields(typed(content), tag and list(map(typed, tag)))
+        saved = lan.memories.edit(entry.layer, entry.id, fields, caller())
         _report(lan, "Saved", saved, as_json)
 
 
@@ -114,6 +118,7 @@ def list_entries(
     limit
         How many of each layer. 0 lists all.
     """
+    tag, query = typed(tag or ""), typed(query)
     with open_lan() as lan:
         pages = {
             name: lan.store.page(name, limit=limit or None, tag=tag, query=query, newest_first=True)
@@ -142,7 +147,7 @@ def forget(
     layer
         The layer in which to look for words.
     """
-    keyword = " ".join(words).strip()
+    keyword = typed(*words).strip()
     if not keyword:
         raise InvalidInputError("Give an entry's id, or words to look for.")
     with open_lan() as lan:

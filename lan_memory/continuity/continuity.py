@@ -231,7 +231,7 @@ class Continuity:
         self.chats.save(chat)
 
     def _expire(self, now: datetime) -> None:
-        days = self._config.current.journal_days
+        days = 0 if self._config.is_in_doubt("journal_days") else self._config.current.journal_days
         cutoff = now - timedelta(days=days)
         self.chats.expire(timestamp(cutoff) if days else "")
         if days:

@@ -34,15 +34,7 @@ class Fields:
         ), secrets
 
     def applied(self, row: Row, layer: MemoryLayer, caller: Caller) -> Row:
-        row = dict(row)
-        if self.tags is not None and layer == "memory":
-            row["tags"] = self.tags
-        elif self.tags is not None and layer == "pinned":
-            row["tag"] = " ".join("".join(self.tags[:1]).translate(_WIDE_BRACKETS).split())
-        elif self.tags is not None:
-            row["category"] = "".join(self.tags[:1]).strip()
-            if not row["category"]:
-                raise InvalidInputError("An experience needs a category.")
+        row = row | ({} if self.tags is None else _labelled(self.tags, layer))
         if self.content is not None:
             row["content"] = self.content
         if self.scope == GLOBAL_SCOPE:
@@ -67,3 +59,16 @@ class Fields:
             raise InvalidInputError(
                 f"Use at most {MAX_TAGS} tags, each of at most {MAX_TAG_CHARACTERS} characters."
             )
+
+
+def _labelled(tags: list[str], layer: MemoryLayer) -> Row:
+    if layer == "memory":
+        return {"tags": tags}
+    if len(tags) > 1:
+        raise InvalidInputError("A pin has one tag, and an experience one category. Give one.")
+    label = "".join(tags).strip()
+    if layer == "pinned":
+        return {"tag": " ".join(label.translate(_WIDE_BRACKETS).split())}
+    if not label:
+        raise InvalidInputError("An experience needs a category.")
+    return {"category": label}

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from pydantic import BaseModel, ValidationError
 
+from lan_memory.errors import StorageError
 from lan_memory.models import dump_json, short_hash
 from lan_memory.store.files import Files, explained
 from lan_memory.text.fences import neutralised
@@ -34,7 +35,7 @@ class SavedChats:
         self._files = files
 
     def load(self, session: str) -> Chat | None:
-        with suppress(ValidationError):  # It is derived, so a damaged one is simply made again.
+        with suppress(ValidationError, StorageError):  # It is derived, and is simply made again.
             return Chat.model_validate_json("".join(self._files.lines(_name(session))))
         return None
 
@@ -48,9 +49,11 @@ class SavedChats:
 
     def erase(self, texts: Iterable[str]) -> None:
         """Delete every saved prompt that holds a text, the adapter's copies too."""
-        forms = {dump_json(form)[1:-1] for text in texts for form in (text, neutralised(text))}
+        # In any case, as a mood may quote it.
+        spellings = [form.casefold() for text in texts for form in (text, neutralised(text))]
+        forms = {dump_json(form)[1:-1] for form in spellings}
         for path in (self._files.root / FOLDER).glob("*/*.json"):
-            saved = "".join(self._files.lines(path))
+            saved = "".join(self._files.lines(path)).casefold()
             if any(form in saved for form in forms):
                 self._files.remove(path)
 

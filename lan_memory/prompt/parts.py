@@ -1,8 +1,10 @@
 """Renders each part of the prompt within its budget, heading included."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from lan_memory.errors import StorageError
 from lan_memory.models import Entry
 from lan_memory.mood import Mood
 from lan_memory.persona import Lore, Persona
@@ -103,7 +105,9 @@ class Parts:
     def _pins_newest_first(self) -> list[Entry]:
         """A pin that was written by hand counts as newer than those added above it."""
         pins = list(self._store.entries("pinned"))
-        changes = self._history.last_changes("pinned") if len(pins) > 1 else {}
+        changes = {}
+        with suppress(StorageError):  # With no record to read, the file's order will do.
+            changes = self._history.last_changes("pinned") if len(pins) > 1 else {}
         order = {key: number for number, key in enumerate(changes, 1)}
         ranks, last_added = {}, 0
         for position, pin in enumerate(pins):

@@ -20,6 +20,7 @@ from lan_memory.text.budget import clip
 if TYPE_CHECKING:
     from lan_memory.everos import Finding
 
+MESSAGE_CHARACTERS = 200_000
 _EARLIER_MESSAGES = 3
 _EARLIER_BYTES = 2000
 _CHATS_FOLLOWED = 200
@@ -69,7 +70,7 @@ class Prompts:
         """Every part as it stands now. Nothing is stored. `persona` must be `prepared`."""
         if caller.subagent:
             return Preview([self._pins_for(caller)], [])
-        persona, message = persona or self._personas.active(), well_formed(message)
+        persona, message = persona or self._personas.active(), _readable(message)
         hits = self._hits(message, caller, ())
         mood = self._latest_mood(persona)
         parts = [
@@ -98,7 +99,7 @@ class Prompts:
         With `repeat`, for a caller that keeps no notes, it holds all that is newer than the
         system prompt, at every turn.
         """
-        session, message = caller.session or "", well_formed(message)
+        session, message = caller.session or "", _readable(message)
         saved = self._unsaved.get(session) or self._chats.load(session)
         chat = Chat() if saved is None or compacted else saved.model_copy(deep=True)
         persona = None if caller.subagent else self._personas.active(session)
@@ -219,3 +220,11 @@ class Prompts:
         with self._faults.catching("Saving a chat's prompt"):
             self._chats.save(session, chat)
             self._unsaved.pop(session, None)
+
+
+def _readable(message: str) -> str:
+    """No message is refused, as that would fail the turn. Of a huge one, the two ends are read."""
+    if len(message) > MESSAGE_CHARACTERS:
+        half = MESSAGE_CHARACTERS // 2
+        message = f"{message[:half]}\n{message[-half:]}"
+    return well_formed(message)

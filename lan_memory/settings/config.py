@@ -40,6 +40,7 @@ class Config:
             if (value := os.environ.get(variable_name(name), "").strip())
         }
         self._saved: dict[str, Any] = {}
+        self._passed_over: set[str] = set()
         self._loaded: tuple[str, Settings, list[str]] | None = None
 
     @property
@@ -55,9 +56,16 @@ class Config:
     def faults(self) -> list[str]:
         return self._load()[2]
 
+    def is_in_doubt(self, setting: str) -> bool:
+        """Whether the user's own value may have been passed over. Delete nothing by it then."""
+        self._load()
+        return setting in self._passed_over
+
     def folder(self, setting: Path | None, default: str) -> Path:
         """Resolve a folder setting. A relative one is inside the data directory."""
-        return self.data_dir / (setting or Path(default)).expanduser()
+        is_blank = setting in (None, Path())
+        # Unlike `Path.expanduser`, this leaves `~name` alone when there is no such user.
+        return self.data_dir / os.path.expanduser(default if is_blank else str(setting))  # noqa: PTH111
 
     def save(self, changes: Mapping[str, object]) -> None:
         """Write to `config.toml`, keeping its comments. `None` goes back to the default."""
@@ -86,26 +94,33 @@ class Config:
     def _load(self) -> tuple[str, Settings, list[str]]:
         signature = self._files.signature(CONFIG_FILE)
         if self._loaded is None or self._loaded[0] != signature:
-            faults = self._read_file()
-            self._loaded = signature, self._merge(faults), faults
+            faults, passed_over = self._read_file()
+            settings = self._merge(faults, passed_over)
+            self._passed_over = passed_over
+            self._loaded = signature, settings, faults
         return self._loaded
 
-    def _read_file(self) -> list[str]:
+    def _read_file(self) -> tuple[list[str], set[str]]:
+        """The faults, and the settings that they may hide."""
         path = self.data_dir / CONFIG_FILE
         try:
             saved = tomllib.loads(self._files.read_text(CONFIG_FILE) or "")
         except (tomllib.TOMLDecodeError, StorageError) as error:
             is_escape = any(word in str(error) for word in ("\\", "hex value", "Escaped"))
             hint = " Put Windows paths in 'single quotes'." if is_escape else ""
-            return [f"{path} is not applied: {error}.{hint} Mend it or delete it."]
+            fault = f"{path} is not applied: {error}.{hint} Mend it or delete it."
+            return [fault], set(Settings.model_fields) - self.overridden
         self._saved = {_plain(key): value for key, value in saved.items()}
-        return [
+        faults = [
             f"{path} has an unknown setting, {key}. `lan-memory config` lists the known ones."
             for key in saved
             if _plain(key) not in Settings.model_fields
         ]
+        # A setting below a `[heading]` belongs to that table, which Lan does not know.
+        tables = [value for value in saved.values() if isinstance(value, dict)]
+        return faults, {_plain(key) for table in tables for key in table}
 
-    def _merge(self, faults: list[str]) -> Settings:
+    def _merge(self, faults: list[str], passed_over: set[str]) -> Settings:
         variables, saved = dict(self._variables), dict(self._saved)
         while True:
             try:
@@ -115,6 +130,7 @@ class Config:
                 name = str(problem["loc"][0])
                 place = variable_name(name) if name in variables else f"{name} in {CONFIG_FILE}"
                 del (variables if name in variables else saved)[name]
+                passed_over.add(name)
                 faults.append(f"{place} is not applied: {problem['msg']}.")
 
 
@@ -125,7 +141,7 @@ def _plain(key: str) -> str:
 def _check_names(values: Mapping[str, object]) -> None:
     if unknown := sorted(set(values) - set(Settings.model_fields)):
         raise InvalidInputError(
-            f"There is no setting {unknown[0]!r}. `lan-memory config` lists the settings."
+            f"There is no setting {unknown[0][:100]!r}. `lan-memory config` lists the settings."
         )
 
 

@@ -21,7 +21,7 @@ def _extractor_name(value: object) -> str:
     return _SWITCH_WORDS.get(name, name)
 
 
-class ContinuitySettings(BaseModel, defer_build=True):
+class ContinuitySettings(BaseModel, frozen=True, defer_build=True):
     journal: bool = Field(
         True, description="Write each message and its final reply to the journal."
     )

@@ -28,7 +28,7 @@ def _comma_separated(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
-class CoreSettings(BaseModel, defer_build=True):
+class CoreSettings(BaseModel, frozen=True, defer_build=True):
     language: Annotated[Language, BeforeValidator(_primary_tag)] = Field(
         default_factory=_locale_language,
         description="Language of the built-in personas and prompts. Default: from the locale.",

@@ -21,7 +21,7 @@ def _default_unless_positive(value: object) -> int:
 Limit = Annotated[int, BeforeValidator(_default_unless_positive), Field(le=MAX_LIMIT)]
 
 
-class DreamSettings(BaseModel, defer_build=True):
+class DreamSettings(BaseModel, frozen=True, defer_build=True):
     dream_max_tokens: Limit = Field(
         65_536, description="Output tokens for one model call of a dream, reasoning included."
     )

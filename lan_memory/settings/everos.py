@@ -21,7 +21,7 @@ def server_url(text: str) -> str:
 _Id = Annotated[str, Field(min_length=1, max_length=200)]
 
 
-class EverosSettings(BaseModel, defer_build=True):
+class EverosSettings(BaseModel, frozen=True, defer_build=True):
     everos_url: Annotated[str, AfterValidator(server_url)] = Field(
         default="",
         max_length=2000,

@@ -3,7 +3,7 @@
 from pydantic import BaseModel, Field
 
 
-class ModelSettings(BaseModel, defer_build=True):
+class ModelSettings(BaseModel, frozen=True, defer_build=True):
     model: str = Field(
         default="",
         max_length=200,

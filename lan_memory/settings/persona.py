@@ -2,11 +2,10 @@
 
 from pydantic import BaseModel, Field
 
-
 DEFAULT_PERSONA = "lan"
 
 
-class PersonaSettings(BaseModel, defer_build=True):
+class PersonaSettings(BaseModel, frozen=True, defer_build=True):
     persona: str = Field(
         default=DEFAULT_PERSONA,
         max_length=100,

@@ -3,7 +3,7 @@
 from pydantic import BaseModel, Field
 
 
-class RecallSettings(BaseModel, defer_build=True):
+class RecallSettings(BaseModel, frozen=True, defer_build=True):
     auto_recall: bool = Field(
         default=True, description="Bring related memories into each turn without being asked."
     )

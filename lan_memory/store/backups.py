@@ -22,6 +22,8 @@ from lan_memory.store.transaction import chunks
 Kind = Literal["dream", "daily", "manual", "restore"]
 KEPT = 7
 """Of each kind. Manual backups are never rotated."""
+MOST_SOUGHT = 500
+"""Each text that is looked for in the files costs a pass over them."""
 
 _NOT_DATA = {"backups", "chats", "everos-queue", "index", "run", "token"}
 _STAMP = r"(?P<stamp>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z)"
@@ -121,7 +123,8 @@ class Backups:
     def holding(self, texts: Iterable[str]) -> list[Backup]:
         """The backups in which any of the texts can still be read, or that cannot be checked."""
         forms = {encode(form) for text in texts for form in (text, dump_json(text)[1:-1])}
-        return [backup for backup in self.all() if _holds(backup, forms)]
+        is_too_many = len(forms) > MOST_SOUGHT
+        return [backup for backup in self.all() if is_too_many or _holds(backup, forms)]
 
     def data_files(self) -> list[str]:
         root, backups, names = self._store.root, self.folder, []

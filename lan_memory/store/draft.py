@@ -9,7 +9,7 @@ from lan_memory.errors import ConflictError, InvalidInputError
 from lan_memory.models import Caller, Entry, Layer, Row, has_content, new_id, now
 from lan_memory.store.change import Change
 from lan_memory.store.files import Files, encode
-from lan_memory.store.formats import row_id
+from lan_memory.store.formats import is_copy, row_id
 
 
 class Draft:
@@ -33,6 +33,9 @@ class Draft:
 
     def restore(self, entry: Entry, position: int | None) -> Entry:
         """Put an entry back exactly as it was, at its old place if that is known."""
+        layer = entry.layer
+        if is_copy(entry) and not self._exists(Entry(layer, row_id(layer, entry.row), entry.row)):
+            entry = Entry(layer, entry.id, entry.as_row())  # Or it would take the original's id.
         pending = self._changes.get((entry.layer, entry.id))
         if pending and pending.after is None:
             pending.after, pending.into = entry.row, None

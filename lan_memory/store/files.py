@@ -5,7 +5,7 @@ import json
 import os
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -21,7 +21,7 @@ Name = str | Path
 
 LOCK_SECONDS = 60
 TEMPORARY_PATTERN = ".*.lan-tmp"
-_REFUSED_RENAME_SECONDS = 2.0
+_REFUSED_SECONDS = 2.0
 _REMEDIES = {
     errno.ENOSPC: "Free some disk space and try again.",
     errno.EDQUOT: "Free some disk space and try again.",
@@ -160,6 +160,9 @@ class Files:
             make_folder(path.parent)
             with open(path, "ab", buffering=0, opener=_open_private) as file:
                 start = file.tell()
+                with suppress(OSError):  # The JavaScript plugin left its files open to all users.
+                    if os.name == "posix" and os.fstat(file.fileno()).st_mode & 0o077:
+                        path.chmod(0o600)
                 try:
                     rest = memoryview(data)
                     while rest:
@@ -175,7 +178,7 @@ class Files:
     def remove(self, name: Name) -> None:
         path = self.root / name
         with explained("delete", path), suppress(FileNotFoundError):
-            path.unlink()
+            _insisting(path.unlink)
             sync_folder(path.parent)
 
     def sweep(self, older_than_seconds: float, *, deep: bool = True) -> None:
@@ -214,18 +217,22 @@ def make_folder(path: Path) -> None:
 
 
 def rename(source: Path, target: Path, *, sync: bool = True) -> None:
-    """Windows refuses to replace a file while a reader or a virus scanner has it open."""
-    deadline = time.monotonic() + _REFUSED_RENAME_SECONDS
+    _insisting(lambda: source.replace(target))
+    if sync:
+        sync_folder(target.parent)
+
+
+def _insisting(action: Callable[[], object]) -> None:
+    """Windows refuses to replace or delete a file while a reader or a virus scanner has it open."""
+    deadline = time.monotonic() + _REFUSED_SECONDS
     while True:
         try:
-            source.replace(target)
-            break
+            action()
+            return
         except PermissionError:
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.02)
-    if sync:
-        sync_folder(target.parent)
 
 
 def sync_folder(path: Path) -> None:

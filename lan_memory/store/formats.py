@@ -2,11 +2,10 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lan_memory.models import Layer, Row, dump_json, has_content, short_hash, well_formed
+from lan_memory.models import Entry, Layer, Row, dump_json, has_content, short_hash, well_formed
 
 LAYER_FILES: dict[Layer, str] = {
     "pinned": "pinned.md",
@@ -21,6 +20,8 @@ _HEADING_OR_RULE = re.compile(r"\s{0,3}(?:#{1,6}(?:\s|$)|(?:-{3,}|\*{3,}|={3,})\
 _EMPTY_TAGS = re.compile(r"(?:\[\] ?)+")
 _TAGGED = re.compile(r"(?:[-*+] +)?(?:\[([^\]]+)\](?!\()|【([^】]+)】)\s*(\S.*)?", re.DOTALL)
 _NOT_UTF8 = "it is not UTF-8"
+# Python and pandas write NaN for an empty cell. It is not JSON, and a browser would choke on it.
+_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 
 
 class Block(NamedTuple):
@@ -34,17 +35,19 @@ class Block(NamedTuple):
 
 def read_blocks(layer: Layer, lines: Iterable[str]) -> Iterator[Block]:
     """Each entry gets an id that is unique in the file, and the same at every reading."""
-    seen: Counter[str] = Counter()
+    seen: dict[str, int] = {}
     for block in _pin_blocks(list(lines)) if layer == "pinned" else map(_json_block, lines):
         if block.row is None:
             yield block
             continue
         entry_id = row_id(layer, block.row)
         if entry_id in seen:  # A line was copied by hand, and perhaps then changed.
-            entry_id += "-" + short_hash(dump_json(block.row), 6)
-        seen[entry_id] += 1
-        suffix = f"-{seen[entry_id]}" if seen[entry_id] > 1 else ""
-        yield Block(block.raw, block.row, entry_id + suffix)
+            entry_id = copy = f"{entry_id}-{short_hash(dump_json(block.row), 6)}"
+            while entry_id in seen:
+                seen[copy] += 1
+                entry_id = f"{copy}-{seen[copy]}"
+        seen[entry_id] = 1
+        yield Block(block.raw, block.row, entry_id)
 
 
 def row_id(layer: Layer, row: Row) -> str:
@@ -54,6 +57,11 @@ def row_id(layer: Layer, row: Row) -> str:
     if isinstance(stated, str | int) and stated != "":
         return well_formed(str(stated))
     return "row-" + short_hash(dump_json(row), 12)
+
+
+def is_copy(entry: Entry) -> bool:
+    """Whether the entry owes its id to another row above it, which states the same one."""
+    return entry.layer != "pinned" and row_id(entry.layer, entry.row) != entry.id
 
 
 def render(layer: Layer, row: Row) -> str:
@@ -68,10 +76,10 @@ def _json_block(line: str) -> Block:
     text = line.strip().lstrip("\ufeff")  # Files that were joined have a BOM in the middle.
     if not text:
         return Block(line)
-    if _UNDECODABLE.search(text):
+    if not text.isascii() and _UNDECODABLE.search(text):
         return Block(line, problem=_NOT_UTF8)
     try:
-        row = json.loads(text)
+        row = _DECODER.decode(text)
     except (ValueError, RecursionError):
         return Block(line, problem="it is not JSON")
     return Block(line, row) if has_content(row) else Block(line, problem='it has no "content" text')

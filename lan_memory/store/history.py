@@ -45,6 +45,7 @@ class Undone:
     operation: str
     reverted: list[Change] = field(default_factory=list)
     kept: list[Change] = field(default_factory=list)
+    note: str = ""
 
     def as_dict(self) -> dict[str, object]:
         return {
@@ -53,6 +54,7 @@ class Undone:
             "reverted": len(self.reverted),
             "kept": [change.as_dict() for change in self.kept],
             "operation": self.operation,
+            "note": self.note,
         }
 
 
@@ -139,8 +141,10 @@ class History:
     ) -> Undone:
         """Revert an operation, by default the user's last, or its part about the `only` entries."""
         with self._store.change(caller or Caller(), "undo") as draft:
-            op = op or self._last_operation()
-            changes = [c for c in self.changes_of(op) if not only or {c.id, c.into} & set(only)]
+            op, only = op or self._last_operation(), set(only)
+            changes = [c for c in self.changes_of(op) if not only or {c.id, c.into} & only]
+            if not changes and only and self.changes_of(op, 1):
+                raise NotFoundError(f"The operation {op} changed none of these entries.")
             if not changes:
                 raise NotFoundError(f"There is no operation {op}. `lan-memory changes` lists them.")
             if changes[0].action in (PURGE, FORGOTTEN):
@@ -153,6 +157,11 @@ class History:
                 if change.layer != "note":
                     is_reverted = revert(self._store, draft, change)
                     (undone.reverted if is_reverted else undone.kept).append(change)
+                elif safety := (change.after or {}).get("safety"):
+                    undone.note = (
+                        "Chats, moods and other files are still as the backup had them. "
+                        f"To get those back too, restore {safety}."
+                    )
             draft.undoes = None if only else op
             if not only and not draft.changes():  # So that the next bare undo goes further back.
                 draft.record(Change("note", op))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 
 from lan_memory.models import Entry, Layer, dump_json, epoch_seconds, fingerprint, short_hash
+from lan_memory.store.change import Change
 from lan_memory.store.formats import Block
 from lan_memory.text.tokens import index_terms, normalize
 
@@ -46,14 +47,26 @@ def signatures(db: Connection) -> dict[str, str]:
     return dict(db.execute("SELECT layer, signature FROM files"))
 
 
-def append(db: Connection, layer: Layer, entries: list[Entry], signature: str) -> None:
-    """Follow our own append, without reading the file."""
+def follow(db: Connection, layer: Layer, changes: list[Change], signature: str) -> None:
+    """Follow our own appends, edits and removals, without reading the file."""
+    if any(change.before for change in changes):
+        update = "UPDATE files SET resync = random() WHERE layer = ? AND problems = '[]'"
+        if not db.execute(update, [layer]).rowcount:
+            return  # The unreadable lines may have moved, and only a resync can number them.
     (last,) = db.execute("SELECT max(position) FROM entries WHERE layer = ?", [layer]).fetchone()
-    for position, entry in enumerate(entries, (last or 0) + 1):
-        _insert(db, entry, position, short_hash(dump_json(entry.row) + "\n"))
+    for end, change in enumerate(changes, (last or 0) + 1):
+        rowid, position = None, end
+        if change.before:
+            select = "SELECT rowid, position FROM entries WHERE layer = ? AND id = ?"
+            rowid, position = db.execute(select, [layer, change.id]).fetchone()
+            _delete(db, rowid)
+        if row := change.after:
+            digest = short_hash(dump_json(row) + "\n")
+            _insert(db, Entry(layer, change.id, row), position, digest, rowid)
+    added = sum(bool(change.after) - bool(change.before) for change in changes)
     db.execute(
         "UPDATE files SET signature = ?, count = count + ? WHERE layer = ?",
-        [signature, len(entries), layer],
+        [signature, added, layer],
     )
 
 

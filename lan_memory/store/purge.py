@@ -1,6 +1,6 @@
 """Erases entries for good, from the layer files, the change record and the indexes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
 
 from lan_memory.models import Caller, Entry, Row, fingerprint, new_id, now, timestamp
@@ -8,8 +8,10 @@ from lan_memory.store.change import EDITED_OUTSIDE, RECORD_FILE, Change, parse_c
 from lan_memory.store.draft import Draft
 from lan_memory.store.formats import LAYER_FILES
 from lan_memory.store.history import PURGE, History
+from lan_memory.store.index import folded
 from lan_memory.store.record import FORGOTTEN
 from lan_memory.store.store import Store
+from lan_memory.text.tokens import contains_keyword
 
 Key = tuple[str, str]
 _HOUSEKEEPER = Caller("lan", automatic=True)
@@ -24,6 +26,8 @@ def purge(store: Store, history: History, entries: Iterable[Entry], caller: Call
         texts = {text for entry in versions for text in [*entry.wordings, entry.text("quote")]}
         texts.discard("")
         named: set[Key] = {(entry.layer, entry.id) for entry in entries}
+        is_proposal = _proposals_with(texts)
+        named |= {("inbox", entry.id) for entry in store.entries("inbox") if is_proposal(entry)}
         _erase_live(store, draft, named, texts)
         keys = {*named, *((change.layer, change.id) for change in past)}
 
@@ -31,7 +35,7 @@ def purge(store: Store, history: History, entries: Iterable[Entry], caller: Call
             change = parse_change(line)
             if change is None:
                 return not any(text.encode() in line for text in texts)
-            holds_text = any(texts.intersection(v.wordings) for v in _versions(change))
+            holds_text = any(texts & {*v.wordings} or is_proposal(v) for v in _versions(change))
             return (change.layer, change.id) not in keys and not holds_text
 
         note = Change("note", draft.op, op=draft.op, at=now(), action=PURGE, by={"app": caller.app})
@@ -65,7 +69,8 @@ def expire_trash(store: Store, history: History, days: int) -> int:
 
         def keep(line: bytes) -> bool:
             change = parse_change(line)
-            return change is None or (change.layer, change.id) not in keys
+            # A pin's earlier key may be another pin's by now.
+            return change is None or (change.layer, change.id) not in keys or change.at >= cutoff
 
         texts = {c.entry.content for c in expired if c.entry and not c.undoes}
         lines = history.record.filtered(keep, [*noticed, *_tombstones(texts)])
@@ -94,6 +99,19 @@ def _lineage(history: History, entries: list[Entry]) -> list[Change]:
 def _versions(change: Change) -> list[Entry]:
     layer = change.entry_layer
     return [Entry(layer, change.id, row) for row in (change.before, change.after) if row and layer]
+
+
+def _proposals_with(texts: set[str]) -> Callable[[Entry], bool]:
+    """The inbox quotes chats, as the journal does, so it loses what repeats an erased text."""
+    forms = {folded(text).rstrip(".。!") for text in texts}
+
+    def repeats(entry: Entry) -> bool:
+        if entry.layer != "inbox":
+            return False
+        said = folded(f"{entry.content} {entry.text('quote')}")
+        return any(form in said and contains_keyword(said, form) for form in forms)
+
+    return repeats
 
 
 def _erase_live(store: Store, draft: Draft, keys: set[Key], texts: set[str]) -> None:

@@ -19,6 +19,9 @@ from lan_memory.store.history import History
 from lan_memory.store.store import Store
 from lan_memory.store.transaction import chunks
 
+_OFF_RECORD = "off-record/"
+"""Marks that keep a chat from being captured. Only the user lifts one."""
+
 
 @dataclass(frozen=True)
 class Restored:
@@ -34,7 +37,8 @@ def restore_backup(
     """Verify the backup, back up the present state, then swap every file or none.
 
     The change record is added to, not replaced, so what the restore takes away is in the trash
-    and the restore can be undone. Settings stay, unless there are none.
+    and the restore can be undone. Settings stay, unless there are none, and so do the marks of
+    chats that are off the record.
     """
     if not path.is_file():
         raise NotFoundError(f"There is no backup at {path}. `lan-memory backups` lists them.")
@@ -50,7 +54,7 @@ def restore_backup(
         for name, staged in draft.staged.items():
             if name == "persona.json" or name.startswith("personas/"):
                 _record_text(store, draft, name, staged)
-        draft.record(Change("note", path.name))
+        draft.record(Change("note", path.name, after={"safety": safety.name}))
         lines = chain(
             _lines_missing_here(history, draft.staged.get(RECORD_FILE)),
             history.record.lines(),
@@ -70,7 +74,8 @@ def _stage_archive(store: Store, draft: Draft, path: Path, present: list[str]) -
             if not here.is_file() or (name != CONFIG_FILE and checksum(here) != member.sha256):
                 draft.stage(name, store.files.stage(name, archive.chunks(name)))
     for name in sorted(set(present) - {*saved, CONFIG_FILE, RECORD_FILE}):
-        draft.stage(name, None)
+        if not name.startswith(_OFF_RECORD):
+            draft.stage(name, None)
 
 
 def _stage_legacy(store: Store, draft: Draft, path: Path) -> None:

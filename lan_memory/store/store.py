@@ -7,20 +7,27 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
-from lan_memory.errors import StorageError
+from lan_memory.errors import InvalidInputError, StorageError
 from lan_memory.models import Caller, Entry, Layer, fingerprint
 from lan_memory.store import index
 from lan_memory.store.database import Database, DatabaseResetError, Result
 from lan_memory.store.draft import Draft
 from lan_memory.store.files import Files
-from lan_memory.store.formats import LAYER_FILES, read_blocks
+from lan_memory.store.formats import LAYER_FILES, is_copy, read_blocks, row_id
 from lan_memory.store.transaction import PLAN, roll_back
-from lan_memory.store.writer import Appended, commit
+from lan_memory.store.writer import Written, commit
 from lan_memory.text.tokens import TOKENS_VERSION
 
 INDEX_FOLDER = "index"
+MAX_FILTER_CHARACTERS = 10_000
+MAX_FILTER_WORDS = 200
 _BATCH = 1000
 _LISTED = "(SELECT value FROM json_each(?))"
+_WITH_SUFFIX = """WHERE rowid IN (
+    SELECT e.rowid FROM json_each(?) CROSS JOIN entries AS e
+    ON e.layer = json_extract(value, '$[0]')
+    AND e.id > json_extract(value, '$[1]') || '-' AND e.id < json_extract(value, '$[1]') || '.'
+)"""
 
 
 class Page(NamedTuple):
@@ -28,6 +35,18 @@ class Page(NamedTuple):
 
     entries: list[Entry]
     total: int
+
+
+def filter_words(query: str) -> set[str]:
+    """The words that an entry's folded text must all contain."""
+    if len(query) <= MAX_FILTER_CHARACTERS:
+        words = set(index.folded(query).split())
+        if len(words) <= MAX_FILTER_WORDS:
+            return words
+    raise InvalidInputError(
+        f"A filter has at most {MAX_FILTER_WORDS} words and {MAX_FILTER_CHARACTERS:,} characters. "
+        "Shorten it."
+    )
 
 
 class Store:
@@ -64,14 +83,15 @@ class Store:
             draft = Draft(self.files, self.get, caller, action)
             try:
                 yield draft
+                self._fix_ids_of_copies(draft)
                 changes = draft.changes()
                 if not changes and not draft.staged:
                     return
-                appended = commit(self.files, changes, draft.staged)
+                written = commit(self.files, changes, draft.staged)
             finally:
                 draft.discard()
             with suppress(StorageError):  # The write stands; the next read mends the index.
-                self.database.write(lambda db: self._follow(db, appended))
+                self.database.write(lambda db: self._follow(db, written))
                 self._refresh()
 
     def read(self, action: Callable[[Connection], Result]) -> Result:
@@ -134,7 +154,7 @@ class Store:
         if scopes:
             where += f" AND scope IN {_LISTED}"
             values.append(json.dumps(list(scopes)))
-        for word in index.folded(query).split()[:20]:
+        for word in filter_words(query):
             where += " AND instr(folded, ?)"
             values.append(word)
         order = f"ORDER BY position {'DESC' if newest_first else 'ASC'} LIMIT ? OFFSET ?"
@@ -157,7 +177,10 @@ class Store:
             for layer, problems in self._rows("SELECT layer, problems FROM files")
             for line, problem in json.loads(problems)
         ]
-        return [*self._unreadable.values(), *unparsed, *self.database.faults()]
+        # Another process may have read the file since it was mended.
+        stale = self._stale_layers()
+        unreadable = [fault for layer, fault in self._unreadable.items() if layer in stale]
+        return [*unreadable, *unparsed, *self.database.faults()]
 
     def close(self) -> None:
         self.database.close()
@@ -191,9 +214,22 @@ class Store:
         except StorageError as error:  # One unreadable file does not take the other layers down.
             self._unreadable[layer] = str(error)
 
-    def _follow(self, db: Connection, appended: dict[Layer, Appended]) -> None:
+    def _fix_ids_of_copies(self, draft: Draft) -> None:
+        """A line copied by hand would inherit a removed row's id, and hide that from the trash."""
+        ids = [
+            (layer, entry_id)
+            for change in draft.changes()
+            if (layer := change.entry_layer) and change.before and not change.after
+            if LAYER_FILES[layer] not in draft.staged
+            for entry_id in {change.id, row_id(layer, change.before)}
+        ]
+        for entry in self.select(_WITH_SUFFIX, [json.dumps(ids)]) if ids else ():
+            if is_copy(entry) and not draft.touches(entry):
+                draft.replace(entry, entry.row)
+
+    def _follow(self, db: Connection, written: dict[Layer, Written]) -> None:
         known = index.signatures(db)
-        for layer, (entries, signature_before, size) in appended.items():
+        for layer, (changes, signature_before, signature_start) in written.items():
             signature = self.files.signature(LAYER_FILES[layer])
-            if known.get(layer) == signature_before and signature.startswith(f"{size}:"):
-                index.append(db, layer, entries, signature)
+            if known.get(layer) == signature_before and signature.startswith(signature_start):
+                index.follow(db, layer, changes, signature)

@@ -10,23 +10,24 @@ from lan_memory.errors import ConflictError, StorageError
 from lan_memory.models import Entry, Layer, Row
 from lan_memory.store.change import RECORD_FILE, Change
 from lan_memory.store.files import Files, encode
-from lan_memory.store.formats import LAYER_FILES, Block, read_blocks, render
+from lan_memory.store.formats import LAYER_FILES, Block, is_copy, read_blocks, render
 from lan_memory.store.transaction import EditedMeanwhileError, Transaction, take_back
 
 _ATTEMPTS = 5
 
 
-class Appended(NamedTuple):
-    """Rows that were added to a file's end. `size` is the file's, if no one else wrote to it."""
+class Written(NamedTuple):
+    """Changes to one file that the index can follow without reading it."""
 
-    entries: list[Entry]
+    changes: list[Change]
     signature_before: str
-    size: int
+    signature_start: str
+    """How the file's signature now begins, if no one else has written to it."""
 
 
 def commit(
     files: Files, changes: list[Change], staged: dict[str, Path | None]
-) -> dict[Layer, Appended]:
+) -> dict[Layer, Written]:
     for _ in range(_ATTEMPTS):
         with suppress(EditedMeanwhileError):
             return _attempt(files, changes, staged)
@@ -35,8 +36,8 @@ def commit(
 
 def _attempt(
     files: Files, changes: list[Change], staged: dict[str, Path | None]
-) -> dict[Layer, Appended]:
-    appended: dict[Layer, Appended] = {}
+) -> dict[Layer, Written]:
+    written: dict[Layer, Written] = {}
     with Transaction(files) as transaction:
         for layer, name in LAYER_FILES.items():
             own = [change for change in changes if change.layer == layer]
@@ -45,14 +46,17 @@ def _attempt(
             signature = files.signature(name)
             if not _can_append(files, layer, own):
                 text = map(encode, _joined(layer, _rewritten(files, layer, own)))
-                transaction.replace(name, files.stage(name, text), signature)
+                transaction.replace(name, rewrite := files.stage(name, text), signature)
+                if _keeps_order(layer, own):  # Of a signature, a rename changes the last part.
+                    start = files.signature(rewrite).rpartition(":")[0]
+                    written[layer] = Written(own, signature, f"{start}:")
                 continue
-            entries = [change.entry for change in own if change.entry]
-            data = files.on_new_line(name, b"".join(encode(render(layer, e.row)) for e in entries))
-            appended[layer] = Appended(entries, signature, files.size(name) + len(data))
+            rows = [change.after for change in own if change.after]
+            data = files.on_new_line(name, b"".join(encode(render(layer, row)) for row in rows))
+            written[layer] = Written(own, signature, f"{files.size(name) + len(data)}:")
             if len(changes) == 1 and not staged:
                 _append_one(files, name, data, changes[0])
-                return appended
+                return written
             transaction.append(name, data)
         for name, path in staged.items():
             transaction.replace(name, path)
@@ -60,7 +64,7 @@ def _attempt(
             lines = b"".join(map(Change.line, changes))
             transaction.append(RECORD_FILE, files.on_new_line(RECORD_FILE, lines))
         transaction.commit()
-    return appended
+    return written
 
 
 def _can_append(files: Files, layer: Layer, changes: list[Change]) -> bool:
@@ -69,6 +73,15 @@ def _can_append(files: Files, layer: Layer, changes: list[Change]) -> bool:
         layer != "pinned"
         and all(change.before is None and change.position is None for change in changes)
         and files.encoding(LAYER_FILES[layer]).startswith("utf-8")
+    )
+
+
+def _keeps_order(layer: Layer, changes: list[Change]) -> bool:
+    """False if a row is put back between others, or its id depends on the rows above it."""
+    return layer != "pinned" and not any(
+        (change.before is None and change.position is not None)
+        or (change.after and is_copy(Entry(layer, change.id, change.after)))
+        for change in changes
     )
 
 

@@ -9,6 +9,7 @@ from lan_memory.memory import Fields, Saved, visible_scopes
 from lan_memory.memory.memories import MOST_UNCONFIRMED, matches_keyword
 from lan_memory.models import (
     GLOBAL_SCOPE,
+    MAX_ID_CHARACTERS,
     MEMORY_LAYERS,
     Caller,
     Entry,
@@ -29,6 +30,7 @@ _EXCERPT_BYTES = 300
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]
 Keyword = Annotated[Text, Field(max_length=100_000)]
+Id = Annotated[Text, Field(max_length=MAX_ID_CHARACTERS)]
 Scope = Annotated[
     Literal["global", "project"], Field(description="project: true only in this workspace")
 ]
@@ -52,7 +54,7 @@ class Record(Arguments):
 
 
 class Update(Arguments):
-    id: Keyword
+    id: Id
     content: Text = Field(description="The whole new text")
     tags: list[str] | None = None
 
@@ -63,7 +65,7 @@ class Forget(Arguments):
 
 
 class Restore(Arguments):
-    id: Keyword = ""
+    id: Id = ""
     keyword: Keyword = ""
 
 

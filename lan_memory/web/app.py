@@ -43,6 +43,8 @@ def create_app(lan: Lan, token: str) -> Starlette:
 
 def _api_route(lan: Lan, path: str, endpoints: list[Endpoint]) -> BaseRoute:
     by_method = {endpoint.method: endpoint for endpoint in endpoints}
+    if path in ("/status", "/mood"):  # The JavaScript plugin answered these whatever the method.
+        by_method = dict.fromkeys(["POST", "PUT", "PATCH", "DELETE"], by_method["GET"]) | by_method
 
     async def respond(request: Request) -> Response:
         method = "GET" if request.method == "HEAD" else request.method

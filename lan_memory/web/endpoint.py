@@ -5,16 +5,17 @@
 The function returns what JSON can hold, or a `Response`. Its docstring goes into OpenAPI.
 """
 
+import asyncio
 import inspect
 import tempfile
 from collections.abc import AsyncIterator, Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -23,13 +24,15 @@ from starlette.responses import Response
 
 from lan_memory.errors import checking_input
 from lan_memory.lan import Lan
-from lan_memory.models import Caller, dump_json
+from lan_memory.models import MAX_ID_CHARACTERS, Caller, dump_json
 from lan_memory.store.files import explained
 
 PREFIX = "/api/dsh-lan-memory"
 MAX_BODY_BYTES = 2**20
+_DRAIN_SECONDS = 2
 
 Json = dict[str, Any]
+Id = Annotated[str, Field(max_length=MAX_ID_CHARACTERS)]
 Handler = TypeVar("Handler", bound=Callable[..., object])
 
 
@@ -89,15 +92,22 @@ class Endpoint:
 
     async def _limited(self, request: Request) -> AsyncIterator[bytes]:
         # Starlette's own limit answers in plain text, and is the same for every route.
-        too_large = HTTPException(413, f"The body is over {self.max_body >> 20} MiB. Send less.")
-        if int(request.headers.get("Content-Length", 0)) > self.max_body:
-            raise too_large
-        size = 0
-        async for chunk in request.stream():
-            size += len(chunk)
-            if size > self.max_body:
-                raise too_large
-            yield chunk
+        stream, size = request.stream(), 0
+        if int(request.headers.get("Content-Length", 0)) <= self.max_body:
+            async for chunk in stream:
+                size += len(chunk)
+                if size > self.max_body:
+                    break
+                yield chunk
+            else:
+                return
+        if request.headers.get("Connection", "").lower() == "close":
+            # Closing on unread bytes resets the connection, and the client never sees why.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_DRAIN_SECONDS):
+                    async for _ in stream:
+                        pass
+        raise HTTPException(413, f"The body is over {self.max_body >> 20} MiB. Send less.")
 
 
 class Router:

@@ -3,6 +3,7 @@
 import hmac
 from collections.abc import Collection
 from contextlib import suppress
+from ipaddress import IPv6Address
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -16,6 +17,13 @@ def host_name(authority: str) -> str:
     with suppress(ValueError):
         return urlsplit(f"//{authority}").hostname or ""
     return ""
+
+
+def allowed_name(setting: str) -> str:
+    """People write a name, a name and a port, a whole URL, or a bare IPv6 address."""
+    with suppress(ValueError):
+        return str(IPv6Address(setting))
+    return host_name(setting.rpartition("://")[2]) or setting
 
 
 def refusal(headers: Headers, peer: str, named_hosts: Collection[str]) -> str | None:
@@ -39,7 +47,7 @@ class Guard:
     def __init__(self, app: ASGIApp, token: str, allowed_hosts: Collection[str]) -> None:
         self._app = app
         self._token = token.encode()
-        self._hosts = {host_name(host.rpartition("://")[2]) or host for host in allowed_hosts}
+        self._hosts = set(map(allowed_name, allowed_hosts))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = self._app

@@ -9,6 +9,7 @@ from lan_memory.errors import InvalidInputError, StorageError
 from lan_memory.lan import Lan
 from lan_memory.network import is_loopback
 from lan_memory.web.app import create_app
+from lan_memory.web.guard import allowed_name
 
 TOKEN_FILE = "token"
 MIN_NETWORK_TOKEN = 16
@@ -53,10 +54,8 @@ class Server:
             )
         self._socket = _listen(host, port)
         self.port: int = self._socket.getsockname()[1]
-        name = host if is_loopback(host) else named[0]
-        self.url = (
-            f"http://{f'[{name}]' if name.count(':') > 1 else name.split(':')[0]}:{self.port}"
-        )
+        name = host if is_loopback(host) else allowed_name(named[0])
+        self.url = f"http://{f'[{name}]' if ':' in name else name}:{self.port}"
         self._server = _Uvicorn(
             lan,
             uvicorn.Config(
@@ -83,7 +82,7 @@ def _listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
-    except (OSError, OverflowError) as error:
+    except (OSError, OverflowError, UnicodeError, TypeError) as error:
         raise InvalidInputError(
             f"Cannot listen on {host} port {port}: {error}. Choose another with --port."
         ) from error

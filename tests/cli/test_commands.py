@@ -6,6 +6,8 @@ import sys
 import httpx2
 import pytest
 
+from lan_memory import Caller
+from lan_memory.memory import Fields
 from lan_memory.web.endpoint import PREFIX
 from tests.support.entries import add_many, contents, remember
 
@@ -72,3 +74,19 @@ def test_serve_prints_its_url_and_stops_cleanly(tmp_path):
             process.terminate()
     assert status["dataDir"] == str(tmp_path / "数 据")
     assert process.returncode == 0 or os.name == "nt"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows passes arguments as Unicode.")
+def test_bytes_that_the_locale_cannot_read_are_never_stored_as_question_marks(cli, lan):
+    cli("remember", "café → 上海", LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    assert "UTF-8" in cli("remember", os.fsdecode("上海".encode("gbk")), code=1).stderr
+    assert contents(lan) == ["café → 上海"]
+
+
+def test_what_would_be_ignored_or_is_too_large_is_refused(cli, lan):
+    key = lan.memories.add("pinned", Fields("long " * 1000), Caller()).entry.id
+    assert "--tag" in cli("remember", "x", "--category", "a", "--tag", "b", code=1).stderr
+    assert "one tag" in cli("edit", key, "x", "--tag", "a", "--tag", "b", code=1).stderr
+    assert "MiB" in cli("tool", "lan_list", "stdin", stdin=" " * 2**22, code=1).stderr
+    assert cli("restore", "x" * 5000, code=1).stderr.startswith("lan-memory: ")
+    assert "Left out of pins" in cli("prompt").stderr

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from lan_memory.llm.direct import load_litellm
 from tests.client_ui.screen import PATIENCE_MS, Screen
 from tests.conftest import TOKEN
 from tests.support.scripted_model import ScriptedModel
@@ -53,6 +54,7 @@ def visit(browser, server):
 
 @pytest.fixture
 def model(monkeypatch):
+    load_litellm()  # Slow the first time, which would eat into the page's time.
     with ScriptedModel() as scripted:
         monkeypatch.setenv("DSH_LAN_MODEL", "openai/scripted")
         monkeypatch.setenv("DSH_LAN_API_BASE", scripted.url)

@@ -23,10 +23,13 @@ class Host:
         self.page.get_by_role("button", name="Send message").click()
         expect(finished).to_have_count(before + 1)
 
-    def settings(self, section="Lan"):
+    def open_settings(self):
         self.page.get_by_role("button", name="Account menu").click()
         self.page.get_by_role("menuitem", name="Settings").click()
-        self.page.get_by_role("dialog").get_by_role("button", name=section, exact=True).click()
+
+    def settings(self):
+        self.open_settings()
+        self.page.get_by_role("dialog").get_by_role("button", name="Lan", exact=True).click()
         return Screen(self.page)
 
     def close_settings(self):

@@ -78,6 +78,21 @@ def test_closing_the_dialog_loses_nothing_typed(host):
     expect(host.settings().field("Something to remember")).to_have_value("half a thought")
 
 
+def test_on_a_phone_the_section_takes_the_whole_dialog(host):
+    screen = host.settings()
+    screen.says("All is well")
+    host.page.set_viewport_size({"width": 390, "height": 800})
+    try:
+        assert screen.root.bounding_box()["width"] > 300
+        host.close_settings()
+    finally:
+        host.page.set_viewport_size({"width": 1200, "height": 800})
+    host.open_settings()
+    expect(
+        host.page.get_by_text("Appearance")
+    ).to_be_visible()  # So the other sections are in reach.
+
+
 def test_a_file_goes_in_and_out_through_the_host(host):
     screen = host.settings()
     screen.open("Data")

@@ -47,6 +47,17 @@ def test_add_edit_delete_and_undo(visit, lan, tab, layer, text_field, label_fiel
     assert contents(lan, layer) == ["Oolong\n不加糖"]
 
 
+def test_a_double_click_deletes_one_entry(visit, lan, data_dir):
+    write_memories(data_dir, [{"content": "first"}, {"content": "second"}])
+    screen = visit("Recallable")
+    screen.press("Delete", screen.item("second"))
+    expect(screen.texts()).to_have_text(["first"])
+    screen.page.mouse.down(click_count=2)
+    screen.page.mouse.up(click_count=2)
+    screen.undo(after="Moved to the trash")
+    expect(screen.texts()).to_have_text(["second", "first"])
+
+
 def test_search_filter_and_pages(visit, data_dir):
     rows = [{"content": f"note {n}", "tags": ["odd" if n % 2 else "even"]} for n in range(2000)]
     write_memories(data_dir, [{"content": "周五要提交季度预算", "tags": 7}, *rows])

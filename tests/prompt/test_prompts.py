@@ -1,7 +1,7 @@
 import pytest
 
 from lan_memory import Caller, Lan
-from lan_memory.errors import StorageError
+from lan_memory.errors import InvalidInputError, StorageError
 from lan_memory.prompt.parts import MOOD_BYTES, PIN_BYTES, RECALL_BYTES
 from lan_memory.store.files import Files
 from tests.support.entries import add_many, pin, remember
@@ -150,3 +150,25 @@ def test_an_override_as_notepad_saves_it_is_used(lan, data_dir):
     source = "规则\n{% for line in lines %}\n{{ line }}\n{% endfor %}\n"
     (data_dir / "prompts" / "pins.j2").write_text(source, "utf-8-sig", newline="\r\n")
     assert parts(lan)["pins"].text == "规则\n- [t] a rule"
+
+
+def test_a_huge_message_is_read_at_its_ends(lan):
+    remember(lan, "My cat is called Doubao")
+    assert "Doubao" in lan.prompt(f"{'. ' * 1_000_000}What is my cat called?", session="s")
+
+
+def test_a_turn_needs_neither_the_change_record_nor_its_saved_prompt(lan, data_dir):
+    pin(lan, "a", "first")
+    pin(lan, "b", "second")
+    before = lan.begin_turn(CHAT, "hi")
+    for path in [data_dir / "history.jsonl", *data_dir.glob("chats/*/*.json")]:
+        path.unlink()
+        path.mkdir()
+    assert lan.begin_turn(CHAT, "hi").tail == before.tail
+    assert lan.status()["faults"]
+
+
+@pytest.mark.parametrize("who", [{"session": "s" * 1001}, {"workspace": "a\0b"}])
+def test_an_impossible_caller_is_refused(lan, who):
+    with pytest.raises(InvalidInputError, match="at most"):
+        lan.prompt("hi", **who)

@@ -162,3 +162,21 @@ def test_a_backup_that_fails_says_so(lan, tmp_path):
         lan.backups.create()
     lan.worker.tick()
     assert "The daily backup failed" in lan.status()["faults"][0]
+
+
+def test_a_restore_leaves_a_chat_off_the_record(lan):
+    remember(lan, "old")
+    backup = lan.backups.create()
+    lan.continuity.set_off_record("private", True)
+    restore(lan, backup.path)
+    assert lan.end_turn(Caller(session="private"), 1, "I live in Graz", ["Noted."]) is None
+
+
+def test_undoing_a_restore_says_where_the_other_files_are(lan):
+    safety = restore(lan, lan.backups.create().path).safety
+    assert safety.name in lan.history.undo().as_dict()["note"]
+
+
+def test_a_blank_backup_folder_is_the_default(lan, data_dir):
+    lan.config.save({"backup_dir": ""})
+    assert lan.backups.folder == data_dir / "backups"

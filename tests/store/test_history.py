@@ -158,3 +158,36 @@ def test_purge_names_other_entries_that_hold_the_text(lan):
     secret, other = remember(lan, "zebrafever"), remember(lan, "She has zebrafever too")
     purged = lan.upkeep.purge(lan.upkeep.purgeable([secret]), Caller())
     assert [entry.id for entry in purged.still_in] == [other]
+
+
+def age_the_record(data_dir):
+    record = data_dir / "history.jsonl"
+    record.write_text(re.sub(r'"at":"\d{4}', '"at":"2001', record.read_text()))
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_kept"),
+    [
+        ("trash_days = 0\nlanguage = zh", True),
+        ('trash_days = "never"', True),
+        ("[lan]\ntrash_days = 0", True),
+        ("colour = 1", False),
+    ],
+)
+def test_the_trash_is_not_emptied_by_a_default_that_a_typo_let_in(lan, data_dir, settings, is_kept):
+    lan.memories.remove("memory", remember(lan, "old"), Caller())
+    age_the_record(data_dir)
+    (data_dir / "config.toml").write_text(settings)
+    lan.worker.tick()
+    assert trash(lan) == ["old"] * is_kept
+
+
+def test_a_pin_keeps_its_time_in_the_trash_when_its_old_successor_expires(lan, data_dir):
+    pin(lan, "drink", "tea")
+    pin(lan, "drink", "cocoa")
+    lan.call("lan_unpin", {"keyword": "cocoa"})
+    age_the_record(data_dir)
+    pin(lan, "drink", "tea")
+    lan.call("lan_unpin", {"keyword": "tea"})
+    expire_trash(lan.store, lan.history, 30)
+    assert trash(lan) == ["tea"]

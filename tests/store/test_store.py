@@ -239,3 +239,32 @@ def test_four_processes_lose_no_write(data_dir, lan):
     lines = (data_dir / "memory.jsonl").read_text().splitlines()
     assert sorted(json.loads(line)["content"] for line in lines) == sorted(expected)
     assert set(contents(lan)) == expected
+
+
+def test_a_refused_deletion_is_retried(lan, monkeypatch):
+    unlink, refusals = Path.unlink, [PermissionError(errno.EACCES, "In use")] * 3
+
+    def refuse(path, missing_ok=False):
+        if path.name == "plan.json" and refusals:
+            raise refusals.pop()
+        unlink(path, missing_ok)
+
+    monkeypatch.setattr(Path, "unlink", refuse)
+    pin(lan, "a", "saved")
+    assert contents(lan, "pinned") == ["saved"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no file modes.")
+def test_a_file_of_the_old_plugin_becomes_private_when_it_is_added_to(legacy_dir, lan):
+    (legacy_dir / "memory.jsonl").chmod(0o644)
+    remember(lan, "new")
+    assert stat.S_IMODE((legacy_dir / "memory.jsonl").stat().st_mode) == 0o600
+
+
+def test_a_fault_ends_when_another_process_has_read_the_mended_file(lan, data_dir):
+    (data_dir / "memory.jsonl").mkdir(parents=True)
+    assert "Cannot read" in lan.store.faults()[0]
+    (data_dir / "memory.jsonl").rmdir()
+    with Lan(background=False) as other:
+        remember(other, "mended")
+    assert lan.store.faults() == []

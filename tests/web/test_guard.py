@@ -2,7 +2,7 @@ import pytest
 from starlette.datastructures import Headers
 
 from lan_memory.errors import InvalidInputError
-from lan_memory.web.guard import refusal
+from lan_memory.web.guard import allowed_name, refusal
 from lan_memory.web.server import Server, stored_token
 from tests.support.entries import contents
 
@@ -61,3 +61,11 @@ def test_a_port_in_use_says_what_to_do(lan, server):
 
 def test_the_generated_token_lasts(lan):
     assert stored_token(lan) == stored_token(lan) != ""
+
+
+@pytest.mark.parametrize(
+    ("setting", "name"),
+    [("Nas.example:80", "nas.example"), ("https://nas.example/", "nas.example"), ("fd00::1",) * 2],
+)
+def test_an_allowed_host_is_read_however_it_is_written(setting, name):
+    assert allowed_name(setting) == name

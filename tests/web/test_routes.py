@@ -1,3 +1,6 @@
+from contextlib import closing
+from http.client import HTTPConnection
+
 import pytest
 
 from tests.support.entries import contents, remember, rows_on_disk
@@ -115,3 +118,47 @@ def test_tools_and_the_prompt(api):
     assert api.post("/tools/call", json=call).json() == {"ok": True, "reason": ""}
     assert "a rule" in api.post("/prompt").json()["prompt"]
     assert api.get("/tools").json()["items"][0]["name"] == "lan_pin"
+
+
+def test_a_client_that_closes_its_connection_still_reads_the_413(api):
+    url = api.base_url
+    with closing(HTTPConnection(url.host, url.port, timeout=60)) as connection:
+        headers = {**api.headers, **JSON, "connection": "close"}
+        connection.request("POST", f"{url.path}memory", b"x" * 12 * 2**20, headers)
+        assert connection.getresponse().status == 413
+
+
+def test_the_status_and_the_mood_answer_any_method_as_they_did(legacy_dir, api):
+    assert api.post("/status").json()["memory"] == 30
+    assert api.post("/mood").json() == api.get("/mood").json()
+
+
+@pytest.mark.parametrize("path", ["/memory", "/trash"])
+def test_a_filter_uses_every_word_or_is_refused(api, lan, path):
+    words = " ".join(f"w{number}x" for number in range(30))
+    remember(lan, words)
+    if path == "/trash":
+        lan.history.undo()
+    assert api.get(path, params={"query": words}).json()["count"] == 1
+    assert api.get(path, params={"query": f"{words} absent"}).json()["count"] == 0
+    assert api.get(path, params={"query": "w" * 10_001}).status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/undo", {"operation": "x" * 5000}),
+        ("/purge", {"ids": ["x" * 5000]}),
+        ("/backups/restore", {"name": "x" * 5000}),
+        ("/tools/call", {"name": "lan_update", "arguments": {"id": "x" * 5000, "content": "a"}}),
+    ],
+)
+def test_an_id_past_its_limit_is_refused_and_not_repeated(api, path, body):
+    response = api.post(path, json=body)
+    assert (response.status_code, len(response.text) < 200) == (400, True)
+
+
+def test_a_nan_in_a_row_does_not_spoil_the_listing(api, data_dir):
+    data_dir.mkdir(exist_ok=True)
+    (data_dir / "memory.jsonl").write_text('{"id": "a", "content": "tea", "tags": NaN}\n')
+    assert api.get("/memory").json()["items"] == [{"id": "a", "content": "tea", "tags": None}]

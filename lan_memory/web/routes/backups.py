@@ -3,13 +3,13 @@
 from lan_memory.lan import Lan
 from lan_memory.models import Caller
 from lan_memory.store.restore import restore_backup
-from lan_memory.web.endpoint import Input, Json, Router
+from lan_memory.web.endpoint import Id, Input, Json, Router
 
 router = Router()
 
 
 class Named(Input):
-    name: str
+    name: Id
 
 
 @router.route("GET", "/backups")

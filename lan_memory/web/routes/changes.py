@@ -6,7 +6,8 @@ from lan_memory.errors import InvalidInputError
 from lan_memory.lan import Lan
 from lan_memory.models import Caller, MemoryLayer
 from lan_memory.store.index import folded
-from lan_memory.web.endpoint import Input, Json, Router
+from lan_memory.store.store import filter_words
+from lan_memory.web.endpoint import Id, Input, Json, Router
 
 router = Router()
 
@@ -22,16 +23,18 @@ class TrashListing(Listing):
 
 
 class Undo(Input):
-    operation: str | None = Field(None, description="Default: the user's last.")
-    ids: list[str] = Field([], description="Undo only what it did to these entries.")
+    operation: Id | None = Field(None, description="Default: the user's last.")
+    ids: list[Id] = Field(
+        [], max_length=10_000, description="Undo only what it did to these entries."
+    )
 
 
 class Ids(Input):
-    ids: list[str] = Field(min_length=1, max_length=10_000)
+    ids: list[Id] = Field(min_length=1, max_length=10_000)
 
 
 class Purge(Input):
-    ids: list[str] = Field([], max_length=1000, description="Live entries, or ones in the trash.")
+    ids: list[Id] = Field([], max_length=1000, description="Live entries, or ones in the trash.")
     trash: bool = Field(False, description="Everything in the trash.")
 
 
@@ -51,12 +54,13 @@ def undo(lan: Lan, caller: Caller, body: Undo) -> Json:
 @router.route("GET", "/trash")
 def list_trash(lan: Lan, query: TrashListing) -> Json:
     """Removed entries, newest first. `days` is how long they are kept; 0 is for ever."""
-    words = folded(query.query).split()
+    words = filter_words(query.query)
     found = [
         change
         for change in lan.history.trash(query.layer)
         if (entry := change.entry)
-        and all(word in folded(" ".join([entry.content, *entry.tags])) for word in words)
+        for text in [folded(" ".join([entry.content, *entry.tags]))]
+        if all(word in text for word in words)
     ]
     page = found[query.offset : query.offset + query.limit]
     items = [change.as_trash() for change in page]

@@ -12,7 +12,7 @@ from lan_memory.memory import Fields, Saved
 from lan_memory.models import MEMORY_LAYERS, Caller, Entry, MemoryLayer
 from lan_memory.prompt.parts import pin_line
 from lan_memory.text.budget import byte_size
-from lan_memory.web.endpoint import Input, Json, Router
+from lan_memory.web.endpoint import Id, Input, Json, Router
 
 router = Router()
 Count = Annotated[int, Field(ge=0, le=10**9)]
@@ -45,8 +45,8 @@ class Target(Input):
 
 
 class OneEntry(Target):
-    id: str = Field("", description="For a pin: its key, or its position as `p0` or `0`.")
-    key: str = Field("", description="A pin's key, in place of `id`.")
+    id: Id = Field("", description="For a pin: its key, or its position as `p0` or `0`.")
+    key: Id = Field("", description="A pin's key, in place of `id`.")
 
 
 class Edit(Input):
