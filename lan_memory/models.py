@@ -6,6 +6,7 @@ import os
 import secrets
 import string
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
@@ -89,10 +90,16 @@ def well_formed(text: str) -> str:
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
 
-def dump_json(value: object) -> str:
-    """Compact JSON that UTF-8 can always encode: half an emoji stays an escape."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+def dump_json(value: object, indent: int | None = None) -> str:
+    """JSON that UTF-8 can always encode: half an emoji stays an escape. Compact by default."""
+    separators = None if indent else (",", ":")
+    text = json.dumps(value, ensure_ascii=False, indent=indent, separators=separators)
     return text.encode("utf-8", "backslashreplace").decode()
+
+
+def stored_forms(texts: Iterable[str]) -> set[str]:
+    """How the texts are spelled in a file: as they are, and inside a JSON string."""
+    return {form for text in texts for form in (text, dump_json(text)[1:-1])}
 
 
 def short_hash(text: str, length: int = 16) -> str:

@@ -8,15 +8,14 @@ from typing import Any
 
 from lan_memory.errors import InvalidInputError, NotFoundError, StorageError
 from lan_memory.faults import Faults
-from lan_memory.models import Caller, Entry, dump_json
+from lan_memory.models import Caller, Entry, stored_forms
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.backups import MOST_SOUGHT, Backups
 from lan_memory.store.formats import LAYER_FILES
 from lan_memory.store.history import History
-from lan_memory.store.index import folded
 from lan_memory.store.purge import expire_trash, purge
-from lan_memory.text.tokens import contains_keyword
+from lan_memory.text.keywords import contains_keyword, folded
 from lan_memory.worker import Job
 
 _HOUR = 3600.0
@@ -60,7 +59,7 @@ class Upkeep:
 
     def purgeable(self, ids: Iterable[str] = (), *, trash: bool = False) -> list[Entry]:
         """The live or removed entries with these ids, and the whole trash if asked."""
-        gone = [c.entry for layer in LAYER_FILES for c in self._history.gone(layer) if c.entry]
+        gone = self._gone()
         entries = [c.entry for c in self._history.trash() if c.entry] if trash else []
         for entry_id in dict.fromkeys(ids):
             found = [entry for layer in LAYER_FILES if (entry := self._store.get(layer, entry_id))]
@@ -99,9 +98,8 @@ class Upkeep:
         for name, erase in self._hooks("erase_chat"):
             with faults.catching(f"Erasing from {name}"):
                 done[name] = erase(session)
-        gone = [c.entry for layer in LAYER_FILES for c in self._history.gone(layer) if c.entry]
         live = [entry for layer in LAYER_FILES for entry in self._store.entries(layer)]
-        left = [entry for entry in [*live, *gone] if entry.text("session") == session]
+        left = [entry for entry in [*live, *self._gone()] if entry.text("session") == session]
         if proposals := [entry for entry in left if entry.layer == "inbox"]:
             purge(self._store, self._history, proposals, caller)
         saved = [entry for entry in left if entry.layer != "inbox"]
@@ -125,13 +123,16 @@ class Upkeep:
         yield Job("Deleting old chat prompts", self._features()["prompts"].expire, 24 * _HOUR)
         yield Job("Deleting leftover files", partial(self._store.files.sweep, _HOUR), 24 * _HOUR)
 
+    def _gone(self) -> list[Entry]:
+        return [c.entry for layer in LAYER_FILES for c in self._history.gone(layer) if c.entry]
+
     def _expire_trash(self) -> None:
         days = self._config.current.trash_days
         if days and not self._config.is_in_doubt("trash_days"):
             expire_trash(self._store, self._history, days)
 
     def _files_holding(self, texts: list[str]) -> list[str]:
-        forms = {form for text in texts for form in (text, dump_json(text)[1:-1])}
+        forms = stored_forms(texts)
 
         def holds(name: str) -> bool:
             with suppress(StorageError):

@@ -8,8 +8,7 @@ from lan_memory.memory.fields import Fields
 from lan_memory.models import GLOBAL_SCOPE, Caller, Entry, MemoryLayer, Row, now
 from lan_memory.settings import Config
 from lan_memory.store import Store
-from lan_memory.store.index import folded
-from lan_memory.text.tokens import contains_keyword
+from lan_memory.text.keywords import contains_keyword, folded
 
 DEFAULT_PIN_TAG = "用户"
 MOST_UNCONFIRMED = 5

@@ -1,6 +1,5 @@
 """Changes personas. Each change is one recorded operation, so it can be undone."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -194,8 +193,7 @@ def _readable_edits(text: object) -> Row | None:
 
 
 def _as_file(value: Row) -> str | None:
-    text = json.dumps(value, ensure_ascii=False, indent=2) + "\n"
-    return text.encode("utf-8", "backslashreplace").decode() if value else None
+    return dump_json(value, indent=2) + "\n" if value else None
 
 
 def _as_card_file(value: Row) -> str:

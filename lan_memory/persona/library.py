@@ -7,7 +7,7 @@ from functools import lru_cache
 from lan_memory.errors import InvalidInputError, StorageError
 from lan_memory.models import Row, well_formed
 from lan_memory.persona.cards import Card, card_from_json
-from lan_memory.persona.containers import parse_json
+from lan_memory.persona.containers import MAX_CARD_BYTES, parse_json
 from lan_memory.persona.conversion import persona_from_card
 from lan_memory.persona.lore import Lorebook
 from lan_memory.persona.packs import PACKS, neutral_contract, pack
@@ -18,7 +18,6 @@ from lan_memory.store.files import Files
 from lan_memory.text.templates import Templates
 
 _MAX_EDITS_BYTES = 2 * 1024 * 1024
-_MAX_CARD_FILE_BYTES = 20 * 1024 * 1024
 _SPELLINGS = {name.lower(): name for name in TEXT_FIELDS}
 
 
@@ -113,7 +112,7 @@ class Library:
 
     def _parse_card(self, name: str, _signature: str) -> Card:
         try:
-            return card_from_json(parse_json(self._text(name, _MAX_CARD_FILE_BYTES).encode()))
+            return card_from_json(parse_json(self._text(name, MAX_CARD_BYTES).encode()))
         except InvalidInputError as error:
             raise self._broken(name, error) from error
 

@@ -15,7 +15,7 @@ from typing import Any
 from lan_memory.models import Row, short_hash
 from lan_memory.persona.macros import Macros, hidden_keys
 from lan_memory.text.budget import byte_size, fit
-from lan_memory.text.tokens import contains_keyword, normalize
+from lan_memory.text.keywords import contains_folded, folded
 
 LORE_BUDGET = 4096
 MAX_LORE_ENTRIES = 5000
@@ -30,6 +30,7 @@ _ALL_PATTERNS_SECONDS = 1.0
 _PATTERN_KEY = re.compile(r"/(.+)/([a-z]*)", re.DOTALL)
 _DECORATOR = re.compile(r"^@@+(\w+)[ \t]*(.*)\n?", re.MULTILINE)
 _WORLD_FILE_NAMES = {"key": "keys", "keysecondary": "secondary_keys", "order": "insertion_order"}
+_folded_key = lru_cache(maxsize=50_000)(folded)
 
 
 @dataclass(frozen=True)
@@ -45,16 +46,17 @@ class _Scan:
 
     def __init__(self, text: str, macros: Macros, deadline: float) -> None:
         self._text, self._macros, self._deadline = text, macros, deadline
-        self._folded = " ".join(normalize(text).split())
+        self._folded = folded(text)
         self.has = cache(self._has)  # Many entries share a key.
 
     def _has(self, key: str, *, exact_case: bool, whole_words: bool) -> bool:
         key = self._macros.expand(key) if "{{" in key else key
         if _PATTERN_KEY.fullmatch(key):
             return self._has_pattern(key)
-        if _folded(key) not in self._folded or (exact_case and key not in self._text):
+        word = _folded_key(key)
+        if word not in self._folded or (exact_case and key not in self._text):
             return False
-        return not whole_words or any(contains_keyword(self._folded, k) for k in (key, key + "s"))
+        return not whole_words or any(contains_folded(self._folded, w) for w in (word, word + "s"))
 
     def _has_pattern(self, key: str) -> bool:
         if time.monotonic() > self._deadline or not (pattern := _compile(key)):
@@ -185,11 +187,6 @@ def _number(value: object, default: float) -> float:
 
 def _flag(value: object, default: bool = False) -> bool:
     return default if value is None else str(value).lower() in ("true", "1")
-
-
-@lru_cache(maxsize=50_000)
-def _folded(key: str) -> str:
-    return " ".join(normalize(key).split())
 
 
 @lru_cache(maxsize=MAX_LORE_ENTRIES)

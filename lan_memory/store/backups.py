@@ -11,13 +11,11 @@ from pathlib import Path
 from typing import Literal
 
 from lan_memory.errors import LanError, NotFoundError
-from lan_memory.models import MEMORY_LAYERS, dump_json, now, timestamp
+from lan_memory.models import MEMORY_LAYERS, now, stored_forms, timestamp
 from lan_memory.settings.config import CONFIG_FILE, Config, is_credential
 from lan_memory.store.archive import MANIFEST, Manifest, open_archive, write_member
-from lan_memory.store.draft import checksum
-from lan_memory.store.files import encode, explained, is_inside
+from lan_memory.store.files import checksum, chunks, encode, explained, is_inside
 from lan_memory.store.store import Store
-from lan_memory.store.transaction import chunks
 
 Kind = Literal["dream", "daily", "manual", "restore"]
 KEPT = 7
@@ -122,7 +120,7 @@ class Backups:
 
     def holding(self, texts: Iterable[str]) -> list[Backup]:
         """The backups in which any of the texts can still be read, or that cannot be checked."""
-        forms = {encode(form) for text in texts for form in (text, dump_json(text)[1:-1])}
+        forms = set(map(encode, stored_forms(texts)))
         is_too_many = len(forms) > MOST_SOUGHT
         return [backup for backup in self.all() if is_too_many or _holds(backup, forms)]
 

@@ -21,6 +21,15 @@ class DatabaseResetError(StorageError):
     """The database was damaged and is now empty. Fill it again, and retry."""
 
 
+def retrying(attempt: Callable[[], Result]) -> Result:
+    """For a read that first fills the database. Damage empties it, and a full disk may then move
+    it to memory, so the third attempt is the last."""
+    for _ in range(2):
+        with suppress(DatabaseResetError):
+            return attempt()
+    return attempt()
+
+
 class Database:
     """One connection that threads share. It lives in memory when the disk cannot hold it.
 

@@ -1,6 +1,5 @@
 """The changes of one operation, gathered under the lock and then committed together."""
 
-import hashlib
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from lan_memory.errors import ConflictError, InvalidInputError
 from lan_memory.models import Caller, Entry, Layer, Row, has_content, new_id, now
 from lan_memory.store.change import Change
-from lan_memory.store.files import Files, encode
+from lan_memory.store.files import Files, checksum, encode
 from lan_memory.store.formats import is_copy, row_id
 
 
@@ -117,11 +116,6 @@ class Draft:
             return pending.after is not None
         is_renamed = any(change.was == entry.id for change in self._changes.values())
         return not is_renamed and self._find(entry.layer, entry.id) is not None
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _storable(layer: Layer, row: Row) -> Row:

@@ -85,10 +85,6 @@ class History:
     def changes_of(self, op: str, limit: int = -1) -> list[Change]:
         return self.record.changes("WHERE op = ? ORDER BY start LIMIT ?", [op, limit])
 
-    def is_undone(self, op: str) -> bool:
-        sql = f"SELECT {_IS_UNDONE} FROM changes WHERE op = ? LIMIT 1"
-        return self.record.rows(sql, [op]) == [(1,)]
-
     def revisions(self, layer: str, entry_id: str) -> list[Change]:
         """Every change to an entry or a file, newest first. A pin is followed across its keys."""
         keys = """WITH RECURSIVE keys (id) AS (
@@ -171,11 +167,6 @@ class History:
         """Whether the user ever forgot or rejected this text. It outlasts the trash."""
         sql = "SELECT 1 FROM changes WHERE removed = ? LIMIT 1"
         return bool(self.record.rows(sql, [fingerprint(content)]))
-
-    def removed_texts(self, limit: int = 1000) -> list[str]:
-        """The newest forgotten or rejected texts that the record still holds."""
-        clauses = "WHERE removed IS NOT NULL AND layer != 'note' ORDER BY start DESC LIMIT ?"
-        return [c.entry.content for c in self.record.changes(clauses, [limit]) if c.entry]
 
     def close(self) -> None:
         self.record.database.close()

@@ -7,7 +7,8 @@ from sqlite3 import Connection
 from lan_memory.models import Entry, Layer, dump_json, epoch_seconds, fingerprint, short_hash
 from lan_memory.store.change import Change
 from lan_memory.store.formats import Block
-from lan_memory.text.tokens import index_terms, normalize
+from lan_memory.text.keywords import folded
+from lan_memory.text.tokens import index_terms
 
 SCHEMA = """
 CREATE TABLE files (
@@ -38,9 +39,9 @@ def to_entry(columns: tuple[Layer, str, str]) -> Entry:
     return Entry(layer, entry_id, json.loads(row))
 
 
-def folded(text: str) -> str:
-    """The form in which the `folded` column holds an entry's content and tags."""
-    return " ".join(normalize(text).split())
+def folded_entry(entry: Entry) -> str:
+    """What the `folded` column holds."""
+    return folded(" ".join([entry.content, *entry.tags]))
 
 
 def signatures(db: Connection) -> dict[str, str]:
@@ -120,7 +121,7 @@ def _insert(
         [
             *(rowid, entry.layer, entry.id, position, digest, entry.scope, entry.created_at),
             *(fingerprint(entry.content), epoch_seconds(entry.created_at), entry.content),
-            folded(" ".join([entry.content, *tags])),
+            folded_entry(entry),
             dump_json(entry.row),
         ],
     )

@@ -8,10 +8,9 @@ from lan_memory.store.change import EDITED_OUTSIDE, RECORD_FILE, Change, parse_c
 from lan_memory.store.draft import Draft
 from lan_memory.store.formats import LAYER_FILES
 from lan_memory.store.history import PURGE, History
-from lan_memory.store.index import folded
 from lan_memory.store.record import FORGOTTEN
 from lan_memory.store.store import Store
-from lan_memory.text.tokens import contains_keyword
+from lan_memory.text.keywords import contains_folded, folded
 
 Key = tuple[str, str]
 _HOUSEKEEPER = Caller("lan", automatic=True)
@@ -109,7 +108,7 @@ def _proposals_with(texts: set[str]) -> Callable[[Entry], bool]:
         if entry.layer != "inbox":
             return False
         said = folded(f"{entry.content} {entry.text('quote')}")
-        return any(form in said and contains_keyword(said, form) for form in forms)
+        return any(contains_folded(said, form) for form in forms)
 
     return repeats
 

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 from lan_memory.models import fingerprint, well_formed
 from lan_memory.store.change import RECORD_FILE, Change, parse_change
-from lan_memory.store.database import Database, DatabaseResetError
+from lan_memory.store.database import Database, retrying
 from lan_memory.store.files import explained
 from lan_memory.store.store import INDEX_FOLDER, Store
 
@@ -35,10 +35,7 @@ class Record:
         self.database = Database(store.root / INDEX_FOLDER / "changes.sqlite", _SCHEMA)
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
-        for _ in range(2):  # As in `Store.read`.
-            with suppress(DatabaseResetError):
-                return self._query(sql, values)
-        return self._query(sql, values)
+        return retrying(lambda: self._query(sql, values))
 
     def changes(self, clauses: str, values: Sequence[object] = ()) -> list[Change]:
         """Changes by SQL that follows `FROM changes`."""

@@ -12,12 +12,11 @@ from lan_memory.settings.config import CONFIG_FILE
 from lan_memory.store.archive import open_archive
 from lan_memory.store.backups import LEGACY_NAME, Backup, Backups, is_data
 from lan_memory.store.change import RECORD_FILE, Change, parse_change
-from lan_memory.store.draft import Draft, checksum
-from lan_memory.store.files import explained
+from lan_memory.store.draft import Draft
+from lan_memory.store.files import checksum, chunks, explained
 from lan_memory.store.formats import LAYER_FILES, read_blocks
 from lan_memory.store.history import History
 from lan_memory.store.store import Store
-from lan_memory.store.transaction import chunks
 
 _OFF_RECORD = "off-record/"
 """Marks that keep a chat from being captured. Only the user lifts one."""

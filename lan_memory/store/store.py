@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 from lan_memory.errors import InvalidInputError, StorageError
 from lan_memory.models import Caller, Entry, Layer, fingerprint
 from lan_memory.store import index
-from lan_memory.store.database import Database, DatabaseResetError, Result
+from lan_memory.store.database import Database, DatabaseResetError, Result, retrying
 from lan_memory.store.draft import Draft
 from lan_memory.store.files import Files
 from lan_memory.store.formats import LAYER_FILES, is_copy, read_blocks, row_id
 from lan_memory.store.transaction import PLAN, roll_back
 from lan_memory.store.writer import Written, commit
+from lan_memory.text.keywords import folded
 from lan_memory.text.tokens import TOKENS_VERSION
 
 INDEX_FOLDER = "index"
@@ -40,7 +41,7 @@ class Page(NamedTuple):
 def filter_words(query: str) -> set[str]:
     """The words that an entry's folded text must all contain."""
     if len(query) <= MAX_FILTER_CHARACTERS:
-        words = set(index.folded(query).split())
+        words = set(folded(query).split())
         if len(words) <= MAX_FILTER_WORDS:
             return words
     raise InvalidInputError(
@@ -96,12 +97,12 @@ class Store:
 
     def read(self, action: Callable[[Connection], Result]) -> Result:
         """Run `action` on the index, once that matches the files. See `index.SCHEMA`."""
-        for _ in range(2):  # Damage empties the file, and then a full disk may move it to memory.
-            with suppress(DatabaseResetError):
-                self._refresh()
-                return self.database.read(action)
-        self._refresh()
-        return self.database.read(action)
+
+        def attempt() -> Result:
+            self._refresh()
+            return self.database.read(action)
+
+        return retrying(attempt)
 
     def select(self, clauses: str, values: Sequence[object] = ()) -> list[Entry]:
         """Entries by SQL that follows `FROM entries`."""

@@ -8,14 +8,12 @@ failed just now or the process died. Hold the store's lock throughout.
 import json
 import os
 import shutil
-from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from lan_memory.errors import StorageError
-from lan_memory.store.files import Files, explained
+from lan_memory.store.files import Files, chunks, explained
 
 PENDING = ".pending"
 PLAN = f"{PENDING}/plan.json"
@@ -111,11 +109,6 @@ def take_back(path: Path, start: int, data: bytes) -> None:
         if tail and data.startswith(tail):
             file.truncate(start)
             os.fsync(file.fileno())
-
-
-def chunks(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        yield from iter(partial(file.read, 1 << 20), b"")
 
 
 def _put_back(files: Files, step: dict[str, Any], copy: Path) -> None:

@@ -2,8 +2,8 @@
 
 from lan_memory.models import Entry, Layer
 from lan_memory.store.change import Change
-from lan_memory.store.draft import Draft, checksum
-from lan_memory.store.files import is_inside
+from lan_memory.store.draft import Draft
+from lan_memory.store.files import checksum, is_inside
 from lan_memory.store.formats import LAYER_FILES
 from lan_memory.store.store import Store
 

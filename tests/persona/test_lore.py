@@ -3,6 +3,7 @@ import pytest
 from lan_memory.persona.cards import read_card
 from lan_memory.persona.lore import Lorebook
 from lan_memory.persona.macros import Macros
+from lan_memory.text import keywords
 from tests.persona.cards import as_json, entry
 
 MACROS = Macros("Mira", "Bo")
@@ -128,3 +129,13 @@ def test_chance_is_fixed_by_the_seed():
 
     assert results() == results()
     assert set(results()) == {"a1", "a2", "a3", "b1", "b2", "b3"}
+
+
+def test_a_huge_message_is_folded_once_however_many_keys_it_holds(monkeypatch):
+    lengths = []
+    monkeypatch.setattr(keywords, "normalize", lambda text: lengths.append(len(text)) or text)
+    entries = [entry([f"k{number}"], f"lore {number}") for number in range(200)]
+    message = " ".join(f"k{number}x" for number in range(200)) * 1000 + " k7"
+
+    assert woken(entries, message) == ["lore 7"]
+    assert sum(lengths) < 25_000

@@ -5,7 +5,7 @@ from pydantic import Field
 from lan_memory.errors import InvalidInputError
 from lan_memory.lan import Lan
 from lan_memory.models import Caller, MemoryLayer
-from lan_memory.store.index import folded
+from lan_memory.store.index import folded_entry
 from lan_memory.store.store import filter_words
 from lan_memory.web.endpoint import Id, Input, Json, Router
 
@@ -59,7 +59,7 @@ def list_trash(lan: Lan, query: TrashListing) -> Json:
         change
         for change in lan.history.trash(query.layer)
         if (entry := change.entry)
-        for text in [folded(" ".join([entry.content, *entry.tags]))]
+        for text in [folded_entry(entry)]
         if all(word in text for word in words)
     ]
     page = found[query.offset : query.offset + query.limit]
