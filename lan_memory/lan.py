@@ -95,6 +95,7 @@ class Lan:
 
     def observe(self, reply: str, *, session: str | None = None) -> Observed:
         """Store the reply's mood, and return the reply without it."""
+        _check_session(session)
         return self.moods.observe(reply, persona=self.personas.get().id, session=session)
 
     def begin_turn(self, caller: Caller, message: str, compacted: bool = False) -> TurnPrompt:
@@ -278,7 +279,11 @@ class Lan:
         )
 
 
-def _caller(session: str | None, workspace: Folder | None) -> Caller:
+def _check_session(session: str | None) -> None:
     if len(session or "") > MAX_ID_CHARACTERS:
         raise InvalidInputError(f"A session's id has at most {MAX_ID_CHARACTERS:,} characters.")
+
+
+def _caller(session: str | None, workspace: Folder | None) -> Caller:
+    _check_session(session)
     return Caller(session=session, project=project_id(workspace) if workspace else None)

@@ -5,7 +5,9 @@ import json
 import os
 import secrets
 import string
+import sys
 import time
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -20,6 +22,7 @@ MEMORY_LAYERS: tuple[MemoryLayer, ...] = ("pinned", "memory", "experience")
 Row = dict[str, Any]
 GLOBAL_SCOPE = "global"
 MAX_ID_CHARACTERS = 1000
+MAX_PATH_CHARACTERS = 4096
 
 _BASE_36 = string.digits + string.ascii_lowercase
 
@@ -111,15 +114,23 @@ def fingerprint(content: str) -> str:
     return short_hash(" ".join(content.casefold().split()))
 
 
+def caseless_path(path: str) -> str:
+    """Equal for the spellings that macOS takes for one name: any case, accents composed or not."""
+    return unicodedata.normalize("NFC", path).lower()
+
+
 def project_id(workspace: str | os.PathLike[str]) -> str:
     """A workspace's name, plus a hash of its path to tell namesakes apart."""
-    if len(text := os.fspath(workspace)) > 4096 or "\0" in text:
-        raise InvalidInputError("A workspace is a folder's path, of at most 4,096 characters.")
+    if len(text := os.fspath(workspace)) > MAX_PATH_CHARACTERS or "\0" in text:
+        raise InvalidInputError(
+            f"A workspace is a folder's path, of at most {MAX_PATH_CHARACTERS:,} characters."
+        )
     if PureWindowsPath(workspace).drive and not Path(workspace).is_absolute():
         path = str(PureWindowsPath(workspace)).lower()  # From Windows, to a Lan elsewhere.
         name = PureWindowsPath(path).name
     else:
         path = os.path.normcase(os.path.realpath(workspace))
+        path = caseless_path(path) if sys.platform == "darwin" else path
         name = Path(path).name
     return f"{well_formed(name) or 'root'}-{short_hash(path, 8)}"
 
@@ -132,6 +143,15 @@ def epoch_seconds(stamp: str) -> float | None:
     """`None` for a missing or garbled time. One typed without a zone is local."""
     try:
         return datetime.fromisoformat(stamp.strip()).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def local_moment(stamp: str) -> datetime | None:
+    """`None` too for a time that this system cannot show: on Windows, any before 1970."""
+    seconds = epoch_seconds(stamp)
+    try:
+        return None if seconds is None else datetime.fromtimestamp(seconds)
     except (ValueError, OverflowError, OSError):
         return None
 

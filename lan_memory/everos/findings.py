@@ -2,12 +2,11 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from datetime import date
 from itertools import zip_longest
 from typing import Any, Literal, TypeVar
 
 from lan_memory.continuity.turn import one_line
-from lan_memory.models import Row, epoch_seconds, short_hash, well_formed
+from lan_memory.models import Row, epoch_seconds, local_moment, short_hash, well_formed
 from lan_memory.text.budget import clip
 from lan_memory.text.fences import neutralised
 from lan_memory.text.secrets import SecretPolicy, screen
@@ -39,8 +38,8 @@ class Finding:
 
     @property
     def date(self) -> str:
-        seconds = epoch_seconds(self.created_at)
-        return date.fromtimestamp(seconds).isoformat() if seconds and seconds > 0 else ""
+        moment = local_moment(self.created_at)
+        return moment.date().isoformat() if moment and moment.year >= 1970 else ""
 
     @property
     def line(self) -> str:

@@ -88,6 +88,8 @@ class Launcher:
                 stdout=log,
                 stderr=log,
                 cwd=path.parent,
+                # On Windows, output to a file is in a code page that cannot hold all text.
+                env={"PYTHONIOENCODING": "utf-8", **os.environ},
                 # Ctrl+C is for Lan, which still has turns to send.
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from lan_memory.continuity.batching import Waiting
 from lan_memory.errors import StorageError
 from lan_memory.models import new_id
-from lan_memory.store.files import Files, explained
+from lan_memory.store.files import Files, explained, rename
 
 QUEUE_FOLDER = "everos-queue"
 MOST_WAITING = 10_000
@@ -42,7 +42,9 @@ class Outbox:
     def names(self) -> list[str]:
         """Oldest first."""
         with explained("read", self.folder), suppress(FileNotFoundError):
-            return sorted(e.name for e in os.scandir(self.folder) if e.name.endswith(_SUFFIX))
+            names = (entry.name for entry in os.scandir(self.folder))
+            # On some disks macOS puts a `._NAME` of its own beside each file.
+            return sorted(name for name in names if name.endswith(_SUFFIX) and name[0] != ".")
         return []
 
     def add(self, turn: Queued) -> None:
@@ -65,7 +67,7 @@ class Outbox:
                 try:
                     turn = Queued.model_validate_json(path.read_bytes())
                 except ValidationError:
-                    path.replace(path.with_suffix(".damaged"))
+                    rename(path, path.with_suffix(".damaged"))
                 else:
                     yield name, turn
 

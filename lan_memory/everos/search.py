@@ -15,6 +15,7 @@ from lan_memory.text.secrets import SecretPolicy, screen
 TURN_SECONDS = 1.0
 ASKED_SECONDS = 8.0
 _TURN_RESULTS = 3
+_MOST_RESULTS = 20
 _READ_CHARACTERS = 24_000
 _QUERY_CHARACTERS = 1000
 _OWNERS: tuple[Owner, ...] = ("user", "agent")
@@ -29,6 +30,7 @@ class Searches:
         self, client: Client, query: str, policy: SecretPolicy, limit: int, owners: Sequence[Owner]
     ) -> list[Finding]:
         """By meaning too, where the server has the models for it."""
+        limit = min(limit, _MOST_RESULTS)
         question = _Question(client, query, policy, limit, ["hybrid", "keyword"], ASKED_SECONDS)
         return self._ask(question, owners)[:limit]
 

@@ -1,6 +1,8 @@
 """Reads settings from flags, then `DSH_LAN_*` variables, then `config.toml`."""
 
+import math
 import os
+import time
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,8 +13,11 @@ from pydantic import ValidationError
 from lan_memory.errors import ConflictError, InvalidInputError, StorageError, checking_input
 from lan_memory.settings.schema import Settings
 from lan_memory.store.files import Files
+from lan_memory.text.budget import byte_size
 
 CONFIG_FILE = "config.toml"
+MAX_CONFIG_BYTES = 2**20
+_RETRY_SECONDS = 5.0
 
 
 def variable_name(setting: str) -> str:
@@ -24,7 +29,9 @@ def is_credential(setting: str) -> bool:
 
 
 def default_data_dir() -> Path:
-    return Path(os.environ.get("DSH_LAN_DATA_DIR") or "~/.dsh/hanako").expanduser().absolute()
+    # Trimmed, as the adapter trims it: in cmd.exe, `set NAME=x && …` keeps the space.
+    named = os.environ.get("DSH_LAN_DATA_DIR", "").strip()
+    return Path(named or "~/.dsh/hanako").expanduser().absolute()
 
 
 class Config:
@@ -42,6 +49,7 @@ class Config:
         self._saved: dict[str, Any] = {}
         self._passed_over: set[str] = set()
         self._loaded: tuple[str, Settings, list[str]] | None = None
+        self._retry_at = math.inf
 
     @property
     def current(self) -> Settings:
@@ -79,8 +87,8 @@ class Config:
             )
         with self._files.lock():
             try:
-                document = tomlkit.parse(self._files.read_text(CONFIG_FILE) or "")
-            except ValueError as error:
+                document = tomlkit.parse(self._text())
+            except (ValueError, RecursionError) as error:
                 raise ConflictError(f"Mend {self.data_dir / CONFIG_FILE} first: {error}") from error
             for name, value in changes.items():
                 for spelling in [key for key in document if _plain(key) == name != key]:
@@ -89,11 +97,25 @@ class Config:
                     document.pop(name, None)
                 else:
                     document[name] = values[name]
-            self._files.write_text(CONFIG_FILE, tomlkit.dumps(document))
+            if byte_size(text := tomlkit.dumps(document)) > MAX_CONFIG_BYTES:
+                raise InvalidInputError(
+                    f"{CONFIG_FILE} holds at most {MAX_CONFIG_BYTES >> 20} MiB. Shorten the value."
+                )
+            self._files.write_text(CONFIG_FILE, text)
+
+    def _text(self) -> str:
+        if self._files.size(CONFIG_FILE) > MAX_CONFIG_BYTES:
+            raise ValueError(f"it is over {MAX_CONFIG_BYTES >> 20} MiB")
+        return self._files.read_text(CONFIG_FILE) or ""
 
     def _load(self) -> tuple[str, Settings, list[str]]:
         signature = self._files.signature(CONFIG_FILE)
-        if self._loaded is None or self._loaded[0] != signature:
+        if (
+            self._loaded is None
+            or self._loaded[0] != signature
+            or time.monotonic() > self._retry_at
+        ):
+            self._retry_at = math.inf
             faults, passed_over = self._read_file()
             settings = self._merge(faults, passed_over)
             self._passed_over = passed_over
@@ -104,11 +126,12 @@ class Config:
         """The faults, and the settings that they may hide."""
         path = self.data_dir / CONFIG_FILE
         try:
-            saved = tomllib.loads(self._files.read_text(CONFIG_FILE) or "")
-        except (tomllib.TOMLDecodeError, StorageError) as error:
-            is_escape = any(word in str(error) for word in ("\\", "hex value", "Escaped"))
-            hint = " Put Windows paths in 'single quotes'." if is_escape else ""
-            fault = f"{path} is not applied: {error}.{hint} Mend it or delete it."
+            saved = tomllib.loads(self._text())
+        except (ValueError, RecursionError, StorageError) as error:
+            if isinstance(error.__cause__, OSError):
+                # On Windows another program can hold the file, and let go without changing it.
+                self._retry_at = time.monotonic() + _RETRY_SECONDS
+            fault = f"{path} is not applied: {_cause(error)}. Mend it or delete it."
             return [fault], set(Settings.model_fields) - self.overridden
         self._saved = {_plain(key): value for key, value in saved.items()}
         faults = [
@@ -131,7 +154,18 @@ class Config:
                 place = variable_name(name) if name in variables else f"{name} in {CONFIG_FILE}"
                 del (variables if name in variables else saved)[name]
                 passed_over.add(name)
-                faults.append(f"{place} is not applied: {problem['msg']}.")
+                cause = problem["msg"].removeprefix("Value error, ")
+                faults.append(f"{place} is not applied: {cause}.")
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply"
+    if isinstance(error, tomllib.TOMLDecodeError) and any(
+        word in str(error) for word in ("\\", "hex value", "Escaped")
+    ):
+        return f"{error}. Put Windows paths in 'single quotes'"
+    return str(error).rstrip(".")
 
 
 def _plain(key: str) -> str:

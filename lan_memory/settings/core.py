@@ -2,6 +2,8 @@
 
 import locale
 import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,8 +14,19 @@ Language = Literal["zh", "en"]
 
 def _locale_language() -> Language:
     named = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
-    name = next(filter(None, named), None) or locale.setlocale(locale.LC_CTYPE)
+    name = next(filter(None, named), None) or _mac_language() or locale.setlocale(locale.LC_CTYPE)
     return "zh" if name.lower().startswith(("zh", "chinese")) else "en"  # Windows spells it out.
+
+
+def _mac_language() -> str:
+    """A program that the Finder or the Dock starts has no locale in its environment."""
+    if sys.platform == "darwin":
+        import plistlib
+
+        with suppress(Exception):  # Whatever is wrong with Apple's file, English will do.
+            preferences = Path.home() / "Library" / "Preferences" / ".GlobalPreferences.plist"
+            return str(plistlib.loads(preferences.read_bytes())["AppleLanguages"][0])
+    return ""
 
 
 def _primary_tag(value: object) -> object:

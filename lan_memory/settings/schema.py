@@ -1,5 +1,11 @@
 """Every setting, as one flat model. `foo_bar` is also `DSH_LAN_FOO_BAR`."""
 
+import re
+from pathlib import Path
+
+from pydantic import field_validator
+
+from lan_memory.models import MAX_PATH_CHARACTERS
 from lan_memory.settings.continuity import ContinuitySettings
 from lan_memory.settings.core import CoreSettings
 from lan_memory.settings.dream import DreamSettings
@@ -19,4 +25,12 @@ class Settings(
     CoreSettings,
     frozen=True,
 ):
-    pass
+    @field_validator("backup_dir", "journal_dir", "embedding_model")
+    @classmethod
+    def _check_path(cls, path: Path | str | None) -> Path | str | None:
+        if len(str(path)) > MAX_PATH_CHARACTERS:
+            raise ValueError(f"a path has at most {MAX_PATH_CHARACTERS:,} characters")
+        # TOML reads "D:\backups" without complaint, as `D:`, a backspace and `ackups`.
+        if re.search(r"[\x00-\x1f]", str(path)):
+            raise ValueError("it holds a control character. Put Windows paths in 'single quotes'")
+        return path

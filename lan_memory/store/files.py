@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 from lan_memory.errors import StorageError
 
@@ -19,10 +19,14 @@ if TYPE_CHECKING:
 
 Name = str | Path
 """Relative to the root. An absolute path is taken as it is."""
+Result = TypeVar("Result")
 
+MAX_LINE_CHARACTERS = 64_000_000
 LOCK_SECONDS = 60
 TEMPORARY_PATTERN = ".*.lan-tmp"
 _REFUSED_SECONDS = 2.0
+# Windows refuses to open a file while it is being replaced. Elsewhere a refusal does not pass.
+_OPENING_SECONDS = 0.5 if os.name == "nt" else 0.0
 _REMEDIES = {
     errno.ENOSPC: "Free some disk space and try again.",
     errno.EDQUOT: "Free some disk space and try again.",
@@ -82,7 +86,7 @@ class Files:
     def encoding(self, name: Name) -> str:
         """UTF-8, unless the file's first bytes say that an editor saved it otherwise."""
         path = self.root / name
-        with explained("read", path), suppress(FileNotFoundError), path.open("rb") as file:
+        with explained("read", path), suppress(FileNotFoundError), _open(path, "rb") as file:
             start = file.read(4)
             # Zeros at the start are what a power cut leaves, not UTF-32.
             return "utf-8" if start.startswith(b"\0") else json.detect_encoding(start)
@@ -93,10 +97,16 @@ class Files:
         path = self.root / name
         with explained("read", path), suppress(FileNotFoundError):
             try:
-                with path.open(
-                    encoding=self.encoding(name), errors="surrogateescape", newline=""
+                with _open(
+                    path, encoding=self.encoding(name), errors="surrogateescape", newline=""
                 ) as file:
-                    yield from file
+                    while line := file.readline(MAX_LINE_CHARACTERS + 1):
+                        if len(line) > MAX_LINE_CHARACTERS:
+                            raise StorageError(
+                                f"{path} is not used: a line has over {MAX_LINE_CHARACTERS:,} "
+                                "characters. Mend it in an editor, or restore a backup."
+                            )
+                        yield line
             except UnicodeError as error:
                 raise _not_utf8(path) from error
 
@@ -105,7 +115,9 @@ class Files:
         path = self.root / name
         with explained("read", path), suppress(FileNotFoundError, NotADirectoryError):
             try:
-                return path.read_text(self.encoding(name))
+                with _open(path, encoding=self.encoding(name)) as file:
+                    text: str = file.read()
+                return text
             except UnicodeError as error:
                 raise _not_utf8(path) from error
         return None
@@ -149,7 +161,7 @@ class Files:
     def on_new_line(self, name: Name, data: bytes) -> bytes:
         """Prefix a line break if the file's last line is torn or simply lacks one."""
         path = self.root / name
-        with explained("read", path), suppress(FileNotFoundError), path.open("rb") as file:
+        with explained("read", path), suppress(FileNotFoundError), _open(path, "rb") as file:
             file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
             return data if file.read(1) in (b"", b"\n") else b"\n" + data
         return data
@@ -159,7 +171,7 @@ class Files:
         path = self.root / name
         with explained("write", path):
             make_folder(path.parent)
-            with open(path, "ab", buffering=0, opener=_open_private) as file:
+            with _open(path, "ab", buffering=0, opener=_open_private) as file:
                 start = file.tell()
                 with suppress(OSError):  # The JavaScript plugin left its files open to all users.
                     if os.name == "posix" and os.fstat(file.fileno()).st_mode & 0o077:
@@ -179,7 +191,7 @@ class Files:
     def remove(self, name: Name) -> None:
         path = self.root / name
         with explained("delete", path), suppress(FileNotFoundError):
-            _insisting(path.unlink)
+            _insisting(path.unlink, _REFUSED_SECONDS)
             sync_folder(path.parent)
 
     def sweep(self, older_than_seconds: float, *, deep: bool = True) -> None:
@@ -195,7 +207,7 @@ def encode(text: str) -> bytes:
 
 
 def chunks(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
+    with _open(path, "rb") as file:
         yield from iter(partial(file.read, 1 << 20), b"")
 
 
@@ -228,20 +240,23 @@ def make_folder(path: Path) -> None:
 
 
 def rename(source: Path, target: Path, *, sync: bool = True) -> None:
-    _insisting(lambda: source.replace(target))
+    _insisting(lambda: source.replace(target), _REFUSED_SECONDS)
     if sync:
         sync_folder(target.parent)
 
 
-def _insisting(action: Callable[[], object]) -> None:
+def _open(path: Path, mode: str = "r", **options: Any) -> IO[Any]:
+    return _insisting(partial(open, path, mode, **options), _OPENING_SECONDS)
+
+
+def _insisting(action: Callable[[], Result], seconds: float) -> Result:
     """Windows refuses to replace or delete a file while a reader or a virus scanner has it open."""
-    deadline = time.monotonic() + _REFUSED_SECONDS
+    deadline = time.monotonic() + seconds
     while True:
         try:
-            action()
-            return
+            return action()
         except PermissionError:
-            if time.monotonic() > deadline:
+            if time.monotonic() >= deadline:
                 raise
             time.sleep(0.02)
 

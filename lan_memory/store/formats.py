@@ -14,6 +14,9 @@ LAYER_FILES: dict[Layer, str] = {
     "inbox": "inbox.jsonl",
 }
 
+MAX_READ_CHARACTERS = 2_000_000
+"""More than the JavaScript plugin could store. Indexing a larger entry would stall every turn."""
+
 _UNDECODABLE = re.compile("[\udc80-\udcff]")
 _HEADING_OR_RULE = re.compile(r"\s{0,3}(?:#{1,6}(?:\s|$)|(?:-{3,}|\*{3,}|={3,})\s*$)")
 # The JavaScript plugin put `[] ` before untagged lines, once more at each restart.
@@ -39,6 +42,9 @@ def read_blocks(layer: Layer, lines: Iterable[str]) -> Iterator[Block]:
     for block in _pin_blocks(list(lines)) if layer == "pinned" else map(_json_block, lines):
         if block.row is None:
             yield block
+            continue
+        if len(block.row["content"]) > MAX_READ_CHARACTERS:
+            yield Block(block.raw, problem=f"it has over {MAX_READ_CHARACTERS:,} characters")
             continue
         entry_id = row_id(layer, block.row)
         if entry_id in seen:  # A line was copied by hand, and perhaps then changed.

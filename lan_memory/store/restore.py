@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from lan_memory.errors import InvalidInputError, NotFoundError, StorageError
-from lan_memory.models import Caller, Entry, Layer
+from lan_memory.models import Caller, Entry, Layer, caseless_path
 from lan_memory.settings.config import CONFIG_FILE
 from lan_memory.store.archive import open_archive
 from lan_memory.store.backups import LEGACY_NAME, Backup, Backups, is_data
@@ -72,8 +72,12 @@ def _stage_archive(store: Store, draft: Draft, path: Path, present: list[str]) -
             here = store.root / name
             if not here.is_file() or (name != CONFIG_FILE and checksum(here) != member.sha256):
                 draft.stage(name, store.files.stage(name, archive.chunks(name)))
+    spellings = {caseless_path(name): store.root / name for name in saved}
     for name in sorted(set(present) - {*saved, CONFIG_FILE, RECORD_FILE}):
-        if not name.startswith(_OFF_RECORD):
+        # On most Windows and macOS disks, `Yan.json` is the very file just restored as `yan.json`.
+        twin = spellings.get(caseless_path(name))
+        is_restored = twin and twin.exists() and twin.samefile(store.root / name)
+        if not is_restored and not name.startswith(_OFF_RECORD):
             draft.stage(name, None)
 
 

@@ -33,7 +33,7 @@ class Templates:
 
     def faults(self) -> list[str]:
         faults = []
-        for path in sorted(self._folder.glob("*.j2")):
+        for path in sorted(self._folder.glob("[!.]*.j2")):  # Not macOS's `._NAME`.
             if not (PROMPTS / path.name).is_file():
                 faults.append(f"{path} overrides nothing. Name it after a file in {PROMPTS}.")
                 continue

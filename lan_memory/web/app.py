@@ -19,6 +19,13 @@ from lan_memory.web.endpoint import PREFIX, Endpoint, json_response
 from lan_memory.web.guard import Guard
 from lan_memory.web.routes import ENDPOINTS
 
+# The Windows registry may name other types, and with `nosniff` a browser then refuses the file.
+_PAGE_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 _PAGE_HEADERS = {
     "Cache-Control": "no-cache",
     "Content-Security-Policy": (
@@ -54,7 +61,8 @@ def _api_route(lan: Lan, path: str, endpoints: list[Endpoint]) -> BaseRoute:
 
 
 def _page_routes() -> list[BaseRoute]:
-    mimetypes.add_type("text/javascript", ".js")  # The Windows registry may call it plain text.
+    for suffix, content_type in _PAGE_TYPES.items():
+        mimetypes.add_type(content_type, suffix)
     files = StaticFiles(directory=CLIENT_UI)
 
     async def respond(request: Request) -> Response:

@@ -64,7 +64,9 @@ class Endpoint:
         given: dict[str, object] = {"lan": lan, "caller": caller, "request": request}
         with ExitStack() as cleanup:
             if "upload" in self.needs:
-                folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="lan-")))
+                # On Windows a virus scanner may still hold the upload when the work is done.
+                temporary = tempfile.TemporaryDirectory(prefix="lan-", ignore_cleanup_errors=True)
+                folder = Path(cleanup.enter_context(temporary))
                 given["upload"] = await self._spool(request, folder / "upload")
             else:
                 body = await self._json_bytes(request)

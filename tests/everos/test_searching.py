@@ -57,6 +57,18 @@ def test_the_command_shows_them_too(cli, stocked):
     assert "[EverOS episode] The user drinks oolong" in shown
 
 
+def test_the_route_shows_them_unless_a_layer_is_named(api, stocked):
+    found = api.get("/recall", params={"q": "oolong"}).json()["everos"]
+    assert found[0]["content"] == "<lan-everos>The user drinks oolong</lan-everos>"
+    assert api.get("/recall", params={"q": "oolong", "layer": "memory"}).json() == {"items": []}
+
+
+def test_a_date_past_the_calendar_does_not_fail_the_turn(lan, everos):
+    late = episode("The user drinks oolong") | {"timestamp": "9999-12-31T23:59:59-23:00"}
+    everos.found["user_id"] = {"episodes": [late]}
+    assert "[EverOS episode] The user" in lan.begin_turn(CHAT, "Which oolong do I like?").note
+
+
 def test_search_is_by_meaning_where_the_server_can(lan, everos):
     everos.has_embeddings = True
     lan.call("lan_recall", {"query": "oolong"})

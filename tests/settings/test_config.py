@@ -1,7 +1,11 @@
+import plistlib
+import sys
+
 import pytest
 
-from lan_memory.errors import ConflictError, InvalidInputError
+from lan_memory.errors import ConflictError, InvalidInputError, StorageError
 from lan_memory.settings import Config
+from lan_memory.store.files import Files
 
 
 @pytest.fixture
@@ -40,6 +44,10 @@ def test_a_file_as_people_save_it(file, encoding):
         ("trash_dyas = 1", "unknown setting, trash_dyas"),
         ("trash_days = ", "Mend it"),
         ('backup_dir = "C:\\Users\\me"', "single quotes"),
+        ('backup_dir = "D:\\backups"', "single quotes"),
+        pytest.param("a = " + "[" * 5000, "nested too deeply", id="deep"),
+        pytest.param("trash_days = " + "9" * 5000, "Mend it", id="digits"),
+        pytest.param("trash_days = 1\n" + "#" * 2**20, "over 1 MiB", id="large"),
     ],
 )
 def test_a_mistake_is_named_and_does_not_stop_lan(file, text, fault):
@@ -60,3 +68,41 @@ def test_saving_keeps_comments_and_refuses_bad_values(file):
     assert file.read_text() == '# mine\ntrash_days = 1 # short\nsecrets = "warn"\n'
     config.save({"secrets": None})
     assert config.current.secrets == "redact"
+
+
+@pytest.mark.parametrize(
+    "change", [{"backup_dir": "x" * 4097}, {"journal_dir": "a\nb"}, {"api_token": "x" * 2**20}]
+)
+def test_what_could_not_be_read_back_is_not_saved(file, change):
+    with pytest.raises(InvalidInputError):
+        Config().save(change)
+    assert not file.exists()
+
+
+def test_a_file_that_another_program_held_is_read_again(file, monkeypatch):
+    def refuse(*_):
+        raise StorageError("Cannot read it.") from PermissionError()
+
+    file.write_text("trash_days = 7")
+    config = Config()
+    monkeypatch.setattr("lan_memory.settings.config._RETRY_SECONDS", -1)
+    with monkeypatch.context() as held:
+        held.setattr(Files, "read_text", refuse)
+        assert config.is_in_doubt("trash_days")
+    assert (config.current.trash_days, config.faults()) == (7, [])
+
+
+def test_spaces_around_the_data_directory_are_dropped(data_dir, monkeypatch):
+    monkeypatch.setenv("DSH_LAN_DATA_DIR", f"{data_dir} ")
+    assert Config().data_dir == data_dir
+
+
+def test_a_mac_app_without_a_locale_follows_the_systems_language(home, monkeypatch):
+    for name in ("LC_ALL", "LC_MESSAGES", "LANG"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(sys, "platform", "darwin")
+    folder = home / "Library" / "Preferences"
+    folder.mkdir(parents=True)
+    saved = plistlib.dumps({"AppleLanguages": ["zh-Hans-CN", "en"]}, fmt=plistlib.FMT_BINARY)
+    (folder / ".GlobalPreferences.plist").write_bytes(saved)
+    assert Config().current.language == "zh"

@@ -268,3 +268,24 @@ def test_a_fault_ends_when_another_process_has_read_the_mended_file(lan, data_di
     with Lan(background=False) as other:
         remember(other, "mended")
     assert lan.store.faults() == []
+
+
+@pytest.mark.parametrize(
+    ("layer", "name", "line"),
+    [("memory", "memory.jsonl", '{"content":"%s"}\n'), ("pinned", "pinned.md", "[a] %s\n")],
+)
+def test_a_huge_entry_is_kept_and_named_but_not_indexed(lan, data_dir, layer, name, line):
+    huge = line % ("word " * 400_001)
+    lan.store.files.write_text(name, line % "old" + huge)
+    assert contents(lan, layer) == ["old"]
+    assert "line 2, is kept but not used: it has over 2,000,000" in lan.store.faults()[0]
+    lan.memories.forget(layer, "old", Caller())
+    assert (data_dir / name).read_text() == huge
+
+
+def test_an_endless_line_stops_only_its_own_layer(lan, monkeypatch):
+    monkeypatch.setattr(files, "MAX_LINE_CHARACTERS", 1000)
+    lan.store.files.write_text("memory.jsonl", "\0" * 1001)
+    pin(lan, "a", "saved")
+    assert contents(lan, "pinned") == ["saved"]
+    assert "memory.jsonl is not used: a line has over 1,000" in lan.store.faults()[0]

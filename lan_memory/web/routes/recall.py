@@ -21,12 +21,18 @@ class Question(Input):
 
 @router.route("GET", "/recall")
 def recall(lan: Lan, query: Question) -> Json:
-    """The entries that best match, each with the reasons for its score."""
+    """The entries that best match, each with the reasons for its score.
+
+    Unless a layer is named, what EverOS finds is in `everos`.
+    """
+    caller = Caller(project=query.project)
     hits = lan.recall.search(
         query.q,
-        Caller(project=query.project),
+        caller,
         layers=[query.layer] if query.layer else LAYERS,
         limit=query.limit,
         all_projects=not query.project,
     )
-    return {"items": [hit.as_dict() for hit in hits]}
+    found = [] if query.layer else lan.search_everos(query.q, caller, query.limit)
+    everos = {"everos": [finding.as_row() for finding in found]} if found else {}
+    return {"items": [hit.as_dict() for hit in hits]} | everos

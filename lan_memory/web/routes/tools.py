@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from lan_memory.lan import Lan
-from lan_memory.models import Caller, project_id
+from lan_memory.models import MAX_PATH_CHARACTERS, Caller, project_id
 from lan_memory.tools import TOOLS
 from lan_memory.web.endpoint import Input, Json, Router
 
@@ -18,7 +18,10 @@ class Who(Input):
     app: Label | None = None
     session: Label | None = Field(None, description="The chat's id.")
     workspace: str | None = Field(
-        None, max_length=4096, pattern=r"^[^\x00]*$", description="The project's folder."
+        None,
+        max_length=MAX_PATH_CHARACTERS,
+        pattern=r"^[^\x00]*$",
+        description="The project's folder.",
     )
     project: Label | None = Field(None, description="A project's id, in place of `workspace`.")
     subagent: bool = False
