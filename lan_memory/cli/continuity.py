@@ -14,6 +14,7 @@ from lan_memory.cli.common import (
     open_lan,
     print_json,
     say,
+    typed,
     warn,
 )
 from lan_memory.cli.memory import Count
@@ -30,8 +31,9 @@ chats = App(name="chats", help="List recent chats, take one off the record, or e
 
 
 @inbox.default
+@inbox.command(name="list")
 def list_proposals(*, limit: Count = 50, as_json: AsJson = False) -> None:
-    """Review the facts that Lan proposes from your words."""
+    """List the proposals, newest first."""
     with open_lan() as lan:
         items, total = lan.continuity.inbox.page(limit)
     if as_json:
@@ -61,7 +63,7 @@ def accept(*ids: str, content: str | None = None, everything: Everything = False
     """
     with open_lan() as lan:
         accepted = lan.continuity.inbox.accept(
-            _chosen(lan, ids, everything), caller(), content=content
+            _chosen(lan, ids, everything), caller(), content=content and typed(content)
         )
     say(f"Accepted {counted(len(accepted.ids), 'proposal', 'proposals')}.")
     _mention(accepted.secrets)
@@ -88,7 +90,7 @@ def history(*words: str, chat: str = "", limit: Count = 10, as_json: AsJson = Fa
     """
     from lan_memory.continuity.history import excerpt
 
-    query = " ".join(words)
+    query = typed(*words)
     with open_lan() as lan:
         lan.continuity.history.refresh()
         found = lan.continuity.history.search(query, session=chat, limit=limit)
@@ -109,9 +111,7 @@ def history(*words: str, chat: str = "", limit: Count = 10, as_json: AsJson = Fa
 
 
 def focus(
-    text: str | None = None,
-    /,
-    *,
+    *words: str,
     steps: Annotated[tuple[str, ...], Parameter(name="--next", consume_multiple=False)] = (),
     clear: bool = False,
     project: str | None = None,
@@ -121,7 +121,7 @@ def focus(
 
     Parameters
     ----------
-    text
+    words
         The note. It stays until you clear it.
     steps
         A next step. Repeat the flag for more.
@@ -130,15 +130,18 @@ def focus(
     project
         A project's id, or `global`. Default: the working directory's.
     """
-    if (steps and text is None) or (clear and text is not None):
+    if (steps and not words) or (clear and words):
         raise InvalidInputError("Give a note, with any --next steps, or else --clear.")
     with open_lan() as lan:
-        if text is not None or clear:
+        if project is not None:
+            lan.continuity.focus.check_project(project := typed(project), caller())
+        if words or clear:
             project = project or caller().project or GLOBAL_SCOPE
-            if text is None:
+            if clear:
                 lan.continuity.focus.clear(project)
             else:
-                _mention(lan.continuity.focus.set(caller(), project, text, steps)[1])
+                note_text, next_steps = typed(*words), list(map(typed, steps))
+                _mention(lan.continuity.focus.set(caller(), project, note_text, next_steps)[1])
         notes = lan.continuity.focus.notes()
         warn(*lan.continuity.focus.faults())
     shown = {name: note for name, note in notes.items() if project in (None, name)}
@@ -153,8 +156,9 @@ def focus(
 
 
 @chats.default
+@chats.command(name="list")
 def list_chats(*, limit: Count = 20, as_json: AsJson = False) -> None:
-    """List recent chats, take one off the record, or erase one."""
+    """List recent chats, with their ids."""
     with open_lan() as lan:
         items, total = lan.continuity.chats.page(limit)
     if as_json:

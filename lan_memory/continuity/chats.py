@@ -1,19 +1,21 @@
 """What Lan knows of each chat's activity: one small file a chat, of bounded size."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from lan_memory.errors import StorageError
-from lan_memory.models import GLOBAL_SCOPE, now, short_hash, well_formed
+from lan_memory.errors import InvalidInputError, StorageError
+from lan_memory.models import GLOBAL_SCOPE, Caller, now, short_hash, well_formed
 from lan_memory.store import Store
 
 ACTIVITY_FOLDER = "activity"
 OFF_RECORD_FOLDER = "off-record"
 MAX_CHATS = 1000
 REMEMBERED_TURNS = 200
+PROJECT_ID = re.compile(r".+-[0-9a-f]{8}")
 
 
 class Chat(BaseModel, extra="allow", defer_build=True):
@@ -29,6 +31,8 @@ class Chat(BaseModel, extra="allow", defer_build=True):
     topic_at: str = ""
     outcome: str = ""
     next_steps: list[str] = []
+    steps_turn: int = 0
+    """The count of turns when the next steps were named."""
     seen: str = ""
     """The ids of the latest turns, split by spaces."""
 
@@ -68,6 +72,19 @@ class Chats:
             for chat in chats[offset : offset + limit]
         ]
         return items, len(chats)
+
+    def check_project(self, project: str, caller: Caller) -> None:
+        """No chat would ever see what is filed under a folder's name or a slip of the hand."""
+        if project in (GLOBAL_SCOPE, caller.project) or PROJECT_ID.fullmatch(project):
+            return
+        # A host may make up its own ids.
+        known = dict.fromkeys(chat.project for chat in self.newest_first())
+        if project not in known:
+            recent = [name for name in known if name != GLOBAL_SCOPE][:5]
+            ids = f"one of {', '.join(recent)}" if recent else "an id such as shop-1a2b3c4d"
+            raise InvalidInputError(
+                f"{project[:100]!r} is not a project's id. Use `{GLOBAL_SCOPE}`, or {ids}."
+            )
 
     def is_off_record(self, session: str) -> bool:
         return bool(self._files.signature(self._marker(session)))

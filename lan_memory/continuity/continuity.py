@@ -28,6 +28,7 @@ from lan_memory.text.budget import byte_size, clip
 from lan_memory.text.templates import Templates
 
 _TITLE_BYTES = 120
+_STEPS_LAST_TURNS = 10
 _INDEX_EVERY = timedelta(minutes=1)
 _EXPIRE_EVERY = timedelta(hours=1)
 _OFF_RECORD = (
@@ -61,7 +62,7 @@ class Continuity:
         self.history = ChatHistory(store, self.journal)
         self.chats = Chats(store)
         self.focus = Focus(store, config, templates, self.chats)
-        self.inbox = Inbox(store, config, history)
+        self.inbox = Inbox(store, config, history, self.chats)
         self._learner = Learner(store, config, models, templates, self.inbox, self.journal)
         self._memsearch = MemsearchIndexer(store.files, self.journal)
         self._faults = Faults()
@@ -227,7 +228,8 @@ class Continuity:
             chat.title = chat.title or clip(topic, _TITLE_BYTES)
             chat.topic, chat.topic_at = topic, chat.updated_at
             chat.outcome = topics.outcome(turn.reply)
-            chat.next_steps = topics.next_steps(turn.user, turn.reply)
+        if chat.topic and self._config.current.focus:
+            _note_steps(chat, turn)
         self.chats.save(chat)
 
     def _expire(self, now: datetime) -> None:
@@ -254,6 +256,16 @@ class Continuity:
         if is_time:
             self._last_done[chore] = now
         return is_time
+
+
+def _note_steps(chat: Chat, turn: Turn) -> None:
+    """Steps outlast the turns that name none, but not for so long that they are likely done."""
+    if steps := topics.next_steps(turn.user, turn.reply):
+        chat.next_steps, chat.steps_turn = steps, chat.turns
+    elif chat.turns - chat.steps_turn > _STEPS_LAST_TURNS:
+        chat.next_steps = []
+    else:
+        chat.next_steps = topics.steps_left(chat.next_steps, turn.user)
 
 
 def _job(turn: Turn, text: str, size: int) -> Job:

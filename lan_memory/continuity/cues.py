@@ -1,6 +1,7 @@
 """Words that show whether a statement is the user's own, meant, and lasting.
 
-They are matched against `speech.plain` text, except where a comment says otherwise.
+They are matched against `speech.plain` text, except where a comment says otherwise. Chinese has no
+spaces, so look-arounds keep a cue from being read into other words, as 要是 into 主要是.
 """
 
 # From here to the end of the message, the words are someone else's, or made up.
@@ -15,8 +16,9 @@ BORROWED = (
     r"|passage|letter|bio|transcript|essay|quote|tweet|intro|introduction|ad|riddle|puzzle)\b"
     r"|\bhere(?:'s| is| are) (?!some (?:context|background))"
     r"|\b(?:you are|you will be|you play|be) (?:an?|my|the) \w+\W*$"
-    r"|翻译[成一下这:]|[译翻]成|润色|改[写得]|造句|扮演|假装|假设|假如|想象|设想|台词|歌词|转发"
-    r"|[例病]句|句子|作[业文]|写一?[篇段首封]|下面|下列|以下|如下|原[文话]|这[句段篇封]|写道"
+    r"|翻译[成一下这:]|[译翻]成|润色|改[写得]|造句|扮演|假装|假设|假如|想象|(?<![建开])设想|(?<![后前平])台词|歌词|转发"
+    r"|[例病]句|句子|(?<![工操协合制])作[业文]|写一?[篇段首封]|下面|下列|(?<![\d岁度元块米可])以下"
+    r"|如下|(?<!还)原[文话]|这[句段篇封]|写道"
     r"|缩[短写]|精简一|扩写|校对"
     r"|你(?:现在)?是一?[个名位我]|你来?[当演]"
 )
@@ -41,8 +43,9 @@ UNASSERTED = (
     r"|assumes?|asked|dreamt|dreamed|according to|(?:for|as an) example|for instance|e\.g"
     r"|used to|not true"
     r"|in (?:my|the) (?:dream|story|novel|game))\b|^(?:when|once|as a (?:kid|child))\b"
-    r"|如果|要是|的话|就当|等我|假使|万一|倘若|也许|可能|或许|比如|例如|以为|据说|听说|梦[见到里]"
-    r"|以前|曾经|小时候|(?:小说|故事|游戏)[里中]|(?<![一再话实会先])说(?![一下明话中英])"
+    r"|如果|(?<![主只需重])要是|的话(?![题剧费筒术])|就当|等我|假使|(?<![\d一两二三四五六七八九十])万一"
+    r"|倘若|也许|(?<!尽)可能|或许|比如|例如|(?<![可所])以为|据说|听说|梦[见到里]|(?<![可所])以前(?!端)"
+    r"|曾经|小时候|(?:小说|故事|游戏)[里中]|(?<![一再话实会先小解])说(?![一下明话中英唱])"
     r"|告诉我|问我|希望|举个?例|打个?比方|[来回冒]了?一句"
 )
 RETRACTED = r"just kidding|\bjk\b|/s$|i am joking|yeah,? right|开玩笑|才怪|骗你的|逗你|狗头"
@@ -53,8 +56,8 @@ PASSING = (
     r"|errors?(?! handling| messages)|crash\w*|fail\w*|broken|too (?:much|many)|wrong|to (?:it"
     r"|them)"
     r"|(?:this|that|these|those)(?! (?:project|repo|repository|codebase|team|company|year|days)))\b"
-    r"|今天|今晚|马上|一会|[过完]了$|明天|昨天|刚才|暂时|这会|报错|挂了|失败|就好了|太多"
-    r"|[这那](?!个?(?:项目|仓库))"
+    r"|今天|今晚|(?<![罗宝斑])马上|(?<![周期统])一会|[过完]了$|明天|昨天|刚才|暂时|这会|报错|挂了|失败|就好了|太多"
+    r"|(?<![加刹])[这那](?!个?(?:项目|仓库))"
 )
 # A clause that limits the fact before it.
 QUALIFIES = (

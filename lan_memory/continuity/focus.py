@@ -6,15 +6,20 @@ project's chats, so it follows when one of them is erased or goes off the record
 
 import json
 from collections.abc import Callable, Sequence
-from datetime import datetime
 from typing import Annotated
 
 from pydantic import BaseModel, Field, StringConstraints, TypeAdapter, ValidationError
 
 from lan_memory.continuity.chats import Chat, Chats
 from lan_memory.continuity.turn import one_line
-from lan_memory.errors import ConflictError, StorageError, checking_input, describe
-from lan_memory.models import GLOBAL_SCOPE, Caller, epoch_seconds, now, well_formed
+from lan_memory.errors import (
+    ConflictError,
+    InvalidInputError,
+    StorageError,
+    checking_input,
+    describe,
+)
+from lan_memory.models import GLOBAL_SCOPE, Caller, local_moment, now, well_formed
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.text.budget import byte_size, clip
@@ -74,6 +79,9 @@ class Focus:
             raise ConflictError("This chat is off the record, so it cannot set the focus.")
         if not self._config.current.focus:
             raise ConflictError("The focus note is switched off. Turn on the `focus` setting.")
+        if not text.strip():
+            raise InvalidInputError("The note is blank. Say what the work is, or clear the note.")
+        self.check_project(project, caller)
         with checking_input():
             given = _Input(text=well_formed(text), next_steps=list(map(well_formed, next_steps)))
         texts = [given.text, *filter(None, map(one_line, given.next_steps))]
@@ -84,8 +92,17 @@ class Focus:
         return note, secrets
 
     def clear(self, project: str) -> None:
-        """Later messages fill the note again."""
-        self._update(lambda notes: notes | {project: Note(updated_at=now())})
+        """Later messages fill the note again, without the steps that were cleared."""
+        with self._store.lock():
+            self._update(lambda notes: notes | {project: Note(updated_at=now())})
+            for chat in self._chats.newest_first():
+                if chat.project == project and chat.next_steps:
+                    self._chats.save(chat.model_copy(update={"next_steps": []}))
+
+    def check_project(self, project: str, caller: Caller) -> None:
+        """A note that is already stored can be edited and cleared, whatever it is filed under."""
+        if project not in self._read()[0]:
+            self._chats.check_project(project, caller)
 
     def digest(self, caller: Caller) -> str:
         """The project's note and its other chats, dropping the least needed until it fits."""
@@ -182,8 +199,8 @@ def _note_of(chat: Chat) -> Note:
 
 
 def _local_time(stamp: str) -> str:
-    seconds = epoch_seconds(stamp)
-    return f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M}" if seconds else ""
+    moment = local_moment(stamp)
+    return f"{moment:%Y-%m-%d %H:%M}" if moment else ""
 
 
 def _data(text: str) -> str:

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from lan_memory.continuity import rules
+from lan_memory.continuity.chats import Chats
 from lan_memory.continuity.novelty import Novelty
 from lan_memory.errors import InvalidInputError, NotFoundError
 from lan_memory.models import GLOBAL_SCOPE, Caller, Entry, Row, now, well_formed
@@ -51,8 +52,8 @@ def by_rules(said: Said) -> Iterator[Row]:
 
 
 class Inbox:
-    def __init__(self, store: Store, config: Config, history: History) -> None:
-        self._store, self._config, self._history = store, config, history
+    def __init__(self, store: Store, config: Config, history: History, chats: Chats) -> None:
+        self._store, self._config, self._history, self._chats = store, config, history, chats
 
     def proposals(self, messages: Iterable[Said]) -> list[Row]:
         """Rows for the `inbox` layer, found by rule. Nothing is written."""
@@ -92,8 +93,11 @@ class Inbox:
         scope: str | None = None,
     ) -> Accepted:
         """Move proposals to memory, all or none. `content` is the user's own wording of one."""
-        edits: Row = {} if scope is None else {"scope": scope}
+        edits: Row = {}
         secrets: tuple[str, ...] = ()
+        if scope is not None:
+            self._chats.check_project(scope, caller)
+            edits["scope"] = scope
         if content is not None:
             _check_edit(ids, content)
             edits["content"], secrets = screen(content.strip(), self._config.current.secrets)

@@ -12,8 +12,16 @@ from lan_memory.text.tokens import index_terms, is_unspaced
 NEGATED = "¬"
 _DECISIONS_READ = 2000
 _NEGATION = r"\b(?:not|no|never|cannot)\b|[不没]|(?<![特分区级类性识])别(?!人)"
-_SPEAKER = r"\b(?:the )?user(?:'s)?\b|用户|本人"
-_FILLER = r"\b(?:now|currently|still|really|actually)\b|现在|目前|其实|真的|特别|非常|比较|一直"
+# Chinese has no spaces, so the look-arounds keep a word from being cut out of others, as 目前 out
+# of 项目前端 or 本人 out of 日本人.
+_SPEAKER = (
+    r"\b(?:the )?user(?:'s)?\b(?! (?:service|table|interface|guide|data)\b)"
+    r"|(?<![日版脚剧文成基])本人|用户(?![表端名组]|服务|中心|界面|数据|系统|模块|手册|文档)"
+)
+_FILLER = (
+    r"\b(?:now|currently|still|really|actually)\b|(?<![出发实体表呈])现在|(?<![项节题栏科条])目前"
+    r"|(?<!尤)其实|(?<![认天仿传写])真的|(?<![独奇模])特别|非常(?!规)|比较|(?<![统唯万周第])一直"
+)
 _COMPARISON = r"\b(?:over|than|instead of)\b|而不是|比"
 
 Gist = frozenset[str]

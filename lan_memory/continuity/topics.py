@@ -3,6 +3,7 @@
 import re
 
 from lan_memory.continuity import cues, speech
+from lan_memory.continuity.novelty import words
 from lan_memory.continuity.rules import Fact
 from lan_memory.continuity.turn import one_line
 from lan_memory.text.budget import clip
@@ -18,7 +19,7 @@ _ABOUT_MEMORY = (
     r"|\bwhere (?:were|did|was|are) (?:we|i)\b|\b(?:left|leave) off\b|\blan_[a-z]"
     r"|\bwhat (?:was|were|am|are|have|did) (?:i|we)\b|\bwhat (?:i|we) (?:was|were)\b"
     r"|^(?:请|帮我|你还?)?(?:记[住得一]|忘[掉了记]|置顶)|[说聊做讲进行]到哪|(?:上次|之前"
-    r"|刚才).{0,8}(?:什么|啥)"
+    r"|刚才).{0,8}(?:什么|啥)|(?:back on the record|恢复记录)\W*$"
 )
 # Agreeing, thanking and urging on say nothing about the work.
 _CHATTER = (
@@ -50,7 +51,7 @@ def topic(message: str, facts: list[Fact]) -> str:
     kept = [
         sentence.lstrip(",， ") for sentence in speech.sentences(text) if _says_something(sentence)
     ]
-    brief = clip(one_line(" ".join(kept)), TOPIC_BYTES)
+    brief = clip(one_line(re.sub("(?<=[。！？]) ", "", " ".join(kept))), TOPIC_BYTES)
     needed = 4 if all(map(speech.is_question, kept)) else 3
     substance = re.sub(_CHATTER, " ", speech.plain(brief))
     return brief if speech.word_count(substance) >= needed else ""
@@ -65,6 +66,13 @@ def next_steps(message: str, reply: str) -> list[str]:
     message = speech.without_pasted(message)
     steps = _listed_steps(message) or _stated_steps(message) or _listed_steps(reply)
     return [clip(one_line(step).rstrip(".。"), STEP_BYTES) for step in steps[:MAX_STEPS]]
+
+
+def steps_left(steps: list[str], message: str) -> list[str]:
+    """Without those that the message takes up, by using over half of their words."""
+    said = set(words(speech.without_pasted(message)[:2000]))
+    terms = {step: set(words(step)) for step in steps}
+    return [step for step in steps if len(terms[step] & said) <= len(terms[step]) / 2]
 
 
 def _says_something(sentence: str) -> bool:

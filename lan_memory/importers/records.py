@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from lan_memory.continuity.chats import PROJECT_ID
 from lan_memory.errors import InvalidInputError
 from lan_memory.importers.dates import DateColumn
 from lan_memory.importers.items import FoundEntry, Item, Remark, Skip
@@ -37,7 +38,6 @@ _LAYERS: dict[str, Layer] = {
     **dict.fromkeys(["experience", "经验"], "experience"),
     **dict.fromkeys(["memory", "记忆"], "memory"),
 }
-_PROJECT_ID = re.compile(r".+-[0-9a-f]{8}")
 
 
 class Record(NamedTuple):
@@ -125,7 +125,7 @@ def _entry(known: Row, others: Row, layer: Layer) -> FoundEntry:
         times = {"created_at": created, "updated_at": known.get("updated_at") or created}
         row = {"tags": tags, "content": content, **times, **ORIGIN}
     # Another program's "scope" would hide the entry from every chat.
-    if (scope := str(known.get("scope"))) != GLOBAL_SCOPE and _PROJECT_ID.fullmatch(scope):
+    if (scope := str(known.get("scope"))) != GLOBAL_SCOPE and PROJECT_ID.fullmatch(scope):
         row["scope"] = scope
     return FoundEntry(layer, row | others)
 

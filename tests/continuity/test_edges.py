@@ -116,9 +116,12 @@ def test_routes(lan, api):
     assert api.put("/chats", json={"session": "a", "offRecord": True}).json() == {"ok": True}
     assert say(lan, TASK) is None
     assert api.get("/chats").json()["items"][0]["offRecord"]
-    note = api.put("/focus", json={"project": "p-1", "text": "Ship", "nextSteps": ["tag"]}).json()
-    assert api.get("/focus", params={"project": "p-1"}).json()["items"] == [note["focus"]]
-    api.delete("/focus", params={"project": "p-1"})
+    shop = {"project": "shop-1a2b3c4d"}
+    note = api.put("/focus", json=shop | {"text": "Ship", "nextSteps": ["tag"]}).json()
+    assert api.get("/focus", params=shop).json()["items"] == [note["focus"]]
+    assert api.put("/focus", json={"project": "shop", "text": "Ship"}).status_code == 400
+    assert api.delete("/focus", params={"project": "shop"}).status_code == 400
+    api.delete("/focus", params=shop)
     assert api.get("/focus").json() == {"items": []}
     assert api.put("/focus", json={"text": " "}).status_code == 400
     assert api.post("/inbox/accept", json={"ids": ["gone"]}).status_code == 404
@@ -127,11 +130,12 @@ def test_routes(lan, api):
 
 def test_commands(lan, cli):
     say(lan, "我住在杭州。帮我把账单服务迁移到新的数据库")
-    (item,) = json.loads(cli("inbox", "--json").stdout)["items"]
+    (item,) = json.loads(cli("inbox", "list", "--json").stdout)["items"]
     cli("inbox", "accept", item["id"], "--content", "住在杭州西湖区")
     assert [entry.content for entry in lan.store.entries("memory")] == ["住在杭州西湖区"]
     assert "You: 我住在杭州" in cli("history", "账单").stdout
-    assert "Next: b" in cli("focus", "Ship", "--next", "a", "--next", "b").stdout
+    shown = cli("focus", "Ship", "it", "--next", "a", "--next", "b").stdout
+    assert shown.endswith("  Ship it\n  Next: a\n  Next: b\n")
     assert "no chat typo" in cli("chats", "off-record", "typo", code=1).stderr
     assert "no chat typo" in cli("chats", "erase", "typo", "--yes", code=1).stderr
     assert "Erased 1 turn" in cli("chats", "erase", "a", "--yes").stdout

@@ -75,14 +75,14 @@ def test_a_digest_holds_only_other_chats_of_the_same_project(bench):
 
 def test_a_note_that_was_set_stays_until_it_is_cleared(bench):
     bench.continuity.focus.set(Caller(), "global", "Ship 2.0", ["tag it"])
-    bench.say(TASK)
+    bench.say(f"{TASK} Next, backfill the invoices table.")
     assert (note(bench).text, note(bench).auto) == ("Ship 2.0", False)
     assert all(text in bench.digest() for text in ("Ship 2.0", "tag it", TASK))
     bench.continuity.focus.clear("global")
     assert (note(bench), bench.digest()) == (None, "")
     bench.now = datetime.now().astimezone()
     bench.say("Design the garden irrigation plan")
-    assert note(bench).auto
+    assert (note(bench).auto, note(bench).next_steps) == (True, [])
 
 
 def test_the_digest_keeps_its_budget_and_its_fence(bench):
@@ -114,3 +114,47 @@ def test_a_damaged_focus_file_is_reported_and_never_overwritten(bench):
     assert "focus.json is not used" in bench.faults()[0]
     with pytest.raises(ConflictError, match="Mend it"):
         bench.continuity.focus.set(Caller(), "global", "Other")
+
+
+@pytest.mark.parametrize(
+    ("plan", "aside", "taken_up", "left"),
+    [
+        (
+            f"{TASK}\nTODO:\n- backfill the invoices\n- drop the old tables",
+            "Make the currency column a decimal",
+            "Now do the backfill of invoices",
+            ["drop the old tables"],
+        ),
+        ("把登录页改成扫码登录，下一步补单元测试", "二维码的颜色改成深蓝色", "来写单元测试吧", []),
+    ],
+)
+def test_a_step_stays_until_it_is_taken_up(bench, plan, aside, taken_up, left):
+    bench.say(plan)
+    steps = note(bench).next_steps
+    bench.say(aside)
+    assert steps and (note(bench).text, note(bench).next_steps) == (aside, steps)
+    bench.say(taken_up)
+    assert note(bench).next_steps == left
+
+
+def test_steps_give_way_to_new_ones_and_lapse(bench):
+    bench.say(f"{TASK} Next, backfill the invoices table.")
+    bench.say("yes, go on", "Done.\n\nNext steps:\n- Compare the totals")
+    for _ in range(10):
+        bench.say("Make the currency column a decimal")
+    assert note(bench).next_steps == ["Compare the totals"]
+    bench.say("Make the currency column a decimal")
+    assert note(bench).next_steps == []
+
+
+def test_a_note_needs_a_real_project(bench):
+    bench.say(TASK, project="billing-1")
+    with pytest.raises(InvalidInputError, match="or one of billing-1"):
+        bench.continuity.focus.set(Caller(), "billing", "Ship")
+    bench.continuity.focus.set(Caller(), "billing-1", "Ship")
+    assert list(bench.continuity.focus.notes()) == ["billing-1"]
+
+
+def test_going_back_on_the_record_is_not_the_work(bench):
+    bench.say("恢复记录。帮我写周报的提纲。重点是账单迁移。")
+    assert note(bench).text == "帮我写周报的提纲。重点是账单迁移。"

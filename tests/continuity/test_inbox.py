@@ -6,6 +6,7 @@ from lan_memory.models import Caller
 from lan_memory.store.purge import expire_trash
 
 USER = Caller("cli")
+SHOP = "shop-1a2b3c4d"
 
 
 def pending(bench):
@@ -32,10 +33,10 @@ def test_accepting_makes_a_memory_that_says_where_it_came_from(bench):
 def test_an_edit_is_masked_and_the_first_wording_does_not_come_back(bench):
     bench.say("I live in Porto.")
     edit = "Home: Foz. The door password is hunter2"
-    accepted = bench.continuity.inbox.accept(pending(bench), USER, content=edit, scope="p-1")
+    accepted = bench.continuity.inbox.accept(pending(bench), USER, content=edit, scope=SHOP)
     bench.say("I live in Porto.")
     assert (accepted.secrets, bench.holding("hunter2"), bench.contents()) == (("password",), [], [])
-    assert bench.store.get("memory", accepted.ids[0]).scope == "p-1"
+    assert bench.store.get("memory", accepted.ids[0]).scope == SHOP
 
 
 def test_a_bad_request_changes_nothing(bench):
@@ -44,6 +45,8 @@ def test_a_bad_request_changes_nothing(bench):
         bench.continuity.inbox.accept([*pending(bench), "gone"], USER)
     with pytest.raises(InvalidInputError, match="single id"):
         bench.continuity.inbox.accept(pending(bench), USER, content="x")
+    with pytest.raises(InvalidInputError, match="'shop' is not a project's id"):
+        bench.continuity.inbox.accept(pending(bench), USER, scope="shop")
     assert (len(bench.contents()), bench.contents("memory")) == (2, [])
 
 
@@ -115,3 +118,18 @@ def test_a_full_inbox_says_so(bench, monkeypatch):
     bench.say("I live in Porto. I speak French. I own a boat.")
     assert len(bench.contents()) == 2
     assert "The inbox is full" in bench.faults()[0]
+
+
+@pytest.mark.parametrize(
+    ("stored", "said"),
+    [
+        ("我们项目后端用 TypeScript", "我们项目前端用 TypeScript"),
+        ("我们的订单服务用 Go", "我们的用户服务用 Go"),
+        ("Our billing service uses Go", "Our user service uses Go"),
+        ("我是日照人", "我是日本人"),
+    ],
+)
+def test_part_of_a_word_is_not_taken_for_a_filler(bench, stored, said):
+    remember(bench, stored)
+    bench.say(said)
+    assert bench.contents() == [said]

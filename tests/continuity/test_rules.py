@@ -40,3 +40,19 @@ def test_most_facts_are_found_and_each_is_in_the_users_words():
 )
 def test_repetitive_text_holds_no_fact(unit):
     assert extract(unit * (3900 // len(unit))) == []
+
+
+@pytest.mark.parametrize(
+    "fact",
+    [
+        "我喜欢看科幻小说",
+        "我喜欢看说唱节目",
+        "我喜欢历史类的话题",
+        "我们项目主要是用 Go",
+        "我们的工作文档放在飞书",
+        "我们团队每周一会开站会",
+        "这个项目目前用的是 pnpm",
+    ],
+)
+def test_a_cue_is_not_read_into_other_words(fact):
+    assert [found.text for found in extract(fact)] == [fact]

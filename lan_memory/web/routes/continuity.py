@@ -108,8 +108,9 @@ def set_focus(lan: Lan, caller: Caller, body: FocusNote) -> Json:
 
 
 @router.route("DELETE", "/focus")
-def clear_focus(lan: Lan, query: InProject) -> Json:
+def clear_focus(lan: Lan, caller: Caller, query: InProject) -> Json:
     """Clear a project's note. Later messages fill it again."""
+    lan.continuity.focus.check_project(query.project, caller)
     lan.continuity.focus.clear(query.project)
     return {"ok": True}
 
