@@ -5,12 +5,15 @@ import os
 import pkgutil
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from cyclopts import App, Group, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter, UnknownOptionError, UnusedCliTokensError
 
 from lan_memory.errors import LanError
 from lan_memory.resources import version
+
+if TYPE_CHECKING:
+    from rich.text import Text
 
 # Group, then each command's "module:function" under `lan_memory.cli`.
 COMMANDS = {
@@ -72,6 +75,7 @@ def build_app(only: str | None = None) -> App:
         version=version,
         default_parameter=Parameter(negative=()),
         result_action="return_value",
+        error_formatter=_usage_error,
     )
     is_known = any(only in commands for commands in COMMANDS.values())
     for order, (title, commands) in enumerate(COMMANDS.items()):
@@ -82,6 +86,21 @@ def build_app(only: str | None = None) -> App:
                 app[name].group = group
     app.meta.default(_read_flags)
     return app
+
+
+def _usage_error(error: CycloptsError) -> "Text":
+    from rich.text import Text
+
+    cause = str(error)
+    if isinstance(error, UnusedCliTokensError):
+        extra = " ".join(error.unused_tokens or [])
+        cause = f'"{extra}" is more than the command takes. Put quotes around text with spaces.'
+    elif isinstance(error, UnknownOptionError) and " " in (
+        error.token.keyword or error.token.value
+    ):
+        cause = "That is not an option. Put -- before text that starts with a hyphen."
+    command = " ".join(["lan-memory", *(error.command_chain or ()), "--help"])
+    return Text(f"lan-memory: {cause} See `{command}`.")
 
 
 def _read_flags(

@@ -42,6 +42,8 @@ def undo(operation: str | None = None, /, *, as_json: AsJson = False) -> None:
     say(f'Undid "{undone.action}": {counted(len(undone.reverted), "change", "changes")} reverted.')
     reverted = [replace(c, before=c.after, after=c.before) for c in undone.reverted[:_SHOWN]]
     say(*map(_change_line, reverted))
+    if more := len(undone.reverted) - len(reverted):
+        say(f"  and {more:,} more")
     if undone.kept:
         say("Left alone, because it was changed again since:", *map(_change_line, undone.kept))
     say(*filter(None, [undone.note]))

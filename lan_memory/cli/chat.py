@@ -10,6 +10,8 @@ from lan_memory.lan import Lan
 from lan_memory.models import Row
 from lan_memory.mood import Mood, parse_reply
 
+_HELP = "/new starts another chat; /exit leaves."
+
 
 class Terminal:
     """Prints a reply as it streams, with its mood as a card in place of the raw block."""
@@ -95,6 +97,8 @@ def chat(message: str | None = None, /) -> None:
                 if line == "/new":
                     conversation = Conversation(lan, model, caller(), terminal)
                     terminal.notice("A new chat begins.")
+                elif line == "/help":
+                    terminal.notice(_HELP)
                 elif line:
                     conversation.send(line)
             except KeyboardInterrupt:
@@ -111,7 +115,7 @@ def _introduce(lan: Lan, model_name: str, session: str, terminal: Terminal) -> N
         with suppress(ImportError):  # Windows has none, and its console edits lines by itself.
             import readline  # noqa: F401 - importing it gives `input` line editing
         persona = lan.personas.active(session)
-        terminal.notice(f"{persona.name}, on {model_name}. /new starts another chat; /exit leaves.")
+        terminal.notice(f"{persona.name}, on {model_name}. {_HELP}")
         terminal.message(persona.greeting)
 
 

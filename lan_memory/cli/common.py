@@ -4,7 +4,6 @@ import json
 import re
 import sys
 from collections.abc import Iterable
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +11,7 @@ from cyclopts import Parameter
 
 from lan_memory.errors import InvalidInputError
 from lan_memory.lan import Lan
-from lan_memory.models import GLOBAL_SCOPE, Caller, Entry, epoch_seconds, project_id
+from lan_memory.models import GLOBAL_SCOPE, Caller, Entry, local_moment, project_id
 
 AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
 Yes = Annotated[bool, Parameter(name=["--yes", "-y"], help="Do not ask first.")]
@@ -69,8 +68,8 @@ def show_entries(entries: Iterable[Entry]) -> None:
 
 
 def local_time(stamp: str) -> str:
-    seconds = epoch_seconds(stamp)
-    return stamp if seconds is None else f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M}"
+    moment = local_moment(stamp)
+    return f"{moment:%Y-%m-%d %H:%M}" if moment else stamp
 
 
 def counted(count: int, one: str = "entry", many: str = "entries") -> str:

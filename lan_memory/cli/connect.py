@@ -12,7 +12,8 @@ from lan_memory.cli.mcp import remote_lan
 from lan_memory.connect import NAME, Connection, known_apps, server_entry
 from lan_memory.connect.connection import SKILL
 from lan_memory.connect.entry import TOKEN_VARIABLE
-from lan_memory.dsh.environment import is_temporary
+from lan_memory.dsh.environment import copy_environment, planned_python
+from lan_memory.dsh.home import Home
 from lan_memory.errors import InvalidInputError, LanError
 from lan_memory.models import Row
 from lan_memory.settings.config import default_data_dir
@@ -50,17 +51,17 @@ def connect(
     if undo:
         return _undo(connections, dry_run)
     variables = _variables(url, token)
-    if is_temporary(Path(sys.prefix)):
-        warn(
-            f"Warning: Lan runs from a temporary place, {sys.prefix}, and apps lose it when that "
-            "is deleted. Install Lan for good with `uv tool install`, then connect again."
-        )
+    python, doubt = planned_python(Home.configured().apps_python_copy)
+    if doubt:
+        warn(f"Warning: {doubt}")
     if connections:
-        return _connect(connections, variables, dry_run, yes)
+        return _connect(connections, variables, python, dry_run, yes)
+    if not dry_run:
+        _make_lasting(python)
     if not apps:
         warn("Claude Desktop, Claude Code, Cursor and Codex were not found. Nothing was changed.")
     warn("Add this to your app's MCP settings:")
-    print_json({"mcpServers": {NAME: server_entry(variables)}})
+    print_json({"mcpServers": {NAME: server_entry(variables, python=python)}})
     warn(f"If the app uses skills, copy {SKILL} into a skill folder named {NAME}.")
     return 0
 
@@ -79,15 +80,35 @@ def _variables(url: str | None, token: str | None) -> dict[str, str]:
 
 
 def _connect(
-    connections: Sequence[Connection], variables: Mapping[str, str], dry_run: bool, yes: bool
+    connections: Sequence[Connection],
+    variables: Mapping[str, str],
+    python: Path,
+    dry_run: bool,
+    yes: bool,
 ) -> int:
-    entries = {each: server_entry(variables, each.app) for each in connections}
+    entries = {each: server_entry(variables, each.app, python) for each in connections}
     pending, failed = _each(connections, lambda each: _preview(each, entries[each]))
-    if pending and not dry_run:
+    if dry_run or (failed and not pending):
+        return int(failed)
+    if pending:
         confirm(f"Connect {', '.join(each.app.title for each in pending)}?", yes)
+    _make_lasting(python)  # With nothing pending too: that is how the copy is upgraded.
+    if pending:
         failed |= _each(pending, lambda each: _apply(each, entries[each]))[1]
         say("`lan-memory connect --undo` takes Lan out again.")
     return int(failed)
+
+
+def _make_lasting(python: Path) -> None:
+    if python == Path(sys.executable):
+        return
+    folder = Home.configured().apps_python_copy
+    warn(f"Lan runs from a temporary place. Copying it to {folder}, for the apps to start.")
+    if fault := copy_environment(folder):
+        raise LanError(
+            f"The copy cannot run Lan ({fault}). No app's file was changed. Install Lan for good "
+            "with `uv tool install`, then connect again."
+        )
 
 
 def _preview(connection: Connection, entry: Row) -> bool:
@@ -112,6 +133,9 @@ def _undo(connections: Sequence[Connection], dry_run: bool) -> int:
     undone, failed = _each(connections, partial(_take_out, dry_run=dry_run))
     if not undone and not failed:
         say("No app has an entry that `lan-memory connect` wrote. Nothing was changed.")
+    # An entry that was pasted into another app may name it, so it is not ours to delete.
+    if undone and not dry_run and (copy := Home.configured().apps_python_copy).exists():
+        say(f"Once no app uses Lan, you can delete {copy}.")
     return int(failed)
 
 

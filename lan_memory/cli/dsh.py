@@ -5,7 +5,7 @@ import os
 from lan_memory.cli.common import say, warn
 from lan_memory.dsh import installer
 from lan_memory.dsh.home import Home
-from lan_memory.errors import InvalidInputError
+from lan_memory.errors import InvalidInputError, LanError
 from lan_memory.settings.config import default_data_dir
 
 
@@ -32,6 +32,8 @@ def install(*, url: str | None = None, token: str | None = None) -> None:
         say(f"  Python: {done.launch.python} (if you delete or move it, install again)")
     say("Restart DSH. Lan's page is under Settings → Lan.")
     warn(*(f"Warning: {warning}" for warning in done.warnings))
+    if url:
+        _try_remote(url, done.launch.token)
 
 
 def uninstall() -> None:
@@ -44,3 +46,13 @@ def uninstall() -> None:
     else:
         say(f"Lan is not installed in {home.root}.")
     warn(*(f"Warning: {warning}" for warning in done.warnings))
+
+
+def _try_remote(url: str, token: str | None) -> None:
+    """Only a warning: the server may not be up yet, and DSH has its own trusted certificates."""
+    from lan_memory.mcp.sources import RemoteLan
+
+    try:
+        RemoteLan(url, token).briefing()
+    except LanError as error:
+        warn(f"Warning: {error}")

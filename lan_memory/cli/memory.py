@@ -158,14 +158,14 @@ def forget(
             warn(*map(entry_line, gone.matches))
             confirm(f"Move these {len(gone.matches)} entries to the trash?", yes)
             gone = lan.memories.forget(layer, keyword, caller(), confirmed=True)
+        if not gone.matches and not as_json:
+            raise _no_match(lan, layer, keyword)
     if as_json:
         items = [entry.as_row() for entry in gone.matches]
         print_json({"removed": len(items), "items": items, "operation": gone.operation})
-    elif gone.matches:
+    else:
         say(f"Moved {counted(len(gone.matches))} to the trash; `lan-memory undo` reverts that.")
         show_entries(gone.matches)
-    else:
-        raise NotFoundError(f"Nothing in the {layer} layer matches. `lan-memory list` shows it.")
 
 
 def unpin(*words: str, yes: Yes = False, as_json: AsJson = False) -> None:
@@ -177,6 +177,14 @@ def unpin(*words: str, yes: Yes = False, as_json: AsJson = False) -> None:
         A pin's key, or whole words to look for.
     """
     forget(*words, layer="pinned", yes=yes, as_json=as_json)
+
+
+def _no_match(lan: Lan, layer: MemoryLayer, keyword: str) -> NotFoundError:
+    remedy = "`lan-memory list` shows it."
+    for other in MEMORY_LAYERS:
+        if lan.memories.matching(other, keyword, caller()):
+            remedy = f"Something in {other} does: use `lan-memory forget --layer {other}`."
+    return NotFoundError(f"Nothing in the {layer} layer matches. {remedy}")
 
 
 def _report(lan: Lan, verb: str, saved: Saved, as_json: bool) -> None:

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from lan_memory.importers.importer import Progress
     from lan_memory.importers.report import Report
 
+# JSONL under such a name would not open in the program that the user has in mind.
+_OTHER_FORMATS = (".csv", ".tsv", ".xls", ".xlsx", ".doc", ".docx", ".pdf", ".html", ".zip", ".gz")
+
 
 def import_path(
     path: Path, /, *, yes: Yes = False, dry_run: bool = False, as_json: AsJson = False
@@ -80,7 +83,7 @@ def export(
         Leave the history of chats out.
     """
     target = output.expanduser().absolute() if output else None
-    form = form or ("markdown" if target and target.suffix.lower() == ".md" else "jsonl")
+    form = form or _form_named_by(target)
     with open_lan() as lan:
         if target:
             _check_target(target, lan.data_dir, yes)
@@ -94,6 +97,13 @@ def export(
             sys.stdout.buffer.writelines(chunks)
             sys.stdout.flush()
         warn(*(f"The export may be incomplete. {fault}" for fault in lan.store.faults()))
+
+
+def _form_named_by(target: Path | None) -> Literal["jsonl", "markdown"]:
+    suffix = target.suffix.lower() if target else ""
+    if suffix in _OTHER_FORMATS:
+        raise InvalidInputError(f"Lan does not export {suffix} files. Name a .jsonl or .md file.")
+    return "markdown" if suffix in (".md", ".markdown") else "jsonl"
 
 
 def _check_target(target: Path, data_dir: Path, yes: bool) -> None:

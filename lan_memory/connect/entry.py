@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 
 from lan_memory.connect.apps import App
 from lan_memory.models import Row
@@ -14,10 +15,12 @@ _SHOWN_VARIABLES = ("DSH_LAN_DATA_DIR", "DSH_LAN_URL", "SSL_CERT_FILE")
 _START = ["-P", "-m", "lan_memory", "mcp"]
 
 
-def server_entry(variables: Mapping[str, str], app: App | None = None) -> Row:
+def server_entry(
+    variables: Mapping[str, str], app: App | None = None, python: Path | None = None
+) -> Row:
     """The interpreter's whole path, because a desktop app does not have the shell's PATH."""
     arguments = [*_START, "--app", app.id, *app.arguments] if app else list(_START)
-    entry = {"command": sys.executable, "args": arguments, "env": dict(variables)}
+    entry = {"command": str(python or sys.executable), "args": arguments, "env": dict(variables)}
     return (app.fields if app else {}) | entry
 
 

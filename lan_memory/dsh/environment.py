@@ -1,4 +1,4 @@
-"""The Python that DSH will start. It must outlive the command that installs Lan."""
+"""The Python that DSH or an app will start. It must outlive the command that names it."""
 
 import os
 import shutil
@@ -14,7 +14,10 @@ from lan_memory.store.files import explained
 
 _CHECK_SECONDS = 120
 _CHECK = "import lan_memory.lan, starlette, uvicorn"
-_KEEP_IT = "Install Lan for good with `uv tool install`, then run `lan-memory install` again."
+_DOUBT = (
+    f"Lan runs from a temporary place, {sys.executable}, and cannot survive its deletion. "
+    "Install Lan for good with `uv tool install`, then run this command again."
+)
 
 
 def lasting_python(own_folder: Path) -> tuple[Path, str | None]:
@@ -22,17 +25,21 @@ def lasting_python(own_folder: Path) -> tuple[Path, str | None]:
 
     A temporary environment, such as that of `uvx`, is copied to `own_folder`.
     """
+    python, doubt = planned_python(own_folder)
+    if python != Path(sys.executable) and copy_environment(own_folder) is not None:
+        return Path(sys.executable), _DOUBT
+    return python, doubt
+
+
+def planned_python(own_folder: Path) -> tuple[Path, str | None]:
+    """As `lasting_python`, but nothing is written: a copy has yet to be made."""
     current, package = Path(sys.executable), Path(lan_memory.__file__).resolve()
     prefix = Path(sys.prefix).resolve()
     if prefix == own_folder.resolve() or not (is_temporary(prefix) or is_temporary(package.parent)):
         return current, None
     if package.is_relative_to(prefix) and not is_temporary(Path(sys.base_prefix)):
-        python = _copy_environment(own_folder)
-        if start_fault(python) is None:
-            return python, None
-    return current, (
-        f"Lan runs from a temporary place, {current}, and cannot survive its deletion. {_KEEP_IT}"
-    )
+        return _python_in(own_folder), None
+    return current, _DOUBT
 
 
 def is_temporary(folder: Path) -> bool:
@@ -67,15 +74,24 @@ def remove_copy(folder: Path) -> None:
             shutil.rmtree(folder)
 
 
-def _copy_environment(folder: Path) -> Path:
+def copy_environment(folder: Path) -> str | None:
+    """Returns why the copy cannot run Lan, if it cannot."""
     remove_copy(folder)
-    paths = sysconfig.get_paths("venv", {"base": str(folder), "platbase": str(folder)})
+    packages = _paths_in(folder)["purelib"]
     with explained("write", folder):
         venv.create(folder, symlinks=os.name != "nt")
         shutil.copytree(
-            sysconfig.get_path("purelib"), paths["purelib"], copy_function=_link, dirs_exist_ok=True
+            sysconfig.get_path("purelib"), packages, copy_function=_link, dirs_exist_ok=True
         )
-    return Path(paths["scripts"], "python.exe" if os.name == "nt" else "python")
+    return start_fault(_python_in(folder))
+
+
+def _python_in(folder: Path) -> Path:
+    return Path(_paths_in(folder)["scripts"], "python.exe" if os.name == "nt" else "python")
+
+
+def _paths_in(folder: Path) -> dict[str, str]:
+    return sysconfig.get_paths("venv", {"base": str(folder), "platbase": str(folder)})
 
 
 def _link(source: str, target: str) -> None:

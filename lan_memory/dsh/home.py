@@ -31,6 +31,11 @@ class Home:
         return self.root / "lan-memory-python"
 
     @property
+    def apps_python_copy(self) -> Path:
+        """Apart from DSH's, so that `uninstall` does not break the connected apps."""
+        return self.root / "lan-memory-apps-python"
+
+    @property
     def patch_file(self) -> Path:
         """Applies to every profile, those made later too."""
         return self.root / "cordis.patch.yml"

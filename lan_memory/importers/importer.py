@@ -61,7 +61,7 @@ class Importer:
             plan.finish(proposals)
             if not plan.recognised:
                 causes = plan.report.examples.get("unreadable", [])
-                raise nothing_recognised(name, "".join(causes[:1]))
+                raise nothing_recognised(name, causes[0] if causes else "it holds no entries")
             self._describe(plan)
         except BaseException:
             plan.discard()

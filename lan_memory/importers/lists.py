@@ -68,7 +68,7 @@ def _read_json(source: Source, text: str) -> Iterator[Item]:
         elif isinstance(value, dict):
             records.append(Record(place, value))
         else:
-            yield Skip("unreadable", f"{place}: not a JSON object or string")
+            yield Skip("unreadable", f"{place}: not a valid JSON object or string")
     layer: Layer = "experience" if source.path.stem.lower() == "experience" else "memory"
     yield from to_entries(records, layer, keep_others=True)
 

@@ -41,7 +41,7 @@ def test_the_command_runs_tools_and_shows_the_mood_apart(cli, lan, model):
 
     shown = cli(
         *("--model", "openai/x", "--api-base", model.url, "chat"),
-        stdin="叫我小满\n\n/new\n我叫什么？\n",
+        stdin="叫我小满\n\n/help\n/new\n我叫什么？\n",
     )
 
     assert shown.stdout == "哼，记下了。\ufffd[2J\n小满。\n"

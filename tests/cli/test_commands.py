@@ -7,6 +7,9 @@ import httpx2
 import pytest
 
 from lan_memory import Caller
+from lan_memory.cli.dsh import install
+from lan_memory.cli.memory import forget
+from lan_memory.errors import NotFoundError
 from lan_memory.memory import Fields
 from lan_memory.web.endpoint import PREFIX
 from tests.support.entries import add_many, contents, remember
@@ -90,3 +93,21 @@ def test_what_would_be_ignored_or_is_too_large_is_refused(cli, lan):
     assert "MiB" in cli("tool", "lan_list", "stdin", stdin=" " * 2**22, code=1).stderr
     assert cli("restore", "x" * 5000, code=1).stderr.startswith("lan-memory: ")
     assert "Left out of pins" in cli("prompt").stderr
+
+
+def test_a_slip_is_answered_with_what_to_type(cli, tmp_path):
+    assert "Put quotes around" in cli("edit", "ID", "two", "words", code=2, COLUMNS="200").stderr
+    assert "Put -- before" in cli("remember", "- tea", code=2, COLUMNS="200").stderr
+    assert "Name a .jsonl or .md" in cli("export", "all.csv", code=1).stderr
+    assert not (tmp_path / "all.csv").exists()
+
+
+def test_forget_names_the_layer_that_has_the_words(lan):
+    lan.call("lan_pin", {"content": "No peanuts", "tag": "diet"})
+    with pytest.raises(NotFoundError, match="--layer pinned"):
+        forget("peanuts")
+
+
+def test_install_warns_of_a_server_that_refuses_the_token(server, capsys):
+    install(url=server.url, token="wrong")
+    assert "refused the token" in capsys.readouterr().err

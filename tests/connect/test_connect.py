@@ -10,10 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from mcp import StdioServerParameters
 
+from lan_memory.cli import connect as command
 from lan_memory.connect import NAME, Connection, known_apps, server_entry
 from lan_memory.connect.connection import SKILL
 from lan_memory.connect.documents import JsonDocument, put_entry
-from lan_memory.errors import InvalidInputError
+from lan_memory.dsh.home import Home
+from lan_memory.errors import InvalidInputError, LanError
 from lan_memory.tools import TOOLS
 from tests.conftest import TOKEN
 from tests.support.mcp_client import connected
@@ -225,3 +227,20 @@ def test_a_lan_elsewhere_is_tried_first_and_its_token_not_shown(cli, server):
 def test_the_skill_names_only_real_tools():
     named = set(re.findall(r"lan_[a-z_]+", SKILL.read_text("utf-8")))
     assert named and named <= {tool.name for tool in TOOLS}
+
+
+@pytest.mark.parametrize("fault", [None, "no such module"])
+def test_a_temporary_python_is_copied_once_the_user_agrees(monkeypatch, fault):
+    folder, copies = Home.configured().apps_python_copy, []
+    monkeypatch.setattr(command, "planned_python", lambda own: (own / "python", None))
+    monkeypatch.setattr(command, "copy_environment", lambda own: copies.append(own) or fault)
+    each = connection("cursor")
+    command.connect("cursor", dry_run=True)
+    assert copies == []
+    if fault:
+        with pytest.raises(LanError, match=fault):
+            command.connect("cursor", yes=True)
+        assert each.entry() is None
+    else:
+        assert command.connect("cursor", yes=True) == command.connect("cursor") == 0
+        assert (each.entry()["command"], copies) == (str(folder / "python"), [folder] * 2)
