@@ -1,10 +1,9 @@
 """A recalled entry, with the reasons for its score."""
 
 from dataclasses import dataclass
-from datetime import date
 from typing import Any
 
-from lan_memory.models import Entry, Row, epoch_seconds, well_formed
+from lan_memory.models import Entry, Row, local_moment, well_formed
 from lan_memory.recall.query import Word
 from lan_memory.recall.ranking import Scored
 from lan_memory.text.tokens import index_terms
@@ -91,8 +90,5 @@ def _spelled(words: list[Word]) -> list[str]:
 
 
 def _local_day(stamp: str) -> str:
-    seconds = epoch_seconds(stamp)
-    try:
-        return "" if seconds is None else date.fromtimestamp(seconds).isoformat()
-    except (ValueError, OverflowError, OSError):  # A year that the system's clock cannot reach.
-        return ""
+    moment = local_moment(stamp)
+    return moment.date().isoformat() if moment else ""

@@ -23,7 +23,6 @@ _PIECE = re.compile(rf"([{_UNSPACED}]+)|((?:{_LETTER}|\b['.-]\b|_)+(?:\+\+|#(?!\
 _WORD_PART = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\d_.'A-Z-]+|[A-Z]|\d+")
 _CLITIC = re.compile(r"(?:^\w+n't|'(?:s|m|d|re|ve|ll))$", re.IGNORECASE)
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)$")
-_LANGUAGE_SUFFIX = re.compile(r"\+\+|#(?!\w)")  # C++ and C# are not C.
 _UNACCENTED = dict(zip("øØłŁđĐıёЁ’妳著", "oOlLdDiеЕ'你着", strict=True))
 
 
@@ -120,23 +119,3 @@ def _stem(word: str) -> str:
 def english_stems(words: list[str]) -> list[str]:
     """`word_terms` for a list of plain lower-case words, at a fraction of its cost."""
     return list(Stemmer.Stemmer("english", 0).stemWords([BASE_FORMS.get(w, w) for w in words]))
-
-
-def contains_keyword(text: str, keyword: str) -> bool:
-    """Whether the keyword occurs, in any case: as whole words, or anywhere in unspaced scripts."""
-    text, keyword = (" ".join(normalize(value).split()) for value in (text, keyword))
-    start = text.find(keyword) if keyword else -1
-    while start >= 0:
-        end = start + len(keyword)
-        cut_before = _is_word_char(keyword[0]) and _is_word_char(text[start - 1 : start])
-        cut_after = _is_word_char(keyword[-1]) and (
-            _is_word_char(text[end : end + 1]) or _LANGUAGE_SUFFIX.match(text, end)
-        )
-        if not cut_before and not cut_after:
-            return True
-        start = text.find(keyword, start + 1)
-    return False
-
-
-def _is_word_char(char: str) -> bool:
-    return (char.isalnum() or char == "_") and not is_unspaced(char)

@@ -1,7 +1,7 @@
 """A real Chromium. Without one these tests fail: a skipped test of the page would prove nothing."""
 
 import os
-from pathlib import Path
+import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -11,7 +11,12 @@ from tests.client_ui.screen import PATIENCE_MS, Screen
 from tests.conftest import TOKEN
 from tests.support.scripted_model import ScriptedModel
 
-CHROMIUM = Path(os.environ.get("CHROMIUM", "/usr/bin/chromium"))
+# The headless shell opens a page for much less than the whole browser does.
+CHROMIUM = (
+    os.environ.get("CHROMIUM")
+    or shutil.which("chromium-headless-shell")
+    or shutil.which("chromium")
+)
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -19,7 +24,7 @@ expect.set_options(timeout=PATIENCE_MS)
 # Not for the whole session: Playwright holds the thread's event loop, which other tests need.
 @pytest.fixture(scope="module")
 def browser():
-    assert CHROMIUM.exists(), f"Install Chromium at {CHROMIUM}, or set CHROMIUM to its path."
+    assert CHROMIUM, "Install Chromium, or set CHROMIUM to its path."
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM)
 

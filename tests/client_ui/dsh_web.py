@@ -2,11 +2,13 @@
 
 import re
 from collections import deque
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+from playwright.sync_api import TimeoutError as TimedOut
 from playwright.sync_api import expect
 
 from tests.client_ui.screen import PATIENCE_MS, Screen
+from tests.support.dsh import wait_until
 from tests.support.scripted_model import Reply, ScriptedModel
 
 
@@ -16,12 +18,20 @@ class Host:
         self.cards = page.locator(".lan-mood")
 
     def say(self, message, *replies):
+        self.replies.clear()
         self.replies.extend(replies)
         finished = self.page.locator("[data-turn-tail]")
         before = finished.count()
-        self.page.get_by_role("textbox", name=re.compile("^(?!Search|Choose)")).fill(message)
-        self.page.get_by_role("button", name="Send message").click()
+        wait_until(lambda: len(self.replies) < len(replies) or self._send(message), seconds=120)
         expect(finished).to_have_count(before + 1)
+
+    def _send(self, message):
+        """While a chat is still opening, the host may swap its composer and drop the text."""
+        self.page.get_by_role("textbox", name=re.compile("^(?!Search|Choose)")).fill(message)
+        with suppress(TimedOut):
+            self.page.get_by_role("button", name="Send message").click(timeout=10_000)
+            return True
+        return False
 
     def open_settings(self):
         self.page.get_by_role("button", name="Account menu").click()

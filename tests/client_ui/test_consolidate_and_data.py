@@ -51,7 +51,7 @@ def test_held_changes_are_accepted_edited_and_rejected(model, visit, lan):
         "merges": [{"ids": ["m2", "m3"], "content": "I drink green tea"}],
         "supersedes": [{"old": "m0", "new": "m1"}, {"old": "m4", "new": "m5"}],
     }
-    model.enqueue(*[Reply(json.dumps(answer))] * 3)
+    model.fallback = lambda _request: Reply(json.dumps(answer))
     screen = visit("Consolidate")
     screen.press("Consolidate now")
     merge = screen.item("green tea", WAITING)
@@ -76,7 +76,7 @@ def test_held_changes_are_accepted_edited_and_rejected(model, visit, lan):
 
 def test_a_run_shows_its_progress_and_can_be_cancelled(model, visit, lan):
     store(lan, "I live in Porto", "I live in Graz now")
-    model.enqueue(Reply(" " * 4000 + "{}", chunk_delay=0.2))
+    model.fallback = lambda _request: Reply(" " * 4000 + "{}", chunk_delay=0.2)
     screen = visit("Consolidate")
     screen.press("Consolidate now")
     expect(screen.role("progressbar", "Asking the model…")).to_be_visible()

@@ -40,7 +40,8 @@ def running_host(browser, tmp_path_factory):
 def host(running_host):
     """In a new chat."""
     page = running_host.page
-    page.get_by_role("button", name="New session").last.click()
+    if page.locator("[data-turn-tail]").count():
+        page.get_by_role("button", name="New session").last.click()
     expect(page.locator("[data-turn-tail]")).to_have_count(0)
     yield running_host
     if page.get_by_role("dialog", name="Settings").count():
@@ -88,9 +89,8 @@ def test_on_a_phone_the_section_takes_the_whole_dialog(host):
     finally:
         host.page.set_viewport_size({"width": 1200, "height": 800})
     host.open_settings()
-    expect(
-        host.page.get_by_text("Appearance")
-    ).to_be_visible()  # So the other sections are in reach.
+    other_section = host.page.get_by_text("Appearance")
+    expect(other_section).to_be_visible()
 
 
 def test_a_file_goes_in_and_out_through_the_host(host):
@@ -185,6 +185,7 @@ def test_a_fault_in_our_code_leaves_the_host_working(host):
     finally:
         page.unroute_all()
         page.reload()
+        expect(page.locator("[data-turn-tail]")).to_have_count(1)
 
 
 def test_the_section_follows_the_hosts_theme_and_language(host):

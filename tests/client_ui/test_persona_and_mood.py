@@ -101,7 +101,7 @@ def test_try_explains_the_prompt_without_a_model(visit, lan):
 
 
 def test_try_sends_the_draft_to_the_model_and_stores_nothing(model, visit, lan):
-    model.enqueue(Reply(mood_block("Amused") + MARKUP))
+    model.fallback = lambda _request: Reply(mood_block("Amused") + MARKUP)
     screen = open_editor(visit, lan)
     screen.field("SOUL").fill("You are a draft.")
     screen.field("A message to try").fill("Hello")

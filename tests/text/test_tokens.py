@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lan_memory.text.tokens import contains_keyword, index_terms, normalize
+from lan_memory.text.tokens import index_terms, normalize
 
 
 @pytest.mark.parametrize(
@@ -55,25 +55,6 @@ def test_terms_hold_no_query_syntax(text):
 
 def test_normalize_folds_width_case_accents_and_script():
     assert normalize("ＣＡＦÉ Straße 軟體") == "cafe strasse 软体"
-
-
-@pytest.mark.parametrize(
-    ("text", "keyword", "found"),
-    [
-        ("The Cat sleeps", "cat", True),
-        ("education", "cat", False),
-        ("education of a cat", "cat", True),
-        ("升级redis后重启", "redis", True),
-        ("我對花生過敏", "过敏", True),
-        ("green\n tea", "green tea", True),
-        ("likes C++", "c++", True),
-        ("likes C++", "c", False),
-        ("room 1203", "12", False),
-        ("anything", " ", False),
-    ],
-)
-def test_keywords_match_whole_words(text, keyword, found):
-    assert contains_keyword(text, keyword) is found
 
 
 def test_the_chinese_converter_loads_only_for_chinese():
