@@ -2,6 +2,6 @@
 
 from lan_memory.errors import LanError
 from lan_memory.lan import Lan
-from lan_memory.models import Caller
+from lan_memory.models import Caller, project_id
 
-__all__ = ["Caller", "Lan", "LanError"]
+__all__ = ["Caller", "Lan", "LanError", "project_id"]

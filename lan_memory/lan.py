@@ -107,7 +107,7 @@ class Lan:
         caller: Caller,
         turn_id: str | int | None,
         user_text: str,
-        replies: Sequence[str],
+        replies: str | Sequence[str],
         seq: int | None = None,
         tool_calls: Sequence[Mapping[str, Any]] = (),
     ) -> Turn | None:
@@ -117,6 +117,7 @@ class Lan:
         """
         if caller.subagent:
             return None
+        replies = [replies] if isinstance(replies, str) else replies
         final_reply = replies[-1] if replies else ""
         turn = self.continuity.capture(caller, turn_id, user_text, final_reply, tool_calls)
         if turn:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import secrets
 import string
 import sys
@@ -21,6 +22,7 @@ Layer = Literal["pinned", "memory", "experience", "inbox"]
 MEMORY_LAYERS: tuple[MemoryLayer, ...] = ("pinned", "memory", "experience")
 Row = dict[str, Any]
 GLOBAL_SCOPE = "global"
+PROJECT_ID = re.compile(r".+-[0-9a-f]{8}")
 MAX_ID_CHARACTERS = 1000
 MAX_PATH_CHARACTERS = 4096
 

@@ -1,6 +1,5 @@
 """Every test gets its own home and data directory, and none of the developer's settings."""
 
-import gc
 import os
 import shutil
 import subprocess
@@ -18,8 +17,6 @@ from lan_memory.web.server import Server
 
 LEGACY_STORE = Path(__file__).parent / "data" / "legacy-store"
 TOKEN = "token-of-the-test-server"
-
-gc.set_threshold(50_000)  # At the default, collections take a third of the time to import litellm.
 
 settings.register_profile(
     "seeded",

@@ -53,6 +53,12 @@ function backupItem({ name, kind, createdAt, bytes }) {
     await done(t("Restored."), await api.post("backups/restore", { name }));
   }
 
-  const facts = [h("span", { title: name }, time), badge(named(KINDS, kind)), formatSize(bytes)];
+  const facts = [
+    h("span", { title: name }, time),
+    badge(named(KINDS, kind)),
+    // The old plugin saved each layer apart, at the same moment.
+    kind === "legacy" && t(name.startsWith("pinned") ? "Pinned" : "Recallable"),
+    formatSize(bytes),
+  ];
   return footer(facts, button(t("Restore"), restore, "quiet"));
 }

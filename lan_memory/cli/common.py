@@ -1,6 +1,5 @@
 """What the commands share: opening Lan, saying who calls, and printing."""
 
-import json
 import re
 import sys
 from collections.abc import Iterable
@@ -11,7 +10,7 @@ from cyclopts import Parameter
 
 from lan_memory.errors import InvalidInputError
 from lan_memory.lan import Lan
-from lan_memory.models import GLOBAL_SCOPE, Caller, Entry, local_moment, project_id
+from lan_memory.models import GLOBAL_SCOPE, Caller, Entry, dump_json, local_moment, project_id
 
 AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
 Yes = Annotated[bool, Parameter(name=["--yes", "-y"], help="Do not ask first.")]
@@ -53,8 +52,7 @@ def warn(*lines: str) -> None:
 
 
 def print_json(value: object) -> None:
-    text = json.dumps(value, ensure_ascii=False, indent=2)
-    print(text.encode("utf-8", "backslashreplace").decode())
+    print(dump_json(value, indent=2))
 
 
 def entry_line(entry: Entry) -> str:

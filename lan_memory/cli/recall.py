@@ -1,13 +1,12 @@
 """Searching from the terminal."""
 
-from lan_memory.cli.common import AsJson, caller, entry_line, open_lan, print_json, say, warn
+from lan_memory.cli.common import AsJson, caller, entry_line, open_lan, print_json, say, typed, warn
 from lan_memory.errors import InvalidInputError
 from lan_memory.models import MemoryLayer
 from lan_memory.recall import Hit, Recall
 from lan_memory.recall.recall import LAYERS
 
 _PROGRESS_SECONDS = 5
-_EVEROS_RESULTS = 20
 
 
 def recall(
@@ -33,7 +32,7 @@ def recall(
     why
         Explain each score.
     """
-    if not (query := " ".join(words).strip()):
+    if not (query := typed(*words).strip()):
         raise InvalidInputError('Say what to look for, as in: lan-memory recall "my allergies"')
     with open_lan() as lan:
         _wait_for_vectors(lan.recall)
@@ -41,7 +40,7 @@ def recall(
         hits = lan.recall.search(
             query, caller(), layers=layers, limit=limit, all_projects=all_projects
         )
-        found = [] if layer else lan.search_everos(query, caller(), min(limit, _EVEROS_RESULTS))
+        found = [] if layer else lan.search_everos(query, caller(), limit)
         warn(*lan.store.faults(), *lan.recall.status()["faults"])
         warn(*(lan.everos.status()["faults"] if lan.config.current.everos_url else []))
     if as_json:

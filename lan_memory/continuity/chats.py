@@ -1,6 +1,5 @@
 """What Lan knows of each chat's activity: one small file a chat, of bounded size."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,14 +7,13 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from lan_memory.errors import InvalidInputError, StorageError
-from lan_memory.models import GLOBAL_SCOPE, Caller, now, short_hash, well_formed
+from lan_memory.models import GLOBAL_SCOPE, PROJECT_ID, Caller, now, short_hash, well_formed
 from lan_memory.store import Store
 
 ACTIVITY_FOLDER = "activity"
 OFF_RECORD_FOLDER = "off-record"
 MAX_CHATS = 1000
 REMEMBERED_TURNS = 200
-PROJECT_ID = re.compile(r".+-[0-9a-f]{8}")
 
 
 class Chat(BaseModel, extra="allow", defer_build=True):

@@ -43,7 +43,11 @@ class MemsearchIndexer:
         with (
             tempfile.TemporaryFile() as output,
             subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             ) as run,
         ):
             while run.poll() is None:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from lan_memory.dsh import bundle, environment, patch
 from lan_memory.dsh.home import Home, read_patch
-from lan_memory.errors import ConflictError, InvalidInputError
+from lan_memory.errors import ConflictError, InvalidInputError, StorageError
 from lan_memory.store.files import Files
 
 
@@ -47,7 +47,7 @@ def install(
     # The row comes last, as a running DSH loads it at once.
     _save_patch(home, _edited_patch(home, patch.with_row))
     if not python.is_relative_to(home.python_copy):
-        environment.remove_copy(home.python_copy)
+        warnings += _remove_python_copy(home)
     if doubt and not url:
         warnings.append(doubt)
     return Installation(launch, warnings + home.old_plugin_warnings())
@@ -60,13 +60,21 @@ def uninstall(home: Home) -> Removal:
     has_bundle = home.bundle.exists() and not bundle.is_foreign(home.bundle)
     if has_bundle:
         bundle.remove(home.bundle)
-    environment.remove_copy(home.python_copy)
-    warnings = [
+    warnings = _remove_python_copy(home) + [
         f"The profile {profile} has its own copy of Lan. "
         f"Run `dsh plugin --profile {profile} remove {bundle.PACKAGE}`."
         for profile in home.profiles_with(bundle.PACKAGE)
     ]
     return Removal(has_bundle or edited is not None, launch.data_dir if launch else None, warnings)
+
+
+def _remove_python_copy(home: Home) -> list[str]:
+    """Returns warnings. Windows cannot delete a Python that DSH is still running."""
+    try:
+        environment.remove_copy(home.python_copy)
+    except StorageError:
+        return [f"{home.python_copy} is no longer needed. Close DSH, then delete it."]
+    return []
 
 
 def _edited_patch(home: Home, edit: Callable[[str], str]) -> str | None:

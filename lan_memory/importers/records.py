@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from lan_memory.continuity.chats import PROJECT_ID
 from lan_memory.errors import InvalidInputError
 from lan_memory.importers.dates import DateColumn
 from lan_memory.importers.items import FoundEntry, Item, Remark, Skip
-from lan_memory.models import GLOBAL_SCOPE, Layer, Row, now, timestamp
+from lan_memory.models import GLOBAL_SCOPE, PROJECT_ID, Layer, Row, now, timestamp
 
 MAX_ENTRIES = 200_000
 MAX_VALUES = 5_000_000

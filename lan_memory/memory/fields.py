@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from lan_memory.errors import InvalidInputError
-from lan_memory.models import GLOBAL_SCOPE, Caller, MemoryLayer, Row, well_formed
+from lan_memory.models import GLOBAL_SCOPE, PROJECT_ID, Caller, MemoryLayer, Row, well_formed
 from lan_memory.text.secrets import SecretPolicy, screen_all
 
 MAX_CONTENT_CHARACTERS = 100_000
@@ -41,10 +41,8 @@ class Fields:
             row.pop("scope", None)
         elif self.scope and layer == "pinned":
             raise InvalidInputError("Pins are global. Save it as a memory to give it a project.")
-        elif self.scope == "project" and not caller.project:
-            raise InvalidInputError('This chat has no project folder. Use the scope "global".')
-        elif self.scope:
-            row["scope"] = caller.project if self.scope == "project" else self.scope
+        elif self.scope and self.scope != row.get("scope"):
+            row["scope"] = _project(self.scope, caller)
         return row
 
     def _check(self) -> None:
@@ -59,6 +57,18 @@ class Fields:
             raise InvalidInputError(
                 f"Use at most {MAX_TAGS} tags, each of at most {MAX_TAG_CHARACTERS} characters."
             )
+
+
+def _project(scope: str, caller: Caller) -> str:
+    if scope == "project":
+        if not caller.project:
+            raise InvalidInputError('This chat has no project folder. Use the scope "global".')
+        return caller.project
+    if scope != caller.project and not PROJECT_ID.fullmatch(scope):  # No chat would see it.
+        raise InvalidInputError(
+            f'{scope!r} is not a scope. Use "global", or a project\'s id such as shop-1a2b3c4d.'
+        )
+    return scope
 
 
 def _labelled(tags: list[str], layer: MemoryLayer) -> Row:

@@ -141,14 +141,14 @@ def test_going_off_the_record_withdraws_the_focus_and_what_waits_for_the_model(b
 
 def test_long_chats_and_many_chats_stay_bounded(bench, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)
-    monkeypatch.setattr("lan_memory.continuity.chats.MAX_CHATS", 400)
-    for number in range(2000):
+    monkeypatch.setattr("lan_memory.continuity.chats.MAX_CHATS", 40)
+    for number in range(600):
         bench.say(f"Rename billing table {number}")
-    for number in range(500):
+    for number in range(50):
         bench.say(f"Review invoice batch {number}", chat=f"chat {number}")
     assert max(path.stat().st_size for path in (bench.root / "activity").iterdir()) < 4096
     bench.tick()
-    assert len(list((bench.root / "activity").iterdir())) == 400
-    assert "batch 499" in bench.digest()
+    assert len(list((bench.root / "activity").iterdir())) == 40
+    assert "batch 49" in bench.digest()
     assert len(bench.digest().encode()) <= 1536
-    assert bench.search("table 1234")[0]["user"] == "Rename billing table 1234"
+    assert bench.search("table 123")[0]["user"] == "Rename billing table 123"

@@ -139,3 +139,8 @@ def test_commands(lan, cli):
     assert "no chat typo" in cli("chats", "off-record", "typo", code=1).stderr
     assert "no chat typo" in cli("chats", "erase", "typo", "--yes", code=1).stderr
     assert "Erased 1 turn" in cli("chats", "erase", "a", "--yes").stdout
+
+
+def test_a_lone_reply_need_not_be_in_a_list(lan):
+    turn = lan.end_turn(Caller(session="a"), 1, "Which port does billing use?", "It uses 8443.")
+    assert turn.reply == "It uses 8443."

@@ -1,7 +1,7 @@
 import re
 from datetime import date, datetime
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from lan_memory.continuity.journal_format import JournalEntry, parse, read_blocks, render
@@ -15,7 +15,6 @@ FRAGMENTS = [
     *("\n", "\n", "\r\n", "\r", "\u2028", "\x85", "\\", " ", "\ufeff", "%41", "中文", "date:9"),
 ]
 texts = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=3), max_size=14).map("".join)
-quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 
 
 def test_an_entry_is_written_as_memsearch_plugins_write_it():
@@ -51,7 +50,6 @@ def test_the_dialect_of_the_official_plugins_is_read():
     assert parse(text, None) == [JournalEntry(AT, notes="- chose Redis", session="abc")]
 
 
-@quick
 @given(texts, texts, texts)
 def test_no_text_can_forge_an_entry_or_a_side(user, reply, name):
     text = render(JournalEntry(AT, f"u{user}u", f"r{reply}r", session=name, title=name))
@@ -62,7 +60,6 @@ def test_no_text_can_forge_an_entry_or_a_side(user, reply, name):
     assert [line for line in text.splitlines() if re.match(r"#{1,6}\s", line)] == ["### 09:15"]
 
 
-@quick
 @given(texts)
 def test_any_text_is_read_without_loss(text):
     assert "".join(block.raw for block in read_blocks(text, DAY)) == text

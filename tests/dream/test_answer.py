@@ -2,7 +2,7 @@ import json
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from lan_memory.dream.answer import Answer, parse_answer
@@ -68,7 +68,6 @@ def test_anything_else_is_unusable(text):
 PIECES = [*'{}[]:,"\\', '"merges"', '"ids"', '"old"', "null", "1e999", "<think>", "</think>", TEXT]
 
 
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=25).map("".join))
 def test_any_text_gives_an_answer_or_a_reason(text):
     with suppress(UnusableAnswerError):

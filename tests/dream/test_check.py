@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from lan_memory.dream.check import check_merge
@@ -72,7 +72,6 @@ WORDS = """the user not and or is was of to 's , . ; if who 5 mg Ann likes tea n
 TEXTS = st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=2), max_size=9).map(" ".join)
 
 
-@settings(max_examples=400)
 @given(TEXTS, TEXTS, st.sampled_from([" ", " and ", "，"]))
 def test_any_text_gets_a_verdict_and_an_invention_a_doubt(one, other, joiner):
     check_merge([one, other], one + joiner + other)

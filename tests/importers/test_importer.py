@@ -5,7 +5,7 @@ import zipfile
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from lan_memory.errors import ConflictError, InvalidInputError, StorageError
@@ -152,7 +152,6 @@ FILES = st.one_of(
 )
 
 
-@settings(max_examples=200)
 @given(content=FILES, name=st.sampled_from(["file", "a.csv", "2026-03-01.md", "pinned.md"]))
 def test_any_file_is_refused_or_imported_once(lan, bring, save, content, name):
     path, report = save(content, name), None

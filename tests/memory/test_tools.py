@@ -171,3 +171,11 @@ def test_a_secret_is_masked_before_any_write(lan, data_dir, tool, policy, is_sto
 def test_bad_arguments_are_named(lan, arguments, message):
     with pytest.raises(InvalidInputError, match=message):
         lan.call("lan_remember", arguments)
+
+
+def test_a_scope_that_no_chat_would_see_is_refused(lan, api):
+    refused = api.post("/memory", json={"content": "Deploy on Fridays", "scope": "shop"})
+    assert (refused.status_code, lan.store.count("memory")) == (400, 0)
+    assert "shop-1a2b3c4d" in refused.text
+    api.post("/memory", json={"content": "Deploy on Fridays", "scope": "shop-1a2b3c4d"})
+    assert [entry.scope for entry in lan.store.entries("memory")] == ["shop-1a2b3c4d"]

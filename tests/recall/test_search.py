@@ -3,7 +3,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from lan_memory.errors import InvalidInputError
@@ -35,12 +35,6 @@ def test_query_syntax_is_searched_as_text(shelf, query, stored):
     assert shelf.found(query) == [stored]
 
 
-@settings(
-    max_examples=150,
-    derandomize=True,
-    deadline=None,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
-)
 @given(st.text() | st.text("0129 -/年月日号上个周十前天几may\ud83d\0"))
 def test_any_text_can_be_asked(shelf, text):
     if not shelf.store.count("memory"):

@@ -1,6 +1,6 @@
 from collections import Counter
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from lan_memory.store.bitsets import bits_of, by_total
@@ -8,7 +8,6 @@ from lan_memory.store.bitsets import bits_of, by_total
 NUMBERS = st.sets(st.integers(0, 80))
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(NUMBERS, st.integers(1, 70)), max_size=8), NUMBERS)
 def test_totals_rank_as_plain_sums_do(gains, hidden):
     totals = Counter()

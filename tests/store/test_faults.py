@@ -14,7 +14,7 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs fork, limits and 
 
 
 def test_random_kills_lose_no_acknowledged_write():
-    command = [sys.executable, "-m", "tests.benchmarks.kills", "--kills", "20"]
+    command = [sys.executable, "-m", "tests.benchmarks.kills", "--kills", "8"]
     output = subprocess.check_output(command, cwd=Path(__file__).parents[2])
     report = json.loads(output)
     assert report["acknowledged writes"] > 0

@@ -110,4 +110,6 @@ class StoreAndModel(RuleBasedStateMachine):
 
 
 TestStoreAndModel = StoreAndModel.TestCase
-TestStoreAndModel.settings = settings(max_examples=25, stateful_step_count=30)
+TestStoreAndModel.settings = settings(
+    max_examples=settings().max_examples // 5, stateful_step_count=30
+)

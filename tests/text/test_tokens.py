@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from lan_memory.text.tokens import index_terms, normalize
@@ -45,7 +45,6 @@ def test_different_words_stay_apart(stored, asked):
     assert not set(index_terms(asked)) & set(index_terms(stored))
 
 
-@settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.text())
 def test_terms_hold_no_query_syntax(text):
     for term in index_terms(text):

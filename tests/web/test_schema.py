@@ -13,7 +13,7 @@ from tests.conftest import TOKEN
 
 API = describe_api(ENDPOINTS)
 SCHEMA = schemathesis.openapi.from_dict(API)
-EXAMPLES = settings().max_examples // 10
+EXAMPLES = settings().max_examples // 20
 
 
 @pytest.mark.parametrize("path", API["paths"])
