@@ -32,6 +32,7 @@ def test_with_no_model_the_command_says_what_to_set(cli):
     assert "DSH_LAN_MODEL=deepseek/" in error and "DEEPSEEK_API_KEY" in error
 
 
+@pytest.mark.slow
 def test_the_command_runs_tools_and_shows_the_mood_apart(cli, lan, model):
     model.enqueue(
         Reply.call("lan_pin", tag="名字", content="叫我小满"),

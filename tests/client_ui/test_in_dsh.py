@@ -40,8 +40,10 @@ def running_host(browser, tmp_path_factory):
 def host(running_host):
     """In a new chat."""
     page = running_host.page
-    if page.locator("[data-turn-tail]").count():
+    open_chat = page.get_by_role("treeitem", selected=True)
+    if "New Session" not in open_chat.inner_text():
         page.get_by_role("button", name="New session").last.click()
+    expect(open_chat).to_contain_text("New Session")
     expect(page.locator("[data-turn-tail]")).to_have_count(0)
     yield running_host
     if page.get_by_role("dialog", name="Settings").count():
@@ -124,9 +126,8 @@ def test_the_raw_block_never_shows_and_its_card_survives_a_reload_and_a_branch(h
 
     page.reload()
     check_the_chat()
-    chats = page.get_by_role("treeitem").count()
     page.get_by_role("button", name="Branch into a new conversation").click()
-    expect(page.get_by_role("treeitem")).to_have_count(chats + 1)
+    expect(page.get_by_role("treeitem", selected=True)).to_contain_text("(1)")
     check_the_chat()
 
 
@@ -171,6 +172,7 @@ def test_routes_refuse_a_request_without_the_hosts_login(running_host, path):
     assert running_host.page.request.get(address).status == 200
 
 
+@pytest.mark.slow
 def test_a_fault_in_our_code_leaves_the_host_working(host):
     page, broken = host.page, "export function parseReply() { throw new Error('broken'); }"
     page.route(

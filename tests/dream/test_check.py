@@ -23,6 +23,7 @@ def test_no_unsound_merge_passes_and_most_sound_ones_do(name, share):
     assert len(passed(sound)) >= share * len(sound)
 
 
+@pytest.mark.slow
 def test_a_passing_merge_stops_passing_when_a_word_is_added():
     for entries, proposed, _ in passed(load(CASES / "development.txt")):
         for spoiled in (

@@ -83,6 +83,7 @@ def test_a_purge_reaches_a_waiting_review(lan, api, contents, use_model):
     assert [path for path in lan.data_dir.rglob("*.json") if b"Porto" in path.read_bytes()] == []
 
 
+@pytest.mark.slow
 def test_the_command_dreams_through_litellm(cli, contents):
     def reply(request):
         return Reply(json.dumps(tidy(json.loads(request.user_texts[-1])["entries"])))

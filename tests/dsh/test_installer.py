@@ -8,7 +8,7 @@ from lan_memory.dsh import bundle, environment
 from lan_memory.dsh.home import Home
 from lan_memory.dsh.inspection import inspect_dsh
 from lan_memory.dsh.installer import install, uninstall
-from lan_memory.errors import ConflictError, InvalidInputError
+from lan_memory.errors import ConflictError, InvalidInputError, StorageError
 from lan_memory.store.hook_times import record_hook
 from lan_memory.tools import TOOLS
 
@@ -143,3 +143,13 @@ def test_inspection_names_a_missing_python_or_file(home, data_dir):
     assert "-gone" in inspect_dsh(data_dir).faults[0]
     (home.bundle / "index.js").unlink()
     assert "missing" in inspect_dsh(data_dir).faults[0]
+
+
+def test_a_python_that_is_in_use_does_not_stop_an_uninstall(home, monkeypatch):
+    def refuse(folder):
+        raise StorageError(f"Cannot delete {folder}")
+
+    install(home)
+    monkeypatch.setattr(environment, "remove_copy", refuse)
+    assert "Close DSH" in uninstall(home).warnings[0]
+    assert not home.bundle.exists()

@@ -23,7 +23,9 @@ export function apply(ctx) {
 }
 """
 
-on_both_hosts = pytest.mark.parametrize("dsh", ["current", OLDER_DSH], indirect=True)
+on_both_hosts = pytest.mark.parametrize(
+    "dsh", ["current", pytest.param(OLDER_DSH, marks=pytest.mark.slow)], indirect=True
+)
 
 
 @pytest.fixture(scope="module")

@@ -13,6 +13,8 @@ from lan_memory.web.endpoint import PREFIX
 from tests.support.dsh import DshHome, mood, wait_until
 from tests.support.scripted_model import Reply, ScriptedModel
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def model():

@@ -1,3 +1,5 @@
+import pytest
+
 from lan_memory.everos.outbox import Outbox
 from lan_memory.store.files import Files
 from tests.support.dsh import DshHome, wait_until
@@ -5,6 +7,7 @@ from tests.support.everos import FakeEveros, episode
 from tests.support.scripted_model import ScriptedModel
 
 
+@pytest.mark.slow
 def test_dsh_feeds_everos_across_an_outage_and_flushes_at_exit(tmp_path):
     home = DshHome(tmp_path)
     home.install()
