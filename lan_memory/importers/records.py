@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lan_memory.errors import InvalidInputError
 from lan_memory.importers.dates import DateColumn
 from lan_memory.importers.items import FoundEntry, Item, Remark, Skip
-from lan_memory.models import GLOBAL_SCOPE, PROJECT_ID, Layer, Row, now, timestamp
+from lan_memory.models import PROJECT_ID, Layer, Row, now, timestamp
 
 MAX_ENTRIES = 200_000
 MAX_VALUES = 5_000_000
@@ -124,7 +124,7 @@ def _entry(known: Row, others: Row, layer: Layer) -> FoundEntry:
         times = {"created_at": created, "updated_at": known.get("updated_at") or created}
         row = {"tags": tags, "content": content, **times, **ORIGIN}
     # Another program's "scope" would hide the entry from every chat.
-    if (scope := str(known.get("scope"))) != GLOBAL_SCOPE and PROJECT_ID.fullmatch(scope):
+    if PROJECT_ID.fullmatch(scope := str(known.get("scope"))):
         row["scope"] = scope
     return FoundEntry(layer, row | others)
 

@@ -79,9 +79,14 @@ def test_a_known_or_forgotten_fact_is_not_proposed(bench, stored, said, forgotte
         ("The user likes coffee", "I don't like coffee"),
         ("I prefer tabs over spaces", "I prefer spaces over tabs"),
         ("我喜欢香菜", "我不喜欢香菜"),
+        # Part of a word is not to be taken for a filler.
+        ("我们项目后端用 TypeScript", "我们项目前端用 TypeScript"),
+        ("我们的订单服务用 Go", "我们的用户服务用 Go"),
+        ("Our billing service uses Go", "Our user service uses Go"),
+        ("我是日照人", "我是日本人"),
     ],
 )
-def test_a_change_of_mind_is_proposed(bench, stored, said):
+def test_a_fact_that_differs_from_a_stored_one_is_proposed(bench, stored, said):
     remember(bench, stored)
     bench.say(said)
     assert bench.contents() == [said]
@@ -118,18 +123,3 @@ def test_a_full_inbox_says_so(bench, monkeypatch):
     bench.say("I live in Porto. I speak French. I own a boat.")
     assert len(bench.contents()) == 2
     assert "The inbox is full" in bench.faults()[0]
-
-
-@pytest.mark.parametrize(
-    ("stored", "said"),
-    [
-        ("我们项目后端用 TypeScript", "我们项目前端用 TypeScript"),
-        ("我们的订单服务用 Go", "我们的用户服务用 Go"),
-        ("Our billing service uses Go", "Our user service uses Go"),
-        ("我是日照人", "我是日本人"),
-    ],
-)
-def test_part_of_a_word_is_not_taken_for_a_filler(bench, stored, said):
-    remember(bench, stored)
-    bench.say(said)
-    assert bench.contents() == [said]

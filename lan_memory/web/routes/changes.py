@@ -4,7 +4,7 @@ from pydantic import Field
 
 from lan_memory.errors import InvalidInputError
 from lan_memory.lan import Lan
-from lan_memory.models import Caller, MemoryLayer
+from lan_memory.models import Caller, Entry, MemoryLayer
 from lan_memory.store.index import folded_entry
 from lan_memory.store.store import filter_words
 from lan_memory.web.endpoint import Id, Input, Json, Router
@@ -55,13 +55,13 @@ def undo(lan: Lan, caller: Caller, body: Undo) -> Json:
 def list_trash(lan: Lan, query: TrashListing) -> Json:
     """Removed entries, newest first. `days` is how long they are kept; 0 is for ever."""
     words = filter_words(query.query)
-    found = [
-        change
-        for change in lan.history.trash(query.layer)
-        if (entry := change.entry)
-        for text in [folded_entry(entry)]
-        if all(word in text for word in words)
-    ]
+
+    def matches(entry: Entry) -> bool:
+        text = folded_entry(entry)
+        return all(word in text for word in words)
+
+    trash = lan.history.trash(query.layer)
+    found = [change for change in trash if change.entry and (not words or matches(change.entry))]
     page = found[query.offset : query.offset + query.limit]
     items = [change.as_trash() for change in page]
     return {"count": len(found), "days": lan.config.current.trash_days, "items": items}
