@@ -1,7 +1,7 @@
 """Lan: a lasting character, a visible mood and a memory that its user can trust."""
 
+from lan_memory.caller import Caller, project_id
 from lan_memory.errors import LanError
 from lan_memory.lan import Lan
-from lan_memory.models import Caller, project_id
 
 __all__ = ["Caller", "Lan", "LanError", "project_id"]

@@ -1,3 +1,3 @@
-from lan_memory.cli import main
+from lan_memory.edges.cli import main
 
 main()

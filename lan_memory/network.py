@@ -8,6 +8,10 @@ from urllib.parse import urlsplit
 if TYPE_CHECKING:
     import httpx2
 
+MAX_BODY_BYTES = 2**20
+PREFIX = "/api/dsh-lan-memory"
+"""Of every REST route."""
+
 _CONNECT_SECONDS = 5.0
 
 

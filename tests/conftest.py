@@ -11,9 +11,9 @@ import httpx2
 import pytest
 from hypothesis import HealthCheck, settings
 
-from lan_memory import Lan
-from lan_memory.web.endpoint import PREFIX
-from lan_memory.web.server import Server
+from lan_memory.edges.web.server import Server
+from lan_memory.network import PREFIX
+from tests.support.lans import OpenLan
 
 LEGACY_STORE = Path(__file__).parent / "data" / "legacy-store"
 TOKEN = "token-of-the-test-server"
@@ -58,8 +58,8 @@ def legacy_dir(data_dir):
 
 @pytest.fixture
 def lan(data_dir):
-    """No background thread: call `lan.worker.tick()`."""
-    with Lan(data_dir, background=False) as lan:
+    """No background thread: call `lan.scheduler.tick()`."""
+    with OpenLan(data_dir) as lan:
         yield lan
 
 

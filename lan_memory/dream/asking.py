@@ -10,8 +10,9 @@ from lan_memory.dream.records import Change, Report
 from lan_memory.errors import ModelError
 from lan_memory.llm import Model, ModelCancelledError, ModelSetupError
 from lan_memory.llm.answers import CutOffError, UnusableAnswerError
-from lan_memory.models import Entry, MemoryLayer, dump_json
 from lan_memory.settings.schema import Settings
+from lan_memory.store.entry import Entry, MemoryLayer
+from lan_memory.text.encoding import dump_json
 from lan_memory.text.secrets import mask_secrets
 
 BACKOFF_SECONDS = (0.5, 2.0)

@@ -1,21 +1,23 @@
 """Starts, shows and cancels dreams."""
 
 import logging
-import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
 
+from lan_memory.backup.backups import Backups
+from lan_memory.caller import Caller
 from lan_memory.dream.records import Progress, Report
 from lan_memory.dream.reviews import Reviews
 from lan_memory.dream.state import DEBUG_FILE, JUDGED_FILE, REPORT_FILE, DreamFiles
 from lan_memory.dream.summary import one_line
 from lan_memory.errors import LanError
+from lan_memory.ids import new_id
 from lan_memory.llm import Models
-from lan_memory.models import Caller, new_id, now
+from lan_memory.runtime.erasure import Reach
+from lan_memory.runtime.scheduler import Scheduler
 from lan_memory.settings import Config
 from lan_memory.store import Store
-from lan_memory.store.backups import Backups
 from lan_memory.text.templates import Templates
 
 if TYPE_CHECKING:
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
     from lan_memory.recall import Recall
 
 _VECTOR_WAIT_SECONDS = 20
-_CLOSE_WAIT_SECONDS = 3
 
 logger = logging.getLogger(__name__)
 
@@ -37,11 +38,13 @@ class Dreams:
         backups: Backups,
         recall: "Recall",
         templates: Templates,
+        scheduler: Scheduler,
     ) -> None:
         self._store, self._config, self._models = store, config, models
         self._backups, self._recall, self._templates = backups, recall, templates
         self._files = DreamFiles(store.files)
-        self._background: tuple[str, threading.Thread] | None = None
+        self._scheduler = scheduler
+        self._started = ""
         self.reviews = Reviews(store, config, self._files)
 
     def run(
@@ -65,7 +68,7 @@ class Dreams:
                 embed=self._embed,
                 back_up=lambda: self._backups.create("dream").name,
                 caller=caller,
-                report=Report(id=new_id(), started_at=now(), dry_run=dry_run),
+                report=Report(id=new_id(), started_at=self._store.now(), dry_run=dry_run),
                 on_progress=on_progress,
             ).dream()
 
@@ -86,10 +89,9 @@ class Dreams:
                 else:
                     started.set_exception(error)
 
-        thread = threading.Thread(target=dream, name="lan-dream", daemon=True)
-        thread.start()
-        self._background = started.result(), thread
-        return self._background[0]
+        self._scheduler.spawn("Dreaming", dream)
+        self._started = started.result()
+        return self._started
 
     def progress(self) -> Progress:
         return self._files.progress()
@@ -126,29 +128,27 @@ class Dreams:
             "faults": faults,
         }
 
-    def erase(self, texts: Iterable[str]) -> None:
+    def erase(self, reach: Reach) -> None:
         """For a purge: take the texts out of every file that a dream keeps."""
-        erased = list(texts)
         with self._store.lock():
             self._store.files.remove(DEBUG_FILE)
             judged = self._files.judged()
             kept = {
                 key: changes
                 for key, changes in judged.groups.items()
-                if not any(change.quotes_any(erased) for change in changes)
+                if not any(change.is_in(reach) for change in changes)
             }
             if len(kept) < len(judged.groups):
                 self._files.write(JUDGED_FILE, judged.model_copy(update={"groups": kept}))
             if report := self.report():
-                report.changes = [c for c in report.changes if not c.quotes_any(erased)]
+                report.changes = [c for c in report.changes if not c.is_in(reach)]
                 self._files.write(REPORT_FILE, report)
-            self.reviews.erase(erased)
+            self.reviews.erase(reach)
 
     def close(self) -> None:
-        if self._background and self._background[1].is_alive():
-            run_id, thread = self._background
-            self._files.cancel(run_id)
-            thread.join(_CLOSE_WAIT_SECONDS)
+        """End the dream that this process started in the background."""
+        if self._started and self.progress().id == self._started:
+            self._files.cancel(self._started)
 
     def _embed(self, texts: list[str]) -> "Vectors | None":
         vectors = self._recall.vectors

@@ -7,7 +7,9 @@ from lan_memory.dream.answer import Answer
 from lan_memory.dream.check import check_merge
 from lan_memory.dream.merging import by_age
 from lan_memory.dream.records import Change, ChangeKind, ChangeStatus
-from lan_memory.models import Entry, MemoryLayer, fingerprint, well_formed
+from lan_memory.ids import fingerprint
+from lan_memory.store.entry import Entry, MemoryLayer
+from lan_memory.text.encoding import well_formed
 
 _SLACK_CHARACTERS = 200
 

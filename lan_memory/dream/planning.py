@@ -9,7 +9,9 @@ from lan_memory.dream.grouping import fits_one_batch, pack, similar_groups
 from lan_memory.dream.judging import exact_duplicates
 from lan_memory.dream.records import Change
 from lan_memory.dream.state import Judged
-from lan_memory.models import Entry, MemoryLayer, dump_json, short_hash
+from lan_memory.ids import short_hash
+from lan_memory.store.entry import Entry, MemoryLayer
+from lan_memory.text.encoding import dump_json
 
 if TYPE_CHECKING:
     from lan_memory.dream.grouping import Vectors

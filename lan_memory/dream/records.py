@@ -5,7 +5,11 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
-from lan_memory.models import GLOBAL_SCOPE, Entry, MemoryLayer, dump_json, short_hash
+from lan_memory.caller import GLOBAL_SCOPE
+from lan_memory.ids import fingerprint, short_hash
+from lan_memory.runtime.erasure import Reach
+from lan_memory.store.entry import Entry, MemoryLayer
+from lan_memory.text.encoding import dump_json
 
 ChangeKind = Literal["duplicate", "merge", "supersede"]
 ChangeStatus = Literal["applied", "planned", "held", "refused", "dropped"]
@@ -51,9 +55,10 @@ class Change(BaseModel):
     def decided(self, status: ChangeStatus, code: str, reason: str) -> Self:
         return self.model_copy(update={"status": status, "code": code, "reason": reason})
 
-    def quotes_any(self, texts: Sequence[str]) -> bool:
-        own = [self.content, *(source.content for source in self.sources)]
-        return any(text and text in wording for text in texts for wording in own)
+    def is_in(self, reach: Reach) -> bool:
+        texts = [self.content, *(source.content for source in self.sources)]
+        is_known = not reach.fingerprints.isdisjoint(map(fingerprint, texts))
+        return is_known or reach.phrases.stand_in(*texts)
 
 
 class Counts(BaseModel):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from lan_memory.caller import Caller
 from lan_memory.dream.merging import Merger
 from lan_memory.dream.records import Change
 from lan_memory.dream.state import DreamFiles
@@ -16,7 +17,7 @@ from lan_memory.errors import (
     StorageError,
     describe,
 )
-from lan_memory.models import Caller
+from lan_memory.runtime.erasure import Reach
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.files import encode
@@ -74,9 +75,9 @@ class Reviews:
             ledger.rejected.append(key)
             self.save(ledger)
 
-    def erase(self, texts: Sequence[str]) -> None:
+    def erase(self, reach: Reach) -> None:
         ledger = self.ledger()
-        kept = [change for change in ledger.pending if not change.quotes_any(texts)]
+        kept = [change for change in ledger.pending if not change.is_in(reach)]
         if len(kept) < len(ledger.pending):
             self.save(ledger.model_copy(update={"pending": kept}))
 

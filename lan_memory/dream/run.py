@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from lan_memory.caller import Caller
 from lan_memory.dream.asking import Asker, StoppedError
 from lan_memory.dream.judging import judge
 from lan_memory.dream.merging import Merger
@@ -23,10 +24,11 @@ from lan_memory.dream.state import (
 from lan_memory.dream.summary import summarise
 from lan_memory.errors import StorageError
 from lan_memory.llm import Model, ModelCancelledError
-from lan_memory.models import MEMORY_LAYERS, Caller, now, well_formed
 from lan_memory.settings.schema import Settings
 from lan_memory.store import Draft, Store
+from lan_memory.store.entry import MEMORY_LAYERS
 from lan_memory.store.files import encode
+from lan_memory.text.encoding import well_formed
 
 
 @dataclass
@@ -177,7 +179,7 @@ class Run:
             if self._update(ledger):
                 staged[REVIEWS_FILE] = self.reviews.stage(ledger)
             if report.outcome != "failed":
-                state = (self.files.last() or {}) | {"lastRunAt": now()}
+                state = (self.files.last() or {}) | {"lastRunAt": self.store.now()}
                 text = json.dumps(state | {"stats": report.stats.model_dump()}, indent=2) + "\n"
                 staged[STATE_FILE] = self.store.files.stage(STATE_FILE, [encode(text)])
             report.operation = draft.op if report.count("applied") else None

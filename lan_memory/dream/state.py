@@ -10,8 +10,8 @@ from pydantic import BaseModel, ValidationError
 
 from lan_memory.dream.records import Change, Progress, Report
 from lan_memory.errors import ConflictError, StorageError
-from lan_memory.models import dump_json
 from lan_memory.store.files import Files, explained, make_folder
+from lan_memory.text.encoding import dump_json
 
 STATE_FILE = "dream-state.json"
 DEBUG_FILE = "dream-debug.txt"

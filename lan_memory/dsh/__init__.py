@@ -1,1 +1,1 @@
-"""Lan inside DeepSeek Harness (DSH): the adapter, its installer and the process that it starts."""
+"""The program that DSH starts. Installed adapters know it by this name, so it stays here."""

@@ -20,15 +20,16 @@ _EXIT_SECONDS = 4.0
 def main(bundle_folder: Path) -> None:
     host_gone = _watch_the_host()
     # Imported only now, so that a host that ends during a slow start is noticed.
-    from lan_memory.dsh import bundle
-    from lan_memory.lan import Lan
-    from lan_memory.web.server import Server
+    from lan_memory.edges.dsh import bundle
+    from lan_memory.edges.web.server import Server
+    from lan_memory.settings import Config
+    from lan_memory.wiring import Core
 
-    with Lan() as lan:
-        with lan.faults.catching("Updating Lan's files in DSH"):
+    with Core(Config(), background=True) as core:
+        with core.faults.catching("Updating Lan's files in DSH"):
             bundle.refresh(bundle_folder)
         token = secrets.token_urlsafe(32)
-        server = Server(lan, token)
+        server = Server(core, token)
 
         def stop_with_the_host() -> None:
             host_gone.wait()

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from lan_memory.errors import LanError
-from lan_memory.models import Row, short_hash
+from lan_memory.ids import short_hash
 from lan_memory.network import http_client, request_errors
 from lan_memory.settings.schema import Settings
+from lan_memory.store.entry import Row
 
 MOST_MESSAGES = 500
 _MOST_ANSWER_BYTES = 8 << 20

@@ -1,38 +1,22 @@
 """Empties the outbox into EverOS, and tells EverOS when to extract."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from lan_memory.continuity.batching import Waiting, flush_reason
+from lan_memory.clock import Clock
 from lan_memory.everos.client import MOST_MESSAGES, Client, EverosDownError, EverosError
 from lan_memory.everos.outbox import Outbox, Queued, State
-from lan_memory.models import Row
+from lan_memory.runtime.batching import Waiting, flush_reason
+from lan_memory.runtime.faults import Faults
+from lan_memory.runtime.scheduler import Backoff
+from lan_memory.store.entry import Row
 from lan_memory.text.budget import byte_size
 
 _BATCH_BYTES = 800_000  # A reverse proxy's usual limit is 1 MB.
 _ADD_SECONDS = 30.0
 _FLUSH_SECONDS = 400.0  # EverOS gives its own extraction 360 s.
 _FAILED = {"add": "Turns are kept until they can be sent.", "flush": "Extraction is put off."}
-
-
-@dataclass
-class Backoff:
-    """The wait doubles with each failure in a row."""
-
-    first: float
-    longest: float
-    _wait: float = 0.0
-    _until: float = 0.0
-
-    @property
-    def is_over(self) -> bool:
-        return time.monotonic() >= self._until
-
-    def note(self, *, failed: bool) -> None:
-        self._wait = min(self._wait * 2 or self.first, self.longest) if failed else 0.0
-        self._until = time.monotonic() + self._wait
 
 
 @dataclass
@@ -45,8 +29,8 @@ class _Batch:
 class Delivery:
     """Hold the sender's lock to use it."""
 
-    def __init__(self, outbox: Outbox, clock: Callable[[], float]) -> None:
-        self._outbox, self._clock = outbox, clock
+    def __init__(self, outbox: Outbox, faults: Faults, clock: Clock) -> None:
+        self._outbox, self._faults, self._clock = outbox, faults, clock
         # A flush that fails may have cost tokens, so it is tried again less eagerly.
         self._backoffs = {"add": Backoff(1, 60), "flush": Backoff(5, 900)}
 
@@ -63,9 +47,10 @@ class Delivery:
                 except EverosDownError as error:
                     errors.append(error)
                 self._backoffs[step].note(failed=bool(errors))
-                state.faults.pop(step, None)
                 if errors:
-                    state.faults[step] = f"{_FAILED[step]} {errors[-1]}"
+                    self._faults.report(_FAILED[step], f"{_FAILED[step]} {errors[-1]}")
+                else:
+                    self._faults.clear(_FAILED[step])
                 self._outbox.save(state)
 
     def _add(self, client: Client, state: State, errors: list[EverosError], _: bool) -> None:
@@ -84,7 +69,7 @@ class Delivery:
     def _flush(
         self, client: Client, state: State, errors: list[EverosError], at_once: bool
     ) -> None:
-        reason = flush_reason(state.unflushed, self._clock())
+        reason = flush_reason(state.unflushed, self._clock().timestamp())
         if not state.unflushed or not (reason or at_once):
             return
         # EverOS drops a message that is sent again only while the first is still in its buffer.

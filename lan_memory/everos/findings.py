@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, Literal, TypeVar
 
-from lan_memory.continuity.turn import one_line
-from lan_memory.models import Row, epoch_seconds, local_moment, short_hash, well_formed
+from lan_memory.clock import epoch_seconds, local_moment
+from lan_memory.ids import short_hash
+from lan_memory.store.entry import Row
 from lan_memory.text.budget import clip
+from lan_memory.text.encoding import one_line, well_formed
 from lan_memory.text.fences import neutralised
 from lan_memory.text.secrets import SecretPolicy, screen
 from lan_memory.text.tokens import index_terms

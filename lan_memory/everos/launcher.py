@@ -9,10 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from filelock import FileLock
+
 from lan_memory.everos.client import EverosError
-from lan_memory.everos.delivery import Backoff
 from lan_memory.network import is_loopback
-from lan_memory.store.files import Files, explained
+from lan_memory.runtime.scheduler import Backoff
+from lan_memory.store.files import Files, explained, make_folder
 
 LOG_FILE = "run/everos.log"
 _KEEPER = Path(__file__).with_name("keeper.py")
@@ -46,6 +48,10 @@ class Launcher:
         self._url = ""
         self._backoff = Backoff(10, 900)
         self._fault = ""
+        # Held while the server is ours, so that no other Lan starts a second before it listens.
+        self._owning = FileLock(
+            files.root / "run" / "everos.lock", 0, 0o600, thread_local=False, fallback_to_soft=False
+        )
 
     @property
     def is_running(self) -> bool:
@@ -67,7 +73,8 @@ class Launcher:
         if _is_listening(url):
             self._fault = ""
         elif not self._keeper and self._backoff.is_over:
-            self._start(command)
+            with suppress(TimeoutError):
+                self._start(command)
         if self._fault:
             raise EverosError(self._fault)
 
@@ -77,8 +84,11 @@ class Launcher:
             keeper.stdin.close()
             with suppress(subprocess.TimeoutExpired):  # The keeper finishes the job by itself.
                 keeper.wait(_STOP_SECONDS)
+        self._owning.release(force=True)
 
     def _start(self, command: list[str]) -> None:
+        make_folder(self._files.root / "run")
+        self._owning.acquire()
         self._files.write_text(LOG_FILE, "")
         path = self._files.root / LOG_FILE
         with explained("start EverOS and write", path), path.open("ab") as log:

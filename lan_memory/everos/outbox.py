@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from pydantic import BaseModel, ValidationError
 
-from lan_memory.continuity.batching import Waiting
 from lan_memory.errors import StorageError
-from lan_memory.models import new_id
+from lan_memory.ids import new_id
+from lan_memory.runtime.batching import Waiting
 from lan_memory.store.files import Files, explained, rename
 
 QUEUE_FOLDER = "everos-queue"
@@ -22,16 +22,14 @@ class Queued(BaseModel, defer_build=True):
     """A masked turn. `at` is in epoch milliseconds."""
 
     session: str
+    turn: str = ""
     at: int
     user: str
     reply: str
 
 
 class State(BaseModel, defer_build=True):
-    """`faults` are kept here so that every process can show the sender's."""
-
     unflushed: list[Waiting] = []
-    faults: dict[str, str] = {}
 
 
 class Outbox:
@@ -96,11 +94,10 @@ class Outbox:
             self._files.write_text(_STATE, state.model_dump_json())
 
     def faults(self) -> list[str]:
-        damaged = [
+        return [
             f"{path} is damaged and was not sent to EverOS. Delete it."
             for path in sorted(self.folder.glob("*.damaged"))[:5]
         ]
-        return [*self.state().faults.values(), *damaged]
 
     def _write(self, name: str, turn: Queued) -> None:
         self._files.write_text(self.folder / name, turn.model_dump_json())

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from datetime import date
 
 from lan_memory.everos.client import Client, EverosDownError, EverosError, Owner, everos_id
-from lan_memory.everos.delivery import Backoff
 from lan_memory.everos.findings import Finding, interleaved, read_findings
-from lan_memory.faults import Faults
 from lan_memory.recall.query import read_query
+from lan_memory.runtime.faults import Faults
+from lan_memory.runtime.scheduler import Backoff
 from lan_memory.text.secrets import SecretPolicy, screen
 
 TURN_SECONDS = 1.0
@@ -22,8 +22,8 @@ _OWNERS: tuple[Owner, ...] = ("user", "agent")
 
 
 class Searches:
-    def __init__(self) -> None:
-        self.faults = Faults()
+    def __init__(self, faults: Faults) -> None:
+        self._faults = faults
         self._backoff = Backoff(5, 120)
 
     def asked(
@@ -52,7 +52,7 @@ class Searches:
         answers = question.ask(owners)
         errors = [answer for answer in answers if isinstance(answer, Exception)]
         self._backoff.note(failed=bool(errors))
-        with self.faults.catching("Searching EverOS"):
+        with self._faults.catching("Searching EverOS"):
             if errors:
                 raise errors[0]
         found = interleaved(*(answer for answer in answers if isinstance(answer, list)))
@@ -75,7 +75,7 @@ class _Question:
         # A lone Chinese character is a topic only when it is known to be a word.
         self.topics = {
             word.term
-            for word in read_query(self._text, date.today()).words
+            for word in read_query(self._text, date.min).words
             if word.kind == "topic" and (len(word.places) > 1 or word.related)
         }
 

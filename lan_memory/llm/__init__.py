@@ -1,7 +1,6 @@
 """The language model behind dreams, learning and the terminal chat."""
 
 from lan_memory.llm.base import (
-    AttachableModel,
     Completion,
     Model,
     ModelCancelledError,
@@ -9,9 +8,11 @@ from lan_memory.llm.base import (
     ModelTimeoutError,
 )
 from lan_memory.llm.direct import DirectModel
+from lan_memory.llm.host import HostModel
 from lan_memory.settings import Config
 
 __all__ = [
+    "ANY_ROUTE",
     "NO_MODEL",
     "Completion",
     "DirectModel",
@@ -21,6 +22,9 @@ __all__ = [
     "ModelTimeoutError",
     "Models",
 ]
+
+ANY_ROUTE = "any"
+"""Whichever of its models the host is using."""
 
 NO_MODEL = (
     "No model is set. Set DSH_LAN_MODEL to a litellm name, and its provider's key: for example "
@@ -32,15 +36,24 @@ NO_MODEL = (
 class Models:
     """Chooses the model anew for each use, as settings change and hosts come and go."""
 
-    def __init__(self, config: Config, host: AttachableModel | None = None) -> None:
-        self._config = config
-        self._host = host
+    def __init__(self, config: Config, host: HostModel, given: Model | None = None) -> None:
+        """A `given` model stands in for the one that the settings name."""
+        self._config, self._host, self.given = config, host, given
 
     def current(self) -> Model | None:
-        """The model that the user set, else the attached host's, else none."""
-        if direct := self.direct():
-            return direct
-        return self._host if self._host and self._host.attached else None
+        """For work that the user asked for: their chosen model, else the host's, else none."""
+        return self.for_route(ANY_ROUTE)
+
+    def for_route(self, route: str) -> Model | None:
+        """Words go only to the model that they were said to, or to one that the user chose."""
+        if chosen := self.chosen():
+            return chosen
+        if not route or not self._host.attached:
+            return None
+        return self._host if route == ANY_ROUTE else self._host.on(route)
+
+    def chosen(self) -> Model | None:
+        return self.given or self.direct()
 
     def direct(self) -> DirectModel | None:
         """The model that the user set, which can also stream and call tools."""

@@ -55,10 +55,3 @@ class Model(Protocol):
         `as_json` asks for one JSON object at a low temperature: the prompt must contain the
         word "JSON", and the answer still needs checking, as not every model obeys.
         """
-
-
-class AttachableModel(Model, Protocol):
-    """A model that is only there while its host is."""
-
-    @property
-    def attached(self) -> bool: ...

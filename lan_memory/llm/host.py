@@ -4,15 +4,16 @@ import threading
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import partial
 
 from lan_memory.errors import ModelError
+from lan_memory.ids import new_id
 from lan_memory.llm.base import (
     Completion,
     ModelCancelledError,
     ModelSetupError,
     ModelTimeoutError,
 )
-from lan_memory.models import new_id
 
 LONGEST_POLL_SECONDS = 15.0
 _LEASE_SECONDS = 2 * LONGEST_POLL_SECONDS
@@ -34,9 +35,16 @@ class Job:
     user: str
     max_tokens: int
     temperature: float | None
+    route: str | None
     id: str = field(default_factory=new_id)
     adapter: str | None = None
     outcome: Completion | ModelError | None = None
+
+
+@dataclass(frozen=True)
+class RoutedModel:
+    name: str
+    complete: Callable[..., Completion]
 
 
 class HostModel:
@@ -56,6 +64,10 @@ class HostModel:
         with self._changed:
             return not self._closed and bool(self._adapters())
 
+    def on(self, route: str) -> "RoutedModel":
+        """One of the host's models, by the name that the host gave it."""
+        return RoutedModel(route, partial(self.complete, route=route))
+
     def complete(
         self,
         system: str,
@@ -65,8 +77,9 @@ class HostModel:
         timeout: float,
         cancelled: Callable[[], bool] | None = None,
         as_json: bool = False,
+        route: str | None = None,
     ) -> Completion:
-        job = Job(system, user, max_tokens, 0.1 if as_json else None)
+        job = Job(system, user, max_tokens, 0.1 if as_json else None, route)
         deadline = self._clock() + timeout
         with self._changed:
             self._jobs[job.id] = job

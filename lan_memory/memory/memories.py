@@ -1,18 +1,17 @@
-"""Adds, edits and removes entries, for every tool, route and command alike."""
+"""Adds, edits and finds entries, for every tool, route and command alike."""
 
 import json
 from dataclasses import dataclass
 
+from lan_memory.caller import GLOBAL_SCOPE, Caller, Origin
 from lan_memory.errors import ConflictError, NotFoundError
+from lan_memory.ids import SHORT_ID_CHARACTERS
+from lan_memory.memory import rows
 from lan_memory.memory.fields import Fields
-from lan_memory.models import GLOBAL_SCOPE, Caller, Entry, MemoryLayer, Row, now
 from lan_memory.settings import Config
 from lan_memory.store import Store
-from lan_memory.text.keywords import contains_keyword, folded
-
-DEFAULT_PIN_TAG = "用户"
-MOST_UNCONFIRMED = 5
-"""A keyword that matches more entries than this removes none until it is confirmed."""
+from lan_memory.store.entry import Entry, Layer, MemoryLayer
+from lan_memory.text.phrases import Phrases, bare
 
 _ADDING = {"pinned": "pin", "memory": "remember", "experience": "record"}
 
@@ -28,21 +27,13 @@ class Saved:
     replaced: Entry | None = None
 
 
-@dataclass(frozen=True)
-class Forgotten:
-    """With no `operation`, the matches are still there."""
-
-    matches: list[Entry]
-    operation: str | None = None
-
-
 def visible_scopes(caller: Caller) -> list[str]:
     return [GLOBAL_SCOPE, *filter(None, [caller.project])]
 
 
 def matches_keyword(entry: Entry, keyword: str) -> bool:
     texts = entry.content, " ".join(entry.tags)
-    return entry.id == keyword or any(contains_keyword(text, keyword) for text in texts)
+    return entry.id == keyword or Phrases([keyword]).stand_in(*texts)
 
 
 class Memories:
@@ -55,14 +46,14 @@ class Memories:
     ) -> Saved:
         """The same text is kept once. A pin with a tag replaces the first pin with that tag."""
         fields, secrets = fields.screened(self._config.current.secrets)
-        row = fields.applied(_blank_row(layer, source, caller), layer, caller)
+        blank = rows.new_row(layer, self._store.now(), caller.app, caller.origin, source)
+        row = fields.applied(blank, layer, caller)
         new, replaced = Entry(layer, "", row), None
         with self._store.change(caller, _ADDING[layer]) as draft:
             if same := self._same_as(new):
                 entry = same
-                if not set(new.tags) <= set(same.tags):
-                    tags = list(dict.fromkeys([*same.tags, *new.tags]))
-                    entry = draft.replace(same, same.row | {"tags": tags, "updated_at": now()})
+                if (again := rows.repeated(same, new, draft.at)) != same.row:
+                    entry = draft.replace(same, again)
             elif layer == "pinned" and fields.tags and (replaced := self._pin_tagged(row["tag"])):
                 entry = draft.replace(replaced, row)
             else:
@@ -92,8 +83,8 @@ class Memories:
             if row == old.row:
                 return Saved(old, None, secrets)
             if correction and row["content"] != old.content:
-                row["history"] = [*old.earlier("history"), _retired(old)]
-            entry = draft.replace(old, row | {"updated_at": now()})
+                row = rows.corrected(old, row, caller.origin, draft.at)
+            entry = draft.replace(old, row | {"updated_at": draft.at})
         return Saved(entry, draft.op, secrets, replaced=old)
 
     def get(self, layer: MemoryLayer, entry_id: str) -> Entry:
@@ -102,39 +93,38 @@ class Memories:
         raise NotFoundError(f"The {layer} layer has no entry {entry_id}. List or recall it again.")
 
     def find(self, entry_id: str) -> Entry | None:
-        """In any layer."""
-        clauses = "WHERE layer IN ('pinned', 'memory', 'experience', 'inbox') AND id = ?"
-        return next(iter(self._store.select(clauses, [entry_id])), None)
+        """In any layer, by its id or by the short form of it that a prompt shows."""
+        layers = "WHERE layer IN ('pinned', 'memory', 'experience', 'inbox')"
+        found = self._store.select(f"{layers} AND id = ?", [entry_id])
+        if not found and len(entry_id) == SHORT_ID_CHARACTERS:
+            ending = f"{layers} AND substr(id, -{SHORT_ID_CHARACTERS}) = ? LIMIT 2"
+            if len(found := self._store.select(ending, [entry_id])) > 1:
+                raise ConflictError(f"Two ids end in {entry_id}. Find the whole one by a search.")
+        return next(iter(found), None)
 
-    def remove(self, layer: MemoryLayer, entry_id: str, caller: Caller) -> Forgotten:
-        with self._store.change(caller, "forget") as draft:
-            entry = self._store.get(layer, entry_id)
-            if not entry:
-                return Forgotten([])
-            draft.remove(entry)
-        return Forgotten([entry], draft.op)
-
-    def forget(
-        self, layer: MemoryLayer, keyword: str, caller: Caller, *, confirmed: bool = False
-    ) -> Forgotten:
-        """Move to the trash the entries with this id, or with these whole words in any case."""
-        with self._store.change(caller, "forget") as draft:
-            matches = self.matching(layer, keyword, caller)
-            if not matches or (len(matches) > MOST_UNCONFIRMED and not confirmed):
-                return Forgotten(matches)
-            for entry in matches:
-                draft.remove(entry)
-        return Forgotten(matches, draft.op)
-
-    def matching(self, layer: MemoryLayer, keyword: str, caller: Caller) -> list[Entry]:
+    def matching(self, layer: Layer, keyword: str, caller: Caller) -> list[Entry]:
+        """The entry with this id, or those with these whole words in any case."""
         if entry := self._store.get(layer, keyword):
             return [entry]
-        candidates = self._store.select(
-            "WHERE layer = ? AND instr(folded, ?) AND scope IN (SELECT value FROM json_each(?)) "
-            "ORDER BY position",
-            [layer, folded(keyword), json.dumps(visible_scopes(caller))],
-        )
+        candidates = self._visible(layer, caller, "instr(folded, ?)", bare(keyword))
         return [entry for entry in candidates if matches_keyword(entry, keyword)]
+
+    def saved_in(self, turn: Origin) -> list[Entry]:
+        clauses = "WHERE layer IN ('memory', 'experience') AND instr(row, ?)"
+        named = self._store.select(clauses, [json.dumps(turn.turn)])
+        return [entry for entry in named if turn in entry.origins]
+
+    def with_a_past(self, layer: Layer, caller: Caller) -> list[Entry]:
+        """Those that may have earlier wordings."""
+        has_field = "(instr(row, ?) OR instr(row, ?))"
+        return self._visible(layer, caller, has_field, *map(json.dumps, rows.PASTS))
+
+    def _visible(self, layer: Layer, caller: Caller, condition: str, *values: str) -> list[Entry]:
+        return self._store.select(
+            f"WHERE layer = ? AND {condition} AND scope IN (SELECT value FROM json_each(?)) "
+            "ORDER BY position",
+            [layer, *values, json.dumps(visible_scopes(caller))],
+        )
 
     def _same_as(self, new: Entry) -> Entry | None:
         for entry in self._store.alike(new.layer, new.content):
@@ -147,30 +137,3 @@ class Memories:
 
     def _pin_tagged(self, tag: str) -> Entry | None:
         return next(iter(self._store.page("pinned", tag=tag, limit=1).entries), None)
-
-
-def _blank_row(layer: MemoryLayer, source: str, caller: Caller) -> Row:
-    """The fields in the order in which the JavaScript plugin wrote them."""
-    if layer == "pinned":
-        return {"tag": DEFAULT_PIN_TAG, "content": ""}
-    at = now()
-    origin = {"app": caller.app} | ({"session": caller.session} if caller.session else {})
-    if layer == "experience":
-        return {"category": "", "content": "", "created_at": at, **origin}
-    return {
-        "tags": [],
-        "content": "",
-        "created_at": at,
-        "updated_at": at,
-        "source": source,
-    } | origin
-
-
-def _retired(entry: Entry) -> Row:
-    corrected_at = entry.text("updated_at") if entry.earlier("history") else ""
-    return {
-        "id": entry.id,
-        "content": entry.content,
-        "created_at": corrected_at or entry.created_at,
-        "replaced_at": now(),
-    }

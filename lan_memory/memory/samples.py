@@ -1,10 +1,13 @@
 """Invented entries that let a new user look around, and that go again in one step."""
 
+from lan_memory.caller import Caller, Origin
 from lan_memory.errors import ConflictError
-from lan_memory.models import MEMORY_LAYERS, Caller, Entry, MemoryLayer, Row, now
+from lan_memory.memory.fields import Fields
+from lan_memory.memory.rows import new_row
 from lan_memory.store import Store
+from lan_memory.store.change_log import ChangeLog
+from lan_memory.store.entry import MEMORY_LAYERS, Entry, MemoryLayer
 from lan_memory.store.formats import row_id
-from lan_memory.store.history import History
 
 ACTION = "add samples"
 _APP = "samples"
@@ -47,11 +50,11 @@ _SAMPLES: dict[str, list[tuple[MemoryLayer, str, str]]] = {
 
 
 class Samples:
-    def __init__(self, store: Store, history: History) -> None:
-        self._store, self._history = store, history
+    def __init__(self, store: Store, changes: ChangeLog) -> None:
+        self._store, self._changes = store, changes
 
     def add(self, language: str, caller: Caller) -> int:
-        entries = _entries(language)
+        entries = _entries(language, self._store.now())
         with self._store.change(caller, ACTION) as draft:
             if any(self._store.count(layer) for layer in MEMORY_LAYERS):
                 raise ConflictError("Samples are only for an empty store, and this one is not.")
@@ -83,22 +86,17 @@ class Samples:
         earlier = [*entry.earlier("merged_from"), *entry.earlier("history")]
         if not all(str(row.get("id")).startswith(_ID_PREFIX) for row in earlier):
             return None
-        revisions = self._history.revisions(entry.layer, entry.id)
+        revisions = self._changes.revisions(entry.layer, entry.id)
         if not revisions or (revisions[0].after or {}).get("content") != entry.content:
             return None  # It was written or changed in an editor.
         cause = next((one for one in revisions if one.action not in _UPKEEP_ACTIONS), None)
         return cause.op if cause and cause.action == ACTION else None
 
 
-def _entries(language: str) -> list[Entry]:
-    at, entries = now(), []
+def _entries(language: str, at: str = "") -> list[Entry]:
+    entries = []
     for number, (layer, label, content) in enumerate(_SAMPLES[language], 1):
-        row: Row = {"id": f"{_ID_PREFIX}{number}", "content": content, "created_at": at}
-        if layer == "pinned":
-            row = {"tag": label, "content": content}
-        elif layer == "memory":
-            row |= {"tags": [label], "updated_at": at, "source": "user", "app": _APP}
-        else:
-            row |= {"category": label, "app": _APP}
+        row = Fields(content, [label]).applied(new_row(layer, at, _APP, Origin()), layer, Caller())
+        row = row if layer == "pinned" else {"id": f"{_ID_PREFIX}{number}"} | row
         entries.append(Entry(layer, row_id(layer, row), row))
     return entries

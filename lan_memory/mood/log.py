@@ -8,10 +8,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import BinaryIO
 
-from lan_memory.models import Row, short_hash, well_formed
+from lan_memory.caller import Origin
+from lan_memory.ids import short_hash
 from lan_memory.mood.pool import Mood, parse_mood
+from lan_memory.runtime.erasure import Trace
 from lan_memory.settings.persona import DEFAULT_PERSONA
+from lan_memory.store.entry import Row
 from lan_memory.store.files import Files, explained
+from lan_memory.text.encoding import well_formed
 
 MOOD_FILE = "mood.jsonl"
 
@@ -30,6 +34,18 @@ class MoodRecord:
     turn: str | None
     seq: int | None
     ts: int | None
+    project: str = ""
+    turn_id: str = ""
+    """Lan's own id for the turn. `turn` is the host's."""
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.session or "", self.turn_id or self.id)
+
+    @property
+    def trace(self) -> Trace:
+        at = (self.ts or 0) / 1000
+        return Trace("mood", self.origin, at, answered=self.text, knows_its_turn=bool(self.turn_id))
 
     @cached_property
     def mood(self) -> Mood:
@@ -55,6 +71,8 @@ def parse_record(line: bytes) -> MoodRecord | None:
         turn=_text(row, "turn"),
         seq=_whole_number(row, "seq"),
         ts=_whole_number(row, "ts"),
+        project=_text(row, "project") or "",
+        turn_id=_text(row, "turn_id") or "",
     )
 
 

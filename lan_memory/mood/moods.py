@@ -1,19 +1,23 @@
 """Keeps the moods. Each persona has its own latest one, whichever chat it came from."""
 
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from datetime import timedelta
 from itertools import islice
 
+from lan_memory.caller import Caller
 from lan_memory.errors import StorageError
-from lan_memory.models import Row, dump_json, well_formed
 from lan_memory.mood.log import MOOD_FILE, MoodRecord, newest_lines, parse_record
 from lan_memory.mood.pool import Mood
 from lan_memory.mood.reply import Observed, parse_reply
+from lan_memory.runtime.erasure import Reach, Sought, Trace
+from lan_memory.runtime.forgotten import Forgotten
+from lan_memory.runtime.retention import Retention
 from lan_memory.settings import Config
 from lan_memory.settings.persona import DEFAULT_PERSONA
 from lan_memory.store import Store
+from lan_memory.store.entry import Row
 from lan_memory.store.files import encode
-from lan_memory.text.secrets import screen
+from lan_memory.text.encoding import dump_json, well_formed
 
 MAX_MOOD_CHARS = 2000
 
@@ -22,60 +26,73 @@ _RECENT_ROWS = 200
 _ROWS_PER_REQUEST = 20_000
 
 
+def read_replies(replies: Sequence[str]) -> Observed:
+    """A turn's mood is that of its newest message with one, and its text that of the last."""
+    parsed = [parse_reply(well_formed(text)) for text in reversed(replies)]
+    mood = next((one.mood for one in parsed if one.mood), None)
+    return Observed(next((one.text for one in parsed if one.text), ""), mood)
+
+
 class Moods:
-    def __init__(self, store: Store, config: Config) -> None:
-        self._files = store.files
-        self._config = config
-        self._latest: dict[str, tuple[str, MoodRecord | None]] = {}
+    def __init__(
+        self, store: Store, config: Config, forgotten: Forgotten, retention: Retention
+    ) -> None:
+        self._files, self._clock, self._config = store.files, store.clock, config
+        self._forgotten, self._retention = forgotten, retention
+        self._latest: dict[str, tuple[str, Reach, MoodRecord | None]] = {}
 
-    def observe(
+    def stored_text(self, mood: Mood | None) -> str:
+        """What would be kept of it, still unmasked. Nothing, while moods are off."""
+        if not mood or not self._config.current.mood:
+            return ""
+        text = mood.text if len(mood.text) <= MAX_MOOD_CHARS else mood.within(MAX_MOOD_CHARS)
+        return (text or mood.text[: 2 * MAX_MOOD_CHARS]).replace("\r\n", "\n")
+
+    def keep(
         self,
-        replies: str | Sequence[str],
-        *,
-        persona: str = DEFAULT_PERSONA,
-        session: str | None = None,
+        text: str,
+        persona: str,
+        caller: Caller,
+        host_id: object = None,
         seq: int | None = None,
-        turn: str | int | None = None,
-    ) -> Observed:
-        """Store a turn's mood: that of its newest message with one. Reporting twice stores once.
-
-        The result has the text of the last message that says anything.
-        """
-        texts = [replies] if isinstance(replies, str) else replies
-        parsed = [parse_reply(well_formed(text)) for text in reversed(texts)]
-        mood = next((one.mood for one in parsed if one.mood), None)
-        if mood and self._config.current.mood:
-            row = {
-                "seq": seq or 0,
-                "ts": time.time_ns() // 1_000_000,
-                "text": self._stored_text(mood),
-                "persona": persona,
-                "session": session and well_formed(session),
-                "turn": None if turn is None else str(turn),
-            }
-            self._append({name: value for name, value in row.items() if value is not None})
-        return Observed(next((one.text for one in parsed if one.text), ""), mood)
+    ) -> None:
+        """Store a turn's mood, which is masked by now. Reporting twice stores once."""
+        row = {
+            "seq": seq or 0,
+            "ts": int(self._clock().timestamp() * 1000),
+            "text": text[:MAX_MOOD_CHARS],
+            "persona": persona,
+            "session": caller.session and well_formed(caller.session),
+            "turn": None if host_id is None else str(host_id),
+            "project": caller.project,
+            "turn_id": caller.turn,
+        }
+        self._append({name: value for name, value in row.items() if value is not None})
 
     def latest(self, persona: str = DEFAULT_PERSONA) -> MoodRecord | None:
         """Cached until the file changes: a persona with no mood yet costs one whole read."""
-        signature = self._files.signature(MOOD_FILE)
+        signature, forgotten = self._files.signature(MOOD_FILE), self._forgotten.reach
         cached = self._latest.get(persona)
-        if cached is None or cached[0] != signature:
+        if cached is None or cached[0] != signature or cached[1] is not forgotten:
             # Parsing is the cost, and only Lan's own rows can lack the persona's name.
             clue = persona.encode() if persona != DEFAULT_PERSONA and persona.isascii() else b""
             records = (parse_record(line) for _, line in newest_lines(self._files) if clue in line)
-            found = next(
-                (record for record in records if record and record.persona == persona), None
-            )
-            cached = self._latest[persona] = signature, found
-        return cached[1]
+            found = next((r for r in records if r and self._fits(r, persona, None)), None)
+            cached = self._latest[persona] = signature, forgotten, found
+        return cached[2] if self._is_within(cached[2], self._config.current.mood_days) else None
+
+    def to_send(self, persona: str) -> MoodRecord | None:
+        """A mood retells its turn, so it is not sent once the journal would have dropped that."""
+        settings = self._config.current
+        latest = self.latest(persona) if settings.mood else None
+        return latest if self._is_within(latest, settings.journal_days) else None
 
     def find(
         self, *, seq: int | None = None, session: str | None = None, persona: str | None = None
     ) -> MoodRecord | None:
         """The newest mood that fits. `seq` restarts in each chat, so give `session` with it."""
         for record in self._recent(_ROWS_PER_REQUEST):
-            if _fits(record, persona, session) and seq in (None, record.seq):
+            if self._fits(record, persona, session) and seq in (None, record.seq):
                 return record
         return None
 
@@ -91,20 +108,23 @@ class Moods:
         records: list[MoodRecord] = []
         for count, (offset, line) in enumerate(newest_lines(self._files, before)):
             record = parse_record(line)
-            wanted = record if record and _fits(record, persona, session) else None
+            wanted = record if record and self._fits(record, persona, session) else None
             if count == _ROWS_PER_REQUEST or (wanted and len(records) == limit):
                 return records, before
             records += [wanted] if wanted else []
             before = offset
         return records, None
 
-    def erase(self, texts: Iterable[str]) -> None:
-        """Drop for good the moods that quote any of these texts."""
-        quotes = [text.casefold() for text in texts if text.strip()]
-        self._drop(lambda record: any(quote in record.text.casefold() for quote in quotes))
+    def traces(self, sought: Sought) -> Iterator[Trace]:
+        records = (parse_record(line) for _, line in newest_lines(self._files))
+        return (record.trace for record in records if record)
 
-    def erase_chat(self, session: str) -> None:
-        self._drop(lambda record: record.session == session)
+    def erase(self, reach: Reach) -> None:
+        self._drop(lambda record: record.trace.is_in(reach) or reach.phrases.stand_in(record.text))
+
+    def expire(self) -> None:
+        if cutoff := self._retention.cutoff("mood_days"):
+            self._drop(lambda record: 0 < record.trace.at < cutoff.timestamp())
 
     def status(self) -> dict[str, object]:
         faults = []
@@ -119,10 +139,13 @@ class Moods:
             faults.append(str(error))
         return {"enabled": self._config.current.mood, "faults": faults}
 
-    def _stored_text(self, mood: Mood) -> str:
-        text = mood.text if len(mood.text) <= MAX_MOOD_CHARS else mood.within(MAX_MOOD_CHARS)
-        text = (text or mood.text[: 2 * MAX_MOOD_CHARS]).replace("\r\n", "\n")
-        return screen(text, self._config.current.secrets).text[:MAX_MOOD_CHARS]
+    def _fits(self, record: MoodRecord, persona: str | None, session: str | None) -> bool:
+        is_asked_for = persona in (None, record.persona) and session in (None, record.session)
+        return is_asked_for and record.origin not in self._forgotten.reach.turns
+
+    def _is_within(self, record: MoodRecord | None, days: int) -> bool:
+        oldest = self._clock() - timedelta(days=days)
+        return not (days and record and record.ts and record.ts / 1000 < oldest.timestamp())
 
     def _append(self, row: Row) -> None:
         # With nothing to name the turn by, only the very last row can be told for a repeat.
@@ -148,7 +171,3 @@ class Moods:
             if any(map(goes, self._files.lines(MOOD_FILE))):
                 kept = (encode(line) for line in self._files.lines(MOOD_FILE) if not goes(line))
                 self._files.install(self._files.stage(MOOD_FILE, kept), MOOD_FILE)
-
-
-def _fits(record: MoodRecord, persona: str | None, session: str | None) -> bool:
-    return persona in (None, record.persona) and session in (None, record.session)

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from lan_memory.errors import InvalidInputError
-from lan_memory.models import Row, dump_json
 from lan_memory.persona.containers import (
     CHARX_MEMBER,
     EXPECTED,
@@ -18,7 +17,9 @@ from lan_memory.persona.containers import (
 )
 from lan_memory.persona.lore import MAX_LORE_ENTRIES, Lorebook, standard_book
 from lan_memory.persona.macros import unknown_macros
+from lan_memory.store.entry import Row
 from lan_memory.text.budget import byte_size
+from lan_memory.text.encoding import dump_json
 
 __all__ = ["MAX_CARD_BYTES", "Card", "card_from_json", "looks_like_card", "read_card"]
 

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from lan_memory.errors import InvalidInputError
-from lan_memory.models import well_formed
+from lan_memory.text.encoding import well_formed
 
 MAX_CARD_BYTES = 20 * 1024 * 1024
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"

@@ -2,12 +2,12 @@
 
 import re
 
-from lan_memory.models import Row
 from lan_memory.persona.cards import OWN_EXTENSION, SOUL_FIELDS, Card, card_from_json
 from lan_memory.persona.lore import Lorebook
 from lan_memory.persona.packs import neutral_contract
 from lan_memory.persona.persona import Persona
 from lan_memory.settings.core import Language
+from lan_memory.store.entry import Row
 from lan_memory.text.budget import clip
 from lan_memory.text.templates import Templates
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
+from lan_memory.caller import Caller
 from lan_memory.errors import ConflictError, InvalidInputError, StorageError
-from lan_memory.models import Caller, Row, dump_json, well_formed
 from lan_memory.persona.cards import MAX_NAME_CHARS, Card, read_card
 from lan_memory.persona.library import card_file, edits_file, lore_file, parse_edits, with_edits
 from lan_memory.persona.packs import PACKS
@@ -15,8 +15,10 @@ from lan_memory.persona.persona import TEXT_FIELDS, Persona
 from lan_memory.persona.personas import Personas
 from lan_memory.settings import Config
 from lan_memory.store import Store
+from lan_memory.store.entry import Row
 from lan_memory.store.record import Record
 from lan_memory.text.budget import byte_size
+from lan_memory.text.encoding import dump_json, well_formed
 
 MAX_TEXT_BYTES = 128 * 1024
 MAX_PERSONAS = 1000

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import lru_cache
 
 from lan_memory.errors import InvalidInputError, StorageError
-from lan_memory.models import Row, well_formed
 from lan_memory.persona.cards import Card, card_from_json
 from lan_memory.persona.containers import MAX_CARD_BYTES, parse_json
 from lan_memory.persona.conversion import persona_from_card
@@ -14,7 +13,9 @@ from lan_memory.persona.packs import PACKS, neutral_contract, pack
 from lan_memory.persona.persona import TEXT_FIELDS, Persona
 from lan_memory.settings import Config
 from lan_memory.settings.persona import DEFAULT_PERSONA
+from lan_memory.store.entry import Row
 from lan_memory.store.files import Files
+from lan_memory.text.encoding import well_formed
 from lan_memory.text.templates import Templates
 
 _MAX_EDITS_BYTES = 2 * 1024 * 1024

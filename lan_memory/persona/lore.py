@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
-from lan_memory.models import Row, short_hash
+from lan_memory.ids import short_hash
 from lan_memory.persona.macros import Macros, hidden_keys
+from lan_memory.store.entry import Row
 from lan_memory.text.budget import byte_size, fit
 from lan_memory.text.keywords import contains_folded, folded
 

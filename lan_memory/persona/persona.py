@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from lan_memory.models import Row, short_hash
+from lan_memory.ids import short_hash
 from lan_memory.persona.cards import Card
+from lan_memory.store.entry import Row
 
 TEXT_FIELDS = {"name": "name", "soul": "soul", "moodContract": "mood_contract"}
 """Each editable field's name in a file, and on a `Persona`."""

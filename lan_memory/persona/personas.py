@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lan_memory.errors import NotFoundError, StorageError
-from lan_memory.models import Row
 from lan_memory.persona.conversion import card_from_persona
 from lan_memory.persona.library import Library, with_edits
 from lan_memory.persona.lore import Lore
@@ -15,6 +14,7 @@ from lan_memory.persona.persona import Persona
 from lan_memory.settings import Config
 from lan_memory.settings.persona import DEFAULT_PERSONA
 from lan_memory.store import Store
+from lan_memory.store.entry import Row
 from lan_memory.text.templates import Templates
 
 _DEFAULT_USER = {"zh": "用户", "en": "User"}

@@ -2,18 +2,24 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from lan_memory.caller import Caller
 from lan_memory.errors import StorageError
-from lan_memory.models import Entry
-from lan_memory.mood import Mood
+from lan_memory.ids import fingerprint, short_id
+from lan_memory.memory.profile import GROUPS, Profile
+from lan_memory.mood import MoodRecord, parse_mood
 from lan_memory.persona import Lore, Persona
 from lan_memory.recall import Hit
 from lan_memory.settings import Config
 from lan_memory.store import Store
-from lan_memory.store.history import History
+from lan_memory.store.change_log import ChangeLog
+from lan_memory.store.entry import Entry
+from lan_memory.store.formats import LAYER_FILES
 from lan_memory.text.budget import byte_size, fit
+from lan_memory.text.encoding import one_line
 from lan_memory.text.fences import neutralised
+from lan_memory.text.outgoing import masked_for_model
 from lan_memory.text.templates import Templates
 
 PIN_BYTES = 4096
@@ -30,6 +36,7 @@ class Part:
     budget: int | None = None
     shown: dict[str, str] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
+    fingerprints: dict[str, str] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
@@ -46,20 +53,91 @@ def pin_line(pin: Entry) -> str:
 
 class Parts:
     def __init__(
-        self, store: Store, history: History, config: Config, templates: Templates
+        self,
+        store: Store,
+        changes: ChangeLog,
+        config: Config,
+        templates: Templates,
+        profile: Profile,
     ) -> None:
-        self._store, self._history, self._config = store, history, config
-        self._templates = templates
+        self._store, self._changes, self._config = store, changes, config
+        self._templates, self._profile = templates, profile
+        self._profiles: tuple[object, dict[tuple[str | None, bool], Part]] = None, {}
 
     def soul(self, persona: Persona) -> Part:
         return Part("soul", self.render("soul", soul=persona.soul, contract=persona.mood_contract))
 
     def pins(self) -> Part:
-        lines = {pin.id: pin_line(pin) for pin in self._pins_newest_first()}
-        return self._fitted("pins", lines, PIN_BYTES)
+        pins = self._pins_newest_first()
+        part = self._fitted("pins", {pin.id: pin_line(pin) for pin in pins}, PIN_BYTES)
+        return replace(part, fingerprints={pin.id: fingerprint(pin.content) for pin in pins})
 
-    def mood(self, mood: Mood | None) -> Part:
+    def profile(self, caller: Caller) -> Part:
+        """Every turn asks, and the answer seldom changes."""
+        state = (
+            *(
+                self._store.files.signature(name)
+                for name in (LAYER_FILES["memory"], "prompts/profile.j2")
+            ),
+            *(self._config.current, self._store.clock().date()),
+        )
+        profiles = self._profiles[1] if self._profiles[0] == state else {}
+        if (place := (caller.project, caller.subagent)) not in profiles:
+            profiles[place] = self._made_profile(caller)
+        self._profiles = state, profiles
+        return profiles[place]
+
+    def _made_profile(self, caller: Caller) -> Part:
+        """Notes are in it only if all of them fit beside all the rest."""
+        budget = self._config.current.profile_bytes
+        if not budget:
+            return Part("profile", budget=budget)
+        entries, notes = self._profile.entries(caller), self._profile.notes(caller)
+        lines = {entry.id: self.profile_line(entry) for entry in (*entries, *notes)}
+
+        def size(entry: Entry) -> int:
+            return byte_size(lines[entry.id]) + len("\n")
+
+        def rendered(groups: list[tuple[str, list[str]]]) -> str:
+            return self.render("profile", groups=groups, subagent=caller.subagent) if groups else ""
+
+        kinds = {entry.kind for entry in (*entries, *notes)}
+        room = budget - byte_size(rendered([(kind, []) for kind in GROUPS if kind in kinds]))
+        kept, left_out = fit(entries, room, size)
+        if not left_out and sum(map(size, [*kept, *notes])) <= room:
+            kept += notes
+        groups = ((kind, [lines[e.id] for e in kept if e.kind == kind]) for kind in GROUPS)
+        return Part(
+            "profile",
+            rendered([(kind, own) for kind, own in groups if own]),
+            budget,
+            {entry.id: lines[entry.id] for entry in kept},
+            {entry.id: lines[entry.id] for entry in left_out},
+            {entry.id: fingerprint(entry.content) for entry in kept},
+        )
+
+    def profile_now(self, caller: Caller, ids: Sequence[str]) -> Part:
+        """The lines of those of these entries that still hold."""
+        entries = self._profile.still_true(caller, ids)
+        lines = {entry.id: self.profile_line(entry) for entry in entries}
+        return Part(
+            "profile", shown=lines, fingerprints={e.id: fingerprint(e.content) for e in entries}
+        )
+
+    def profile_line(self, entry: Entry) -> str:
+        line = f"- [{short_id(entry.id)}] {one_line(entry.content)}{self._dates(entry)}"
+        return neutralised(self._masked(line))
+
+    def _dates(self, entry: Entry) -> str:
+        is_chinese = self._config.current.language == "zh"
+        on = entry.on.replace("--", "每年 " if is_chinese else "every year on ").replace("T", " ")
+        until = entry.until if entry.until != entry.on[:10] else ""
+        dates = [on, until and (f"到 {until} 为止" if is_chinese else f"until {until}")]
+        return f" ({', '.join(filter(None, dates))})" if any(dates) else ""
+
+    def mood(self, record: MoodRecord | None) -> Part:
         room = MOOD_BYTES - byte_size(self.render("mood", mood="-")) + 1
+        mood = record and parse_mood(neutralised(self._masked(record.text)))
         pool = mood.within(room) if mood else ""
         return Part("mood", self.render("mood", mood=pool) if pool else "", MOOD_BYTES)
 
@@ -67,13 +145,13 @@ class Parts:
         lines = {hit.entry.id: self.recalled_line(hit) for hit in hits}
         return self._fitted("recalled", lines, RECALL_BYTES)
 
-    def everos(self, lines: dict[str, str], recalled: Part) -> Part:
+    def outside(self, source: str, lines: dict[str, str], recalled: Part) -> Part:
         """It has what Lan's own memories leave of the budget for recall."""
-        return self._fitted("everos", lines, RECALL_BYTES - recalled.size)
+        return self._fitted(source, lines, RECALL_BYTES - recalled.size)
 
     def recalled_line(self, hit: Hit) -> str:
         is_chinese = self._config.current.language == "zh"
-        labels = [hit.date]
+        labels = [short_id(hit.entry.id), hit.date]
         if hit.entry.layer == "experience":
             labels.append(" ".join(["经验" if is_chinese else "experience:", *hit.entry.tags]))
         label = ", ".join(filter(None, labels))
@@ -81,7 +159,7 @@ class Parts:
             f" ({'此前' if is_chinese else 'earlier'}, {old['date']}: {old['content']})"
             for old in hit.earlier[:2]
         )
-        return neutralised(f"- {f'[{label}] ' if label else ''}{hit.entry.content}{earlier}")
+        return neutralised(f"- [{label}] {hit.entry.content}{self._dates(hit.entry)}{earlier}")
 
     def lore(self, entries: Sequence[Lore]) -> Part:
         """The lorebook has kept to its own budget."""
@@ -95,6 +173,7 @@ class Parts:
     def _fitted(self, name: str, lines: dict[str, str], budget: int) -> Part:
         if not lines:
             return Part(name, budget=budget)
+        lines = {key: self._masked(line) for key, line in lines.items()}
         frame = byte_size(self.render(name, lines=["-"])) - len("-\n")
         kept, _ = fit(lines, budget - frame, lambda key: byte_size(lines[key]) + len("\n"))
         shown = {key: lines[key] for key in kept}
@@ -102,12 +181,16 @@ class Parts:
         text = self.render(name, lines=list(shown.values())) if shown else ""
         return Part(name, text, budget, shown, left_out)
 
+    def _masked(self, text: str) -> str:
+        """A file that was edited by hand may hold a secret. The file is left as it is."""
+        return masked_for_model(text, self._config.current.secrets)
+
     def _pins_newest_first(self) -> list[Entry]:
         """A pin that was written by hand counts as newer than those added above it."""
         pins = list(self._store.entries("pinned"))
         changes = {}
         with suppress(StorageError):  # With no record to read, the file's order will do.
-            changes = self._history.last_changes("pinned") if len(pins) > 1 else {}
+            changes = self._changes.last_changes("pinned") if len(pins) > 1 else {}
         order = {key: number for number, key in enumerate(changes, 1)}
         ranks, last_added = {}, 0
         for position, pin in enumerate(pins):

@@ -1,29 +1,30 @@
 """One whole prompt, or a running chat's fixed system prompt and its turn note."""
 
-import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from lan_memory.faults import Faults
-from lan_memory.models import Caller, short_hash, well_formed
-from lan_memory.mood import Moods
-from lan_memory.mood.log import MoodRecord
+from lan_memory.caller import Caller
+from lan_memory.chats.chats import Chats
+from lan_memory.chats.focus import Focus
+from lan_memory.chats.state import Told
+from lan_memory.chats.turns import Opening, Privacy
+from lan_memory.ids import short_hash
+from lan_memory.mood import MoodRecord, Moods
 from lan_memory.persona import Persona, Personas
-from lan_memory.prompt.chats import Chat, SavedChats
+from lan_memory.prompt.changes import as_told, pin_changes, profile_changes
 from lan_memory.prompt.parts import Part, Parts, joined
 from lan_memory.recall import Hit, Recall
+from lan_memory.recall.outside import Source
+from lan_memory.runtime.faults import Faults
+from lan_memory.runtime.forgotten import Forgotten
 from lan_memory.settings import Config
-from lan_memory.store.files import Files
-from lan_memory.text.budget import clip
-
-if TYPE_CHECKING:
-    from lan_memory.everos import Finding
+from lan_memory.text.budget import both_ends
+from lan_memory.text.encoding import well_formed
 
 MESSAGE_CHARACTERS = 200_000
-_EARLIER_MESSAGES = 3
-_EARLIER_BYTES = 2000
-_CHATS_FOLLOWED = 200
+
+_MOST_REMEMBERED = 500
 
 
 class TurnPrompt(NamedTuple):
@@ -44,187 +45,196 @@ class Preview:
         return joined(*(part.text for part in self.parts))
 
 
+@dataclass
 class Prompts:
-    def __init__(
-        self,
-        config: Config,
-        parts: Parts,
-        personas: Personas,
-        moods: Moods,
-        recall: Recall,
-        digest: Callable[[Caller], str],
-        findings: Callable[[str, Caller], Sequence["Finding"]],
-    ) -> None:
-        self._config, self._parts, self._personas = config, parts, personas
-        self._moods, self._recall, self._digest = moods, recall, digest
-        self._findings = findings
-        self._chats = SavedChats(Files(config.data_dir))
-        self._faults = Faults()
-        self._mutex = threading.Lock()
-        # In memory only, so that a chat that is off the record leaves no words on the disk.
-        self._earlier: dict[str, list[str]] = {}
-        self._unsaved: dict[str, Chat] = {}
-        self._not_recalled: list[str] = []
+    config: Config
+    faults: Faults
+    forgotten: Forgotten
+    chats: Chats
+    parts: Parts
+    personas: Personas
+    moods: Moods
+    recall: Recall
+    focus: Focus
+    outside: Callable[[], Source | None]
+    is_learning_news: Callable[[Caller], bool]
+    not_recalled: Sequence[str] = ()
+    """The entries that matched the latest message, and did not fit."""
 
-    def preview(self, message: str, caller: Caller, persona: Persona | None = None) -> Preview:
+    def preview(self, opening: Opening, persona: Persona | None = None) -> Preview:
         """Every part as it stands now. Nothing is stored. `persona` must be `prepared`."""
+        caller = opening.caller
         if caller.subagent:
-            return Preview([self._pins_for(caller)], [])
-        persona, message = persona or self._personas.active(), _readable(message)
-        hits = self._hits(message, caller, ())
-        mood = self._latest_mood(persona)
+            return Preview([self._pins_for(caller), self._profile_for(caller)], [])
+        persona, message = persona or self.personas.active(), _readable(opening.message)
+        profile = self._profile_for(caller)
+        hits = [hit for hit in self._hits(message, caller, ()) if hit.entry.id not in profile.shown]
         parts = [
-            self._parts.soul(persona),
-            self._parts.pins(),
-            self._parts.mood(mood.mood if mood else None),
-            self._parts.lore(self._personas.lore(message, persona=persona)),
-            self._recalled(hits),
+            self.parts.soul(persona),
+            self.parts.pins(),
+            profile,
+            self.parts.mood(self._latest_mood(persona)),
+            self.parts.lore(self.personas.lore(message, persona=persona)),
+            recalled := self._recalled(hits),
         ]
-        shown = [hit for hit in hits if hit.entry.id in parts[-1].shown]
-        everos = self._everos(message, caller, parts[-1])
-        return Preview([*parts, everos] if everos.text else parts, shown)
+        further = [
+            self._found_outside(opening, recalled),
+            Part("privacy", self._privacy(Told(), opening.privacy)),
+        ]
+        shown = [hit for hit in hits if hit.entry.id in recalled.shown]
+        return Preview([*parts, *(part for part in further if part.text)], shown)
 
     def briefing(self) -> dict[str, str]:
         """For other apps. No mood is asked for: they would show the block, and never report it."""
-        persona = self._personas.get()
+        persona = self.personas.get()
         persona = replace(persona, mood_contract=persona.contract_without_mood)
-        soul = self._parts.soul(self._personas.prepared(persona))
-        return {"persona": soul.text, "pins": self._parts.pins().text}
+        soul = self.parts.soul(self.personas.prepared(persona))
+        return {"persona": soul.text, "pins": self.parts.pins().text}
 
-    def begin_turn(
-        self, caller: Caller, message: str, *, compacted: bool = False, repeat: bool = False
+    def for_turn(
+        self, opening: Opening, *, compacted: bool = False, repeat: bool = False
     ) -> TurnPrompt:
         """The note holds only what is new to this chat.
 
         With `repeat`, for a caller that keeps no notes, it holds all that is newer than the
         system prompt, at every turn.
         """
-        session, message = caller.session or "", _readable(message)
-        saved = self._unsaved.get(session) or self._chats.load(session)
-        chat = Chat() if saved is None or compacted else saved.model_copy(deep=True)
-        persona = None if caller.subagent else self._personas.active(session)
-        revision = persona.revision if persona else "subagent"
+        caller, session = opening.caller, opening.caller.session or ""
+        saved = self.chats.told.get(session)
+        chat = Told() if compacted else (saved or self._inherited(caller)).model_copy(deep=True)
+        persona = None if caller.subagent else self.personas.active(session)
         pins, mood = self._pins_for(caller), self._latest_mood(persona)
-        if chat.persona != revision:
-            chat.persona, chat.pins, chat.mood = revision, pins.shown, mood.id if mood else ""
-            chat.head = self._parts.soul(persona).text if persona else ""
-            chat.tail = joined(pins.text, self._parts.mood(mood.mood if mood else None).text)
+        profile = self._profile_for(caller)
+        self._keep_system_prompt(chat, persona, pins, profile, mood)
         told = chat.model_copy(deep=True) if repeat else chat
-        sections = [self._pin_changes(told, pins), self._newer_mood(told, mood, session, repeat)]
+        sections = [
+            pin_changes(told, pins, self.parts, self.forgotten.reach),
+            profile_changes(told, profile, self.parts, caller),
+            self._newer_mood(told, mood, session, repeat),
+        ]
         if persona:
-            sections += self._about_message(told, message, caller, persona)
-        if chat != saved or session in self._unsaved:
+            sections += [*self._about_message(told, opening, persona), self._news(caller)]
+        sections.append(self._privacy(told, opening.privacy))
+        if chat != saved:
             self._save(session, chat)
         sections = list(filter(None, sections))
-        note = self._parts.render("note", sections=sections) if sections else ""
+        note = self.parts.render("note", sections=sections) if sections else ""
         return TurnPrompt(chat.head, chat.tail, note)
 
-    def erase(self, texts: Iterable[str]) -> None:
-        with self._mutex:
-            self._earlier.clear()
-            self._unsaved.clear()
-        self._chats.erase(texts)
+    def _inherited(self, caller: Caller) -> Told:
+        """A branch has its parent's history, and so its prompt."""
+        parent = self.chats.told.get(caller.parent) if caller.parent else None
+        if not parent or caller.subagent:
+            return Told()
+        # It may have branched before a note, so it is told again of what the prompt lacks.
+        pins = {key: line for key, line in parent.pins.items() if line and line in parent.tail}
+        held = {k: told for k, told in parent.profile.items() if k in parent.profile_in_tail}
+        profile = {k: told for k, told in held.items() if told[1] in (parent.holds or [])}
+        return parent.model_copy(update={"pins": pins, "profile": profile})
 
-    def erase_chat(self, session: str) -> None:
-        with self._mutex:
-            self._earlier.pop(session, None)
-            self._unsaved.pop(session, None)
-        self._chats.remove(session)
-
-    def expire(self) -> None:
-        self._chats.expire()
-
-    def status(self) -> dict[str, object]:
-        return {"recalledButLeftOut": self._not_recalled, "faults": self._faults.all()}
+    def _keep_system_prompt(
+        self,
+        chat: Told,
+        persona: Persona | None,
+        pins: Part,
+        profile: Part,
+        mood: MoodRecord | None,
+    ) -> None:
+        """It stays as it began, unless the persona changed or something in it was forgotten."""
+        revision = persona.revision if persona else "subagent"
+        still_true = {*pins.fingerprints.values(), *profile.fingerprints.values()}
+        if chat.persona == revision and not chat.rests_on(self.forgotten.reach, still_true):
+            return
+        # What a note added stays in the chat's history, so its withdrawal must still be told.
+        noted = {key: line for key, line in chat.pins.items() if line not in chat.tail}
+        chat.persona, chat.mood = revision, mood.id if mood else ""
+        chat.head = self.parts.soul(persona).text if persona else ""
+        chat.tail = joined(pins.text, profile.text, self.parts.mood(mood).text)
+        chat.holds = [pins.fingerprints[key] for key in pins.shown]
+        chat.holds += profile.fingerprints.values()
+        chat.mood_origin = mood.origin if mood else None
+        chat.pins = noted | pins.shown
+        chat.fingerprints |= pins.fingerprints
+        told = {key: each for key, each in chat.profile.items() if key not in chat.profile_in_tail}
+        chat.profile, chat.profile_in_tail = told | as_told(profile), list(profile.shown)
 
     def _pins_for(self, caller: Caller) -> Part:
-        is_allowed = not caller.subagent or self._config.current.subagent_pins
-        return self._parts.pins() if is_allowed else Part("pins")
+        is_allowed = not caller.subagent or self.config.current.subagent_pins
+        return self.parts.pins() if is_allowed else Part("pins")
+
+    def _profile_for(self, caller: Caller) -> Part:
+        with self.faults.catching("Reading the profile"):
+            return self.parts.profile(caller)
+        return Part("profile")
+
+    def _news(self, caller: Caller) -> str:
+        with self.faults.catching("Announcing that Lan learns"):
+            return self.parts.render("learning_news") if self.is_learning_news(caller) else ""
+        return ""
 
     def _latest_mood(self, persona: Persona | None) -> MoodRecord | None:
-        with self._faults.catching("Reading the latest mood"):
-            return self._moods.latest(persona.id) if persona and self._config.current.mood else None
+        with self.faults.catching("Reading the latest mood"):
+            return self.moods.to_send(persona.id) if persona else None
         return None
 
     def _hits(self, message: str, caller: Caller, earlier: Sequence[str]) -> list[Hit]:
-        with self._faults.catching("Automatic recall"):
-            return self._recall.for_turn(message, caller, earlier) if message.strip() else []
+        with self.faults.catching("Automatic recall"):
+            return self.recall.for_turn(message, caller, earlier) if message.strip() else []
         return []
 
     def _recalled(self, hits: Sequence[Hit]) -> Part:
-        part = self._parts.recalled(hits)
-        self._not_recalled = list(part.left_out)
+        part = self.parts.recalled(hits)
+        self.not_recalled = list(part.left_out)
         return part
 
-    def _everos(
-        self, message: str, caller: Caller, recalled: Part, told: Sequence[str] = ()
-    ) -> Part:
-        found = self._findings(message, caller)
+    def _found_outside(self, opening: Opening, recalled: Part, told: Sequence[str] = ()) -> Part:
+        if opening.privacy or not (source := self.outside()):
+            return Part("outside")
+        found = source.for_turn(_readable(opening.message), opening.caller)
         lines = {each.id: each.line for each in found if short_hash(each.line) not in told}
-        return self._parts.everos(lines, recalled)
+        return self.parts.outside(source.name, lines, recalled)
 
-    def _pin_changes(self, chat: Chat, pins: Part) -> str:
-        live = pins.shown | pins.left_out
-        withdrawn = [line for key, line in chat.pins.items() if key not in live]
-        added = [line for key, line in pins.shown.items() if key not in chat.pins]
-        if not withdrawn and not added:
-            return ""
-        chat.pins = {key: line for key, line in chat.pins.items() if key in live} | pins.shown
-        return self._parts.render("pin_changes", withdrawn=withdrawn, added=added)
-
-    def _newer_mood(self, chat: Chat, mood: MoodRecord | None, session: str, repeat: bool) -> str:
+    def _newer_mood(self, chat: Told, mood: MoodRecord | None, session: str, repeat: bool) -> str:
         # A mood from this chat's own reply is in its history already.
         if mood is None or mood.id == chat.mood or (mood.session == session and not repeat):
             return ""
         chat.mood = mood.id
-        return self._parts.mood(mood.mood).text
+        return self.parts.mood(mood).text
 
-    def _about_message(
-        self, chat: Chat, message: str, caller: Caller, persona: Persona
-    ) -> list[str]:
-        session, digest = caller.session or "", ""
-        earlier = self._follow(session, message)
+    def _about_message(self, chat: Told, opening: Opening, persona: Persona) -> list[str]:
+        caller, message, earlier = opening.caller, _readable(opening.message), opening.earlier
+        digest = ""
         if not chat.briefed:
-            with self._faults.catching("The digest of other chats"):
-                digest, chat.briefed = self._digest(caller), True
-        lore = self._parts.lore(
-            self._personas.lore(
+            with self.faults.catching("The digest of other chats"):
+                digest, chat.briefed = self.focus.digest(caller), True
+        session = caller.session or ""
+        lore = self.parts.lore(
+            self.personas.lore(
                 message, session=session, exclude=chat.lore, earlier=earlier, persona=persona
             )
         )
         chat.lore += lore.shown
-        hits = self._hits(message, caller, earlier)
-        recalled = self._recalled(
-            [h for h in hits if short_hash(self._parts.recalled_line(h)) not in chat.recalled]
-        )
-        everos = self._everos(message, caller, recalled, chat.recalled)
-        chat.recalled += map(short_hash, [*recalled.shown.values(), *everos.shown.values()])
-        return [digest, lore.text, recalled.text, everos.text]
+        hits = [h for h in self._hits(message, caller, earlier) if h.entry.id not in chat.profile]
+        keys = {hit.entry.id: short_hash(self.parts.recalled_line(hit)) for hit in hits}
+        recalled = self._recalled([hit for hit in hits if keys[hit.entry.id] not in chat.recalled])
+        outside = self._found_outside(opening, recalled, chat.recalled)
+        chat.recalled += [
+            *map(keys.__getitem__, recalled.shown),
+            *map(short_hash, outside.shown.values()),
+        ]
+        return [digest, lore.text, recalled.text, outside.text]
 
-    def _follow(self, session: str, message: str) -> list[str]:
-        """Note the message, and return those before it."""
-        with self._mutex:
-            earlier = self._earlier.pop(session, [])
-            latest = [clip(message, _EARLIER_BYTES)] if message.strip() else []
-            self._earlier[session] = [*earlier, *latest][-_EARLIER_MESSAGES:]
-            if len(self._earlier) > _CHATS_FOLLOWED:
-                del self._earlier[next(iter(self._earlier))]
-        return earlier
+    def _privacy(self, chat: Told, privacy: Privacy) -> str:
+        was_off, chat.off_record = chat.off_record, privacy == "chat"
+        return self.parts.render("privacy", privacy=privacy) if privacy or was_off else ""
 
-    def _save(self, session: str, chat: Chat) -> None:
-        """On a full or read-only disk, the prompt still holds for as long as this process runs."""
-        with self._mutex:
-            self._unsaved[session] = chat
-            if len(self._unsaved) > _CHATS_FOLLOWED:
-                del self._unsaved[next(iter(self._unsaved))]
-        with self._faults.catching("Saving a chat's prompt"):
-            self._chats.save(session, chat)
-            self._unsaved.pop(session, None)
+    def _save(self, session: str, chat: Told) -> None:
+        chat.recalled, chat.lore = chat.recalled[-_MOST_REMEMBERED:], chat.lore[-_MOST_REMEMBERED:]
+        with self.faults.catching("Saving a chat's prompt"):
+            # A turn is waiting, and a power cut would cost only the provider's cache.
+            self.chats.told.save(self.chats.told.path(session), chat, sync=False)
 
 
 def _readable(message: str) -> str:
     """No message is refused, as that would fail the turn. Of a huge one, the two ends are read."""
-    if len(message) > MESSAGE_CHARACTERS:
-        half = MESSAGE_CHARACTERS // 2
-        message = f"{message[:half]}\n{message[-half:]}"
-    return well_formed(message)
+    return well_formed(both_ends(message, MESSAGE_CHARACTERS))

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from lan_memory.models import Entry, Row, local_moment, well_formed
+from lan_memory.clock import local_moment
 from lan_memory.recall.query import Word
 from lan_memory.recall.ranking import Scored
+from lan_memory.store.entry import Entry, Row
+from lan_memory.text.encoding import well_formed
 from lan_memory.text.tokens import index_terms
 
 _PHRASES = {
@@ -30,8 +32,7 @@ class Hit:
     @property
     def date(self) -> str:
         """The local day on which the entry was written, or last corrected. Empty if unknown."""
-        corrected_at = self.entry.text("updated_at") if self.entry.earlier("history") else ""
-        return _local_day(corrected_at) or _local_day(self.entry.created_at)
+        return _local_day(self.entry.stated_at) or _local_day(self.entry.created_at)
 
     @property
     def earlier(self) -> list[Row]:

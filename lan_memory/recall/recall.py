@@ -1,20 +1,22 @@
 """Finds entries, when asked and at the start of a turn."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from datetime import date
+from collections.abc import Callable, Collection, Sequence
 from sqlite3 import Connection
 from typing import Any
 
+from lan_memory.caller import GLOBAL_SCOPE, Caller
 from lan_memory.errors import InvalidInputError
-from lan_memory.models import GLOBAL_SCOPE, Caller, Layer, well_formed
 from lan_memory.recall.gate import Gate, is_follow_up
 from lan_memory.recall.hits import Hit
 from lan_memory.recall.query import Query, read_query
 from lan_memory.recall.ranking import Meaning, Scored, rank
 from lan_memory.recall.vectors import Vectors
+from lan_memory.runtime.scheduler import Scheduler
 from lan_memory.settings import Config
 from lan_memory.store import Store
+from lan_memory.store.entry import Layer
 from lan_memory.store.search import Memo, Search
+from lan_memory.text.encoding import well_formed
 
 LAYERS: tuple[Layer, ...] = ("memory", "experience")
 """Pins are in every prompt already."""
@@ -31,14 +33,10 @@ _ANYONE = Caller()
 
 
 class Recall:
-    def __init__(
-        self, store: Store, config: Config, today: Callable[[], date] = date.today
-    ) -> None:
-        self._store = store
-        self._config = config
-        self._today = today
+    def __init__(self, store: Store, config: Config, scheduler: Scheduler) -> None:
+        self._store, self._config = store, config
         self._memo = Memo()
-        self.vectors = Vectors(store, config)
+        self.vectors = Vectors(store, config, scheduler)
 
     def search(
         self,
@@ -84,12 +82,6 @@ class Recall:
         meaning = self.vectors.meaning(" ".join(told[-2:]), _TURN_SECONDS)
         return self._find(query, (LAYERS, _scopes(caller)), _TURN_RESULTS, meaning, admitted)
 
-    def work(self) -> None:
-        self.vectors.fill()
-
-    def erase(self, texts: Iterable[str]) -> None:
-        self.vectors.erase(texts)
-
     def status(self) -> dict[str, Any]:
         return {"automatic": self._config.current.auto_recall} | self.vectors.status()
 
@@ -97,7 +89,7 @@ class Recall:
         self.vectors.close()
 
     def _read(self, message: str) -> Query:
-        return read_query(well_formed(message), self._today())
+        return read_query(well_formed(message), self._store.clock().date())
 
     def _find(
         self,

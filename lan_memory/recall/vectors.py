@@ -3,14 +3,16 @@
 import atexit
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from lan_memory.models import fingerprint
+from lan_memory.ids import fingerprint
 from lan_memory.recall.ranking import Meaning
 from lan_memory.recall.vector_cache import VectorCache
+from lan_memory.runtime.erasure import Reach
+from lan_memory.runtime.scheduler import Scheduler
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.formats import LAYER_FILES
@@ -58,18 +60,6 @@ class _Run:
             return "filling" if self.space else "loading"
         return "ready" if self.space else "idle"
 
-    def spawn(self, job: Callable[[], object]) -> threading.Event:
-        """The event is set at the job's end. Unlike `Thread.join`, it stays true after Ctrl-C."""
-        ended = threading.Event()
-
-        def guarded_job() -> None:
-            with self.guarded():
-                job()
-            ended.set()
-
-        threading.Thread(target=guarded_job, name="lan-vectors", daemon=True).start()
-        return ended
-
     def stop(self) -> None:
         """ONNX Runtime aborts the process if Python exits while a thread is inside it."""
         atexit.unregister(self.stop)
@@ -98,9 +88,8 @@ class _Run:
 
 
 class Vectors:
-    def __init__(self, store: Store, config: Config) -> None:
-        self._store = store
-        self._config = config
+    def __init__(self, store: Store, config: Config, scheduler: Scheduler) -> None:
+        self._store, self._config, self._scheduler = store, config, scheduler
         self._cache = VectorCache(store.root / INDEX_FOLDER / "vectors.sqlite")
         self._mutex = threading.Lock()
         self._run: _Run | None = None
@@ -124,7 +113,7 @@ class Vectors:
         if not space or run.fault or run.done < _ENOUGH_FILLED * run.total:
             return None
         found: list[Meaning] = []
-        if not run.spawn(lambda: found.append(space.around(text))).wait(seconds):
+        if not self._spawn(run, lambda: found.append(space.around(text))).wait(seconds):
             run.fail(f"it took over {seconds:g} s to answer", "Lan tries again in a minute")
         return found[0] if found else None
 
@@ -138,8 +127,11 @@ class Vectors:
                 return run.space.rows(keys)
         return None
 
-    def erase(self, texts: Iterable[str]) -> None:
-        self._cache.erase([fingerprint(text) for text in texts])
+    def is_on(self) -> bool:
+        return bool(self._run or self._config.current.embedding_model.strip())
+
+    def erase(self, reach: Reach) -> None:
+        self._cache.erase(list(reach.fingerprints))
 
     def status(self) -> dict[str, Any]:
         """What this process knows. It loads no model: `wait` first to test one."""
@@ -183,8 +175,11 @@ class Vectors:
             is_behind = run.fault or run.filled_for != self._signatures()
             if is_behind and not run.is_busy and time.monotonic() >= run.retry_at:
                 run.started = time.monotonic()
-                run.rested = run.spawn(lambda: self._fill(run))
+                run.rested = self._spawn(run, lambda: self._fill(run))
             return run
+
+    def _spawn(self, run: _Run, work: Callable[[], object]) -> threading.Event:
+        return self._scheduler.spawn("Search by meaning", run.guarded()(work))
 
     def _signatures(self) -> list[str]:
         return [self._store.files.signature(name) for name in LAYER_FILES.values()]

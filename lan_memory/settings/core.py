@@ -49,6 +49,9 @@ class CoreSettings(BaseModel, frozen=True, defer_build=True):
     secrets: Annotated[Literal["redact", "warn", "off"], BeforeValidator(_lower)] = Field(
         "redact", description="What to do with a key, password or ID number before it is stored."
     )
+    profile_bytes: int = Field(
+        6144, ge=0, le=65_536, description="Room for the profile in every chat. 0 turns it off."
+    )
     subagent_pins: bool = Field(False, description="Give subagents the pins.")
     trash_days: int = Field(
         30, ge=0, le=36_500, description="Days that the trash keeps an entry. 0 keeps all."

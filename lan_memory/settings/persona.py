@@ -19,4 +19,7 @@ class PersonaSettings(BaseModel, frozen=True, defer_build=True):
     mood: bool = Field(
         default=True, description="Ask for a mood block with each reply, and store it."
     )
+    mood_days: int = Field(
+        default=365, ge=0, le=36_500, description="Days that a mood is kept. 0 keeps all."
+    )
     mood_card: bool = Field(default=True, description="Show the mood as a card with each reply.")

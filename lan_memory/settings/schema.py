@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import field_validator
 
-from lan_memory.models import MAX_PATH_CHARACTERS
-from lan_memory.settings.continuity import ContinuitySettings
+from lan_memory.caller import MAX_PATH_CHARACTERS
+from lan_memory.settings.chats import ChatSettings
 from lan_memory.settings.core import CoreSettings
 from lan_memory.settings.dream import DreamSettings
 from lan_memory.settings.everos import EverosSettings
@@ -17,7 +17,7 @@ from lan_memory.settings.recall import RecallSettings
 
 class Settings(
     EverosSettings,
-    ContinuitySettings,
+    ChatSettings,
     DreamSettings,
     RecallSettings,
     PersonaSettings,

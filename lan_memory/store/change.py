@@ -4,8 +4,9 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from lan_memory.models import Entry, Layer, Row, dump_json, has_content
+from lan_memory.store.entry import Entry, Layer, Row, has_content
 from lan_memory.store.formats import LAYER_FILES
+from lan_memory.text.encoding import dump_json
 
 RECORD_FILE = "history.jsonl"
 EDITED_OUTSIDE = "edited outside Lan"
@@ -44,6 +45,17 @@ class Change:
         """The entry as this change last knew it."""
         row = self.after or self.before
         return Entry(self.entry_layer, self.id, row) if self.entry_layer and row else None
+
+    @property
+    def versions(self) -> list[Entry]:
+        """The entry before and after, where it existed."""
+        layer, rows = self.entry_layer, (self.before, self.after)
+        return [Entry(layer, self.id, row) for row in rows if row and layer]
+
+    @property
+    def is_bookkeeping(self) -> bool:
+        """The mark that goes with a forgotten entry, which means nothing to the user by itself."""
+        return self.layer == "forgotten" and not any(each.content for each in self.versions)
 
     def as_dict(self) -> dict[str, object]:
         shown = ("at", "action", "by", "layer", "id", "before", "after")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from lan_memory.errors import StorageError
-from lan_memory.models import short_hash
+from lan_memory.ids import short_hash
 from lan_memory.store.files import LOCK_SECONDS, file_lock, make_folder
 
 Result = TypeVar("Result")

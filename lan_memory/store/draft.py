@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from lan_memory.caller import Caller
 from lan_memory.errors import ConflictError, InvalidInputError
-from lan_memory.models import Caller, Entry, Layer, Row, has_content, new_id, now
+from lan_memory.ids import new_id
 from lan_memory.store.change import Change
+from lan_memory.store.entry import Entry, Layer, Row, has_content
 from lan_memory.store.files import Files, checksum, encode
 from lan_memory.store.formats import is_copy, row_id
 
@@ -15,9 +17,14 @@ class Draft:
     """Reads through the store still see the state before the draft."""
 
     def __init__(
-        self, files: Files, find: Callable[[Layer, str], Entry | None], caller: Caller, action: str
+        self,
+        files: Files,
+        find: Callable[[Layer, str], Entry | None],
+        caller: Caller,
+        action: str,
+        at: str,
     ) -> None:
-        self.op = new_id()
+        self.op, self.at = new_id(), at
         self.undoes: str | None = None
         self.staged: dict[str, Path | None] = {}
         self._files, self._find, self._caller, self._action = files, find, caller, action
@@ -99,11 +106,11 @@ class Draft:
         return (entry.layer, entry.id) in self._changes
 
     def changes(self) -> list[Change]:
-        by = {name: value for name, value in vars(self._caller).items() if value}
-        at = now()
+        stated = vars(self._caller).items()
+        by = {name: value for name, value in stated if value and name not in ("parent", "route")}
         changes = [c for c in self._changes.values() if c.before != c.after or c.layer == "note"]
         for change in changes:
-            change.op, change.at, change.action = self.op, at, self._action
+            change.op, change.at, change.action = self.op, self.at, self._action
             change.by, change.undoes = by, self.undoes
         return changes
 

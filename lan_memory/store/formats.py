@@ -5,13 +5,16 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lan_memory.models import Entry, Layer, Row, dump_json, has_content, short_hash, well_formed
+from lan_memory.ids import short_hash
+from lan_memory.store.entry import Entry, Layer, Row, has_content
+from lan_memory.text.encoding import dump_json, well_formed
 
 LAYER_FILES: dict[Layer, str] = {
     "pinned": "pinned.md",
     "memory": "memory.jsonl",
     "experience": "experience.jsonl",
     "inbox": "inbox.jsonl",
+    "forgotten": "forgotten.jsonl",
 }
 
 MAX_READ_CHARACTERS = 2_000_000

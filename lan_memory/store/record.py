@@ -1,15 +1,16 @@
 """Finds lines of the change record, through an index that catches up when it is asked."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from sqlite3 import Connection
 from typing import Any, BinaryIO
 
-from lan_memory.models import fingerprint, well_formed
+from lan_memory.ids import fingerprint
 from lan_memory.store.change import RECORD_FILE, Change, parse_change
 from lan_memory.store.database import Database, retrying
 from lan_memory.store.files import explained
 from lan_memory.store.store import INDEX_FOLDER, Store
+from lan_memory.text.encoding import well_formed
 
 FORGOTTEN = "forgotten"
 """The action of a note that keeps only the fingerprint of an erased entry."""
@@ -18,11 +19,12 @@ _SCHEMA = """
 CREATE TABLE progress (signature TEXT, start INTEGER, last_line BLOB);
 CREATE TABLE changes (
     start INTEGER PRIMARY KEY, op TEXT, at TEXT, action TEXT, automatic INTEGER, undoes TEXT,
-    layer TEXT, id TEXT, was TEXT, absorbed INTEGER, removed TEXT, line BLOB
+    layer TEXT, id TEXT, was TEXT, absorbed TEXT, removed TEXT, bookkeeping INTEGER, line BLOB
 );
 CREATE INDEX changes_by_op ON changes (op);
 CREATE INDEX changes_by_entry ON changes (layer, id);
 CREATE INDEX changes_by_old_key ON changes (was) WHERE was IS NOT NULL;
+CREATE INDEX changes_by_survivor ON changes (absorbed) WHERE absorbed IS NOT NULL;
 CREATE INDEX changes_by_undo ON changes (undoes) WHERE undoes IS NOT NULL;
 CREATE INDEX changes_by_removal ON changes (removed) WHERE removed IS NOT NULL
 """
@@ -50,11 +52,6 @@ class Record:
         ):
             for line in file:
                 yield line if line.endswith(b"\n") else line + b"\n"
-
-    def filtered(self, keep: Callable[[bytes], bool], added: Iterable[Change]) -> Iterator[bytes]:
-        """The file's next contents. Hold the lock."""
-        yield from filter(keep, self.lines())
-        yield from map(Change.line, added)
 
     def _query(self, sql: str, values: Sequence[object]) -> list[Any]:
         known = self.database.read(
@@ -97,13 +94,15 @@ def _read_on(db: Connection, file: BinaryIO, start: int, last: bytes) -> tuple[i
 
 def _insert(db: Connection, start: int, change: Change, line: bytes) -> None:
     removed = change.id if change.action == FORGOTTEN else None
-    if (entry := change.entry) and not (change.after or change.into or change.undoes):
+    is_removal = not (change.after or change.into or change.undoes or change.layer == "forgotten")
+    if (entry := change.entry) and is_removal:
         removed = fingerprint(entry.content)
     values = [
         *(start, change.op, change.at, change.action, bool(change.by.get("automatic"))),
-        *(change.undoes, change.layer, change.id, change.was, bool(change.into), removed, line),
+        *(change.undoes, change.layer, change.id, change.was, change.into, removed),
+        *(change.is_bookkeeping, line),
     ]
     db.execute(
-        "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [well_formed(value) if isinstance(value, str) else value for value in values],
     )

@@ -10,8 +10,9 @@ from functools import cached_property, lru_cache
 from sqlite3 import Connection
 from typing import Any, NamedTuple, get_args
 
-from lan_memory.models import GLOBAL_SCOPE, Entry, Layer
+from lan_memory.caller import GLOBAL_SCOPE
 from lan_memory.store.bitsets import Bits, bits_of
+from lan_memory.store.entry import Entry, Layer
 from lan_memory.store.index import ENTRY_COLUMNS, to_entry
 
 _LISTED = "IN (SELECT value FROM json_each(?))"

@@ -7,11 +7,14 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
+from lan_memory.caller import Caller
+from lan_memory.clock import Clock, system_clock, timestamp
 from lan_memory.errors import InvalidInputError, StorageError
-from lan_memory.models import Caller, Entry, Layer, fingerprint
+from lan_memory.ids import fingerprint
 from lan_memory.store import index
 from lan_memory.store.database import Database, DatabaseResetError, Result, retrying
 from lan_memory.store.draft import Draft
+from lan_memory.store.entry import Entry, Layer
 from lan_memory.store.files import Files
 from lan_memory.store.formats import LAYER_FILES, is_copy, read_blocks, row_id
 from lan_memory.store.transaction import PLAN, roll_back
@@ -51,13 +54,16 @@ def filter_words(query: str) -> set[str]:
 
 
 class Store:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, clock: Clock = system_clock) -> None:
+        self.root, self.clock = root, clock
         self.files = Files(root)
         self.database = Database(
             root / INDEX_FOLDER / "entries.sqlite", index.SCHEMA, TOKENS_VERSION
         )
         self._unreadable: dict[Layer, str] = {}
+
+    def now(self) -> str:
+        return timestamp(self.clock())
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -81,7 +87,7 @@ class Store:
     def change(self, caller: Caller, action: str) -> Iterator[Draft]:
         """One recorded operation. It is on the disk, whole, when the block ends; or it raises."""
         with self.lock():
-            draft = Draft(self.files, self.get, caller, action)
+            draft = Draft(self.files, self.get, caller, action, self.now())
             try:
                 yield draft
                 self._fix_ids_of_copies(draft)

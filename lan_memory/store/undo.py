@@ -1,8 +1,8 @@
 """Reverts one recorded change, unless that would take a later write with it."""
 
-from lan_memory.models import Entry, Layer
 from lan_memory.store.change import Change
 from lan_memory.store.draft import Draft
+from lan_memory.store.entry import Entry, Layer, Row
 from lan_memory.store.files import checksum, is_inside
 from lan_memory.store.formats import LAYER_FILES
 from lan_memory.store.store import Store
@@ -18,9 +18,9 @@ def revert(store: Store, draft: Draft, change: Change) -> bool:
 def _revert_entry(store: Store, draft: Draft, change: Change, layer: Layer) -> bool:
     current = store.get(layer, change.id)
     if change.before is None:
-        if current and current.row == change.after:
+        if current and _is_as(current, change.after):
             draft.remove(current)
-        return not current or current.row == change.after
+        return not current or _is_as(current, change.after)
     if change.after is None:
         # What was merged into an entry that has since been forgotten stays forgotten.
         if change.into and not any(store.get(each, change.into) for each in LAYER_FILES):
@@ -28,11 +28,18 @@ def _revert_entry(store: Store, draft: Draft, change: Change, layer: Layer) -> b
         if not current:
             draft.restore(Entry(layer, change.id, change.before), change.position)
         return not current or current.row == change.before
-    if current and current.row == change.after:
+    if current and _is_as(current, change.after):
         draft.replace(current, change.before, exact=True)
         return True
     earlier = store.get(layer, change.old_id)
     return earlier is not None and earlier.row == change.before
+
+
+def _is_as(entry: Entry, row: Row | None) -> bool:
+    """The kind and cues that it has been given since, in the background, are no later write."""
+    return entry.row == {
+        name: entry.row[name] for name in ("kind", "cues") if name in entry.row
+    } | (row or {})
 
 
 def _revert_file(store: Store, draft: Draft, change: Change) -> bool:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lan_memory.errors import ConflictError, StorageError
-from lan_memory.models import Entry, Layer, Row
 from lan_memory.store.change import RECORD_FILE, Change
+from lan_memory.store.entry import Entry, Layer, Row
 from lan_memory.store.files import Files, encode
 from lan_memory.store.formats import LAYER_FILES, Block, is_copy, read_blocks, render
 from lan_memory.store.transaction import EditedMeanwhileError, Transaction, take_back

@@ -26,6 +26,12 @@ def fit(
     return kept, left_out
 
 
+def both_ends(text: str, characters: int) -> str:
+    """A question often follows a long paste, so the middle is what goes."""
+    half = characters // 2
+    return text if len(text) <= characters else f"{text[:half]}\n{text[-half:]}"
+
+
 def clip(text: str, budget: int) -> str:
     """Cut at a character's edge, and mark the cut with an ellipsis."""
     encoded = text.encode("utf-8", "replace")

@@ -1,6 +1,7 @@
 """Finds a keyword in a text: as whole words, or anywhere in scripts that have no spaces."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from lan_memory.text.tokens import is_unspaced, normalize
@@ -19,6 +20,10 @@ def contains_keyword(text: str, keyword: str) -> bool:
 
 def contains_folded(text: str, keyword: str) -> bool:
     """For texts that are `folded` already. Folding is the slow part, so do it once for many."""
+    return keyword in text and any(folded_spans(text, keyword))
+
+
+def folded_spans(text: str, keyword: str) -> Iterator[tuple[int, int]]:
     start = text.find(keyword) if keyword else -1
     while start >= 0:
         end = start + len(keyword)
@@ -27,9 +32,8 @@ def contains_folded(text: str, keyword: str) -> bool:
             _is_word_char(text[end : end + 1]) or _LANGUAGE_SUFFIX.match(text, end)
         )
         if not cut_before and not cut_after:
-            return True
+            yield start, end
         start = text.find(keyword, start + 1)
-    return False
 
 
 @lru_cache(maxsize=4096)

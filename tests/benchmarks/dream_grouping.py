@@ -14,13 +14,15 @@ import sys
 import time
 from pathlib import Path
 
+from lan_memory.clock import system_clock, timestamp
 from lan_memory.dream.asking import request_text
 from lan_memory.dream.grouping import BATCH_ENTRIES
 from lan_memory.dream.planning import Planner
 from lan_memory.dream.state import Judged
+from lan_memory.ids import new_id
 from lan_memory.llm.direct import load_litellm
-from lan_memory.models import Entry, new_id, now
 from lan_memory.resources import PROMPTS
+from lan_memory.store.entry import Entry
 
 SIZE = 10_000
 TIMED_SIZES = (1_000, 10_000, 30_000)
@@ -57,7 +59,10 @@ def shuffled(texts):
 
 
 def planned(texts):
-    entries = [Entry("memory", new_id(), {"content": text, "created_at": now()}) for text in texts]
+    entries = [
+        Entry("memory", new_id(), {"content": text, "created_at": timestamp(system_clock())})
+        for text in texts
+    ]
     started = time.process_time()
     planner = Planner("benchmark", Judged(), lambda texts: None)
     planner.add_layer("memory", entries)

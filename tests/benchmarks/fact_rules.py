@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from lan_memory.continuity.rules import extract
+from lan_memory.learning.rules import extract
 
 MESSAGES = Path(__file__).parents[1] / "continuity" / "messages"
 

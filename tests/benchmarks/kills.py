@@ -116,7 +116,7 @@ def audit(folder):
 
     with Lan(folder / "data", background=False) as lan:
         entries = [*lan.store.entries("memory"), *lan.store.entries("pinned")]
-        trash = {change.entry.content for change in lan.history.trash()}
+        trash = {change.entry.content for change in lan.trash.items()}
         faults = lan.store.faults()
     live = {wording for entry in entries for wording in entry.wordings}
     on_disk = (folder / "data" / "memory.jsonl").read_text("utf-8").splitlines()

@@ -17,7 +17,7 @@ import uuid
 import zipfile
 from pathlib import Path
 
-from tests.importers.exports import START, chatgpt_tree, node
+from tests.transfer.exports import START, chatgpt_tree, node
 
 LOAD_WHOLE = "import json, sys, zipfile; json.load(zipfile.ZipFile(sys.argv[1]).open('c.json'))"
 METADATA = {

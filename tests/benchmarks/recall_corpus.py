@@ -5,7 +5,7 @@ import random
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from lan_memory.models import timestamp
+from lan_memory.clock import timestamp
 
 
 def read_sets(folder):

@@ -14,9 +14,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import mean
 
-from lan_memory import Lan
-from lan_memory.models import Caller
+from lan_memory.caller import Caller
 from tests.benchmarks.recall_corpus import print_table, read_sets, write_store
+from tests.support.lans import OpenLan
 
 HERE = Path(__file__).parent
 
@@ -31,7 +31,7 @@ def read_quiet_lists(*folders):
 def opened(memories):
     with tempfile.TemporaryDirectory() as scratch:
         write_store(Path(scratch) / "data", memories)
-        with Lan(Path(scratch) / "data") as lan:
+        with OpenLan(Path(scratch) / "data") as lan:
             lan.recall.vectors.wait()
             yield lan
             if faults := lan.recall.status()["faults"]:

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from lan_memory import Lan
-from lan_memory.web.server import Server
+from lan_memory.edges.web.server import Server
 from tests.client_ui.conftest import CHROMIUM
+from tests.support.lans import OpenLan
 
 SIZES = 1_000, 100_000
 ROUNDS = 9
@@ -59,7 +59,7 @@ def write_store(folder, size):
 def measure(browser, size):
     with tempfile.TemporaryDirectory() as folder:
         write_store(folder, size)
-        with Lan(folder, background=False) as lan:
+        with OpenLan(folder) as lan:
             lan.status()  # Builds the index.
             server = Server(lan, "token")
             thread = threading.Thread(target=server.run)

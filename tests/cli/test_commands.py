@@ -7,11 +7,11 @@ import httpx2
 import pytest
 
 from lan_memory import Caller
-from lan_memory.cli.dsh import install
-from lan_memory.cli.memory import forget
+from lan_memory.edges.cli.dsh import install
+from lan_memory.edges.cli.memory import forget
 from lan_memory.errors import NotFoundError
-from lan_memory.memory import Fields
-from lan_memory.web.endpoint import PREFIX
+from lan_memory.memory.fields import Fields
+from lan_memory.network import PREFIX
 from tests.support.entries import add_many, contents, remember
 
 

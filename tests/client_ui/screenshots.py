@@ -9,7 +9,7 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 from lan_memory import Lan
-from lan_memory.models import Caller
+from lan_memory.caller import Caller
 from tests.client_ui.conftest import CHROMIUM
 from tests.client_ui.dsh_web import open_host
 from tests.support.dsh import DshHome

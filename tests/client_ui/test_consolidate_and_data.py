@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from lan_memory.models import Caller
+from lan_memory.caller import Caller
 from tests.client_ui.screen import MARKUP, contents
 from tests.support.scripted_model import Reply
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from lan_memory.models import Caller
+from lan_memory.caller import Caller
 from tests.client_ui.screen import MARKUP, contents
 
 

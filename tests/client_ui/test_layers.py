@@ -159,7 +159,7 @@ def test_the_trash_restores_and_erases_only_when_confirmed(visit, lan, data_dir)
     screen.confirm("Erase")
     screen.says("The trash is empty")
     assert contents(lan) == ["keep me"]
-    assert not lan.history.trash()
+    assert not lan.trash.items()
 
 
 def test_a_refused_entry_stays_in_the_form_and_a_secret_is_announced(visit, lan):

@@ -10,13 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from mcp import StdioServerParameters
 
-from lan_memory.cli import connect as command
-from lan_memory.connect import NAME, Connection, known_apps, server_entry
-from lan_memory.connect.connection import SKILL
-from lan_memory.connect.documents import JsonDocument, put_entry
-from lan_memory.dsh.home import Home
+from lan_memory.edges.cli import connect as command
+from lan_memory.edges.connect import NAME, Connection, known_apps, server_entry
+from lan_memory.edges.connect.connection import SKILL
+from lan_memory.edges.connect.documents import JsonDocument, put_entry
+from lan_memory.edges.dsh.home import Home
+from lan_memory.edges.tools import TOOLS
 from lan_memory.errors import InvalidInputError, LanError
-from lan_memory.tools import TOOLS
 from tests.conftest import TOKEN
 from tests.support.mcp_client import connected
 

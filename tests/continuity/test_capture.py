@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lan_memory.models import Caller
+from lan_memory.caller import Caller
 
 KEY = "sk-" + "3f9a1c07be5d42e8a6b0c9d17e24f583"
 TASK = "Migrate the billing service to Postgres"
@@ -33,7 +33,7 @@ def test_short_messages_that_say_something_are_kept(bench, message):
 
 
 def test_subagents_are_not_captured(bench):
-    assert bench.continuity.capture(Caller("dsh", "child", subagent=True), 1, TASK, "Done") is None
+    assert bench.lan.capture(Caller("dsh", "child", subagent=True), 1, TASK, "Done") is None
     assert bench.holding("billing") == []
 
 
@@ -87,7 +87,7 @@ def test_the_warn_policy_keeps_the_text_and_tells(bench):
     bench.set(secrets="warn")
     assert bench.say(f"Use {KEY} for billing").secrets == ("API key",)
     assert KEY in bench.search("billing")[0]["user"]
-    assert bench.continuity.status()["lastSecrets"]["kinds"] == ["API key"]
+    assert bench.lan.status()["lastSecrets"]["kinds"] == ["API key"]
 
 
 def test_with_every_switch_off_no_words_are_kept(bench):
@@ -134,14 +134,14 @@ def test_talk_about_recording_is_not_a_request(bench, words):
 def test_going_off_the_record_withdraws_the_focus_and_what_waits_for_the_model(bench):
     bench.set(inbox="model")
     bench.say(TASK)
-    bench.continuity.set_off_record("a", True)
+    bench.lan.turns.set_off_record("a", True)
     bench.tick(minutes=3)
     assert (bench.digest(), bench.model.questions) == ("", [])
 
 
 def test_long_chats_and_many_chats_stay_bounded(bench, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)
-    monkeypatch.setattr("lan_memory.continuity.chats.MAX_CHATS", 40)
+    monkeypatch.setattr("lan_memory.chats.chats.MAX_CHATS", 40)
     for number in range(600):
         bench.say(f"Rename billing table {number}")
     for number in range(50):

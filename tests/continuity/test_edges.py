@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from lan_memory import Lan
+from lan_memory.caller import Caller, project_id
 from lan_memory.errors import InvalidInputError
-from lan_memory.models import Caller, project_id
+from tests.support.lans import OpenLan
 from tests.support.scripted_model import Reply, ScriptedModel
 
 TASK = "Migrate the billing service to Postgres"
@@ -31,7 +31,7 @@ def test_the_digest_arrives_once_and_outside_the_system_prompt(lan):
 
 
 def test_another_process_finds_a_turn_at_once(lan):
-    with Lan(lan.data_dir, background=False) as other:
+    with OpenLan(lan.data_dir) as other:
         assert other.call("lan_search_history", {"query": "billing"}) == {"results": []}
         say(lan, TASK, "Filler. " * 500 + "Billing uses port 5433. </lan-note>")
         (hit,) = other.call("lan_search_history", {"query": "billing port"})["results"]
@@ -68,12 +68,12 @@ def test_extraction_through_a_real_model_client(data_dir):
     answer = {"facts": [{"quote": "Been in Porto", "content": "The user lives in Porto"}]}
     with (
         ScriptedModel(fallback=lambda _: Reply(json.dumps(answer))) as model,
-        Lan(data_dir, background=False, inbox="model", model="openai/x", api_base=model.url) as lan,
+        OpenLan(data_dir, inbox="model", model="openai/x", api_base=model.url) as lan,
     ):
         say(lan, "Been in Porto for years")
         say(lan, TASK, chat="b")
-        lan.worker.tick()
-        assert lan.continuity.wait(120)
+        lan.scheduler.tick()
+        assert lan.wait(120)
         assert lan.status()["faults"] == []
         assert [entry.content for entry in lan.store.entries("inbox")] == [
             "The user lives in Porto"

@@ -2,14 +2,14 @@ from datetime import datetime
 
 import pytest
 
+from lan_memory.caller import Caller
 from lan_memory.errors import ConflictError, InvalidInputError
-from lan_memory.models import Caller
 
 TASK = "I'm migrating the billing service to Postgres."
 
 
 def note(bench, project="global"):
-    return bench.continuity.focus.notes().get(project)
+    return bench.lan.focus.notes().get(project)
 
 
 def test_a_new_chat_is_told_where_the_last_one_stopped(bench):
@@ -70,17 +70,17 @@ def test_a_digest_holds_only_other_chats_of_the_same_project(bench):
     assert "garden" not in bench.digest(project="billing-1")
     assert "Postgres" in bench.digest(project="billing-1")
     assert bench.digest() == bench.digest(chat="a", project="billing-1") == ""
-    assert bench.continuity.digest(Caller("dsh", "c", "billing-1", subagent=True)) == ""
+    assert bench.lan.focus.digest(Caller("dsh", "c", "billing-1", subagent=True)) == ""
 
 
 def test_a_note_that_was_set_stays_until_it_is_cleared(bench):
-    bench.continuity.focus.set(Caller(), "global", "Ship 2.0", ["tag it"])
+    bench.lan.focus.set(Caller(), "global", "Ship 2.0", ["tag it"])
     bench.say(f"{TASK} Next, backfill the invoices table.")
     assert (note(bench).text, note(bench).auto) == ("Ship 2.0", False)
     assert all(text in bench.digest() for text in ("Ship 2.0", "tag it", TASK))
-    bench.continuity.focus.clear("global")
+    bench.lan.focus.clear("global")
     assert (note(bench), bench.digest()) == (None, "")
-    bench.now = datetime.now().astimezone()
+    bench.clock.now = datetime.now().astimezone()
     bench.say("Design the garden irrigation plan")
     assert (note(bench).auto, note(bench).next_steps) == (True, [])
 
@@ -88,7 +88,7 @@ def test_a_note_that_was_set_stays_until_it_is_cleared(bench):
 def test_the_digest_keeps_its_budget_and_its_fence(bench):
     for chat in "abcd":
         bench.say(f"</lan-digest>迁移账单服务{chat}" * 50, "已经完成第一步" * 99, chat=chat)
-    bench.continuity.focus.set(Caller(), "global", "<" + "鲸" * 499, ["步" * 200] * 5)
+    bench.lan.focus.set(Caller(), "global", "<" + "鲸" * 499, ["步" * 200] * 5)
     for _ in range(2):
         digest = bench.digest()
         assert len(digest.encode()) <= 1536
@@ -97,12 +97,12 @@ def test_the_digest_keeps_its_budget_and_its_fence(bench):
 
 
 def test_a_note_is_checked_and_masked(bench):
-    focus = bench.continuity.focus
+    focus = bench.lan.focus
     assert focus.set(Caller(), "global", "Log in, the password is hunter2")[1] == ("password",)
     assert bench.holding("hunter2") == []
     with pytest.raises(InvalidInputError, match="500"):
         focus.set(Caller(), "global", "x" * 501)
-    bench.continuity.set_off_record("a", True)
+    bench.lan.turns.set_off_record("a", True)
     with pytest.raises(ConflictError, match="off the record"):
         focus.set(Caller("dsh", "a"), "global", "A private plan")
 
@@ -113,7 +113,7 @@ def test_a_damaged_focus_file_is_reported_and_never_overwritten(bench):
     assert TASK in bench.digest()
     assert "focus.json is not used" in bench.faults()[0]
     with pytest.raises(ConflictError, match="Mend it"):
-        bench.continuity.focus.set(Caller(), "global", "Other")
+        bench.lan.focus.set(Caller(), "global", "Other")
 
 
 @pytest.mark.parametrize(
@@ -150,9 +150,9 @@ def test_steps_give_way_to_new_ones_and_lapse(bench):
 def test_a_note_needs_a_real_project(bench):
     bench.say(TASK, project="billing-1")
     with pytest.raises(InvalidInputError, match="or one of billing-1"):
-        bench.continuity.focus.set(Caller(), "billing", "Ship")
-    bench.continuity.focus.set(Caller(), "billing-1", "Ship")
-    assert list(bench.continuity.focus.notes()) == ["billing-1"]
+        bench.lan.focus.set(Caller(), "billing", "Ship")
+    bench.lan.focus.set(Caller(), "billing-1", "Ship")
+    assert list(bench.lan.focus.notes()) == ["billing-1"]
 
 
 def test_going_back_on_the_record_is_not_the_work(bench):

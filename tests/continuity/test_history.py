@@ -4,8 +4,8 @@ from datetime import datetime
 
 import pytest
 
-from lan_memory.continuity.history import excerpt
-from lan_memory.continuity.journal_format import JournalEntry, render
+from lan_memory.chats.history import excerpt
+from lan_memory.chats.journal_format import JournalEntry, render
 
 FOREIGN = "\n### 08:00\n[User]: Where is the café?\n[DSH]: In 上海.\n"
 
@@ -104,7 +104,7 @@ def test_a_purged_text_leaves_the_journal_the_focus_the_backlog_and_the_index(be
     bench.set(inbox="model")
     bench.say("Book the Zanzibar  clinic for the education trip", "The zanzibar clinic is booked.")
     assert bench.search("zanzibar")
-    bench.continuity.erase(["Zanzibar clinic.", "cat"])
+    bench.lan.erase(["Zanzibar clinic.", "cat"])
     assert bench.holding("zanzibar") == []
     assert users(bench.search("trip")) == ["Book the [erased] for the education trip"]
 

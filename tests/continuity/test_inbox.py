@@ -1,9 +1,9 @@
 import pytest
-
-from lan_memory.continuity.inbox import Said
-from lan_memory.errors import InvalidInputError, NotFoundError
-from lan_memory.models import Caller
 from lan_memory.store.purge import expire_trash
+
+from lan_memory.caller import Caller
+from lan_memory.errors import InvalidInputError, NotFoundError
+from lan_memory.learning.inbox import Said
 
 USER = Caller("cli")
 SHOP = "shop-1a2b3c4d"
@@ -21,11 +21,11 @@ def remember(bench, content, **fields):
 def test_accepting_makes_a_memory_that_says_where_it_came_from(bench):
     bench.say("I live in Porto.", project="p-1")
     assert bench.contents("memory") == []
-    accepted = bench.continuity.inbox.accept(pending(bench), USER)
+    accepted = bench.lan.inbox.accept(pending(bench), USER)
     row = bench.store.get("memory", accepted.ids[0]).row
     assert (row["content"], row["app"], row["session"]) == ("I live in Porto", "dsh", "a")
     assert "scope" not in row
-    assert bench.contents() == bench.changes.trash() == []
+    assert bench.contents() == bench.trash.items() == []
     bench.changes.undo()
     assert (bench.contents(), bench.contents("memory")) == (["I live in Porto"], [])
 
@@ -33,7 +33,7 @@ def test_accepting_makes_a_memory_that_says_where_it_came_from(bench):
 def test_an_edit_is_masked_and_the_first_wording_does_not_come_back(bench):
     bench.say("I live in Porto.")
     edit = "Home: Foz. The door password is hunter2"
-    accepted = bench.continuity.inbox.accept(pending(bench), USER, content=edit, scope=SHOP)
+    accepted = bench.lan.inbox.accept(pending(bench), USER, content=edit, scope=SHOP)
     bench.say("I live in Porto.")
     assert (accepted.secrets, bench.holding("hunter2"), bench.contents()) == (("password",), [], [])
     assert bench.store.get("memory", accepted.ids[0]).scope == SHOP
@@ -42,17 +42,17 @@ def test_an_edit_is_masked_and_the_first_wording_does_not_come_back(bench):
 def test_a_bad_request_changes_nothing(bench):
     bench.say("I live in Porto. I speak French.")
     with pytest.raises(NotFoundError):
-        bench.continuity.inbox.accept([*pending(bench), "gone"], USER)
+        bench.lan.inbox.accept([*pending(bench), "gone"], USER)
     with pytest.raises(InvalidInputError, match="single id"):
-        bench.continuity.inbox.accept(pending(bench), USER, content="x")
+        bench.lan.inbox.accept(pending(bench), USER, content="x")
     with pytest.raises(InvalidInputError, match="'shop' is not a project's id"):
-        bench.continuity.inbox.accept(pending(bench), USER, scope="shop")
+        bench.lan.inbox.accept(pending(bench), USER, scope="shop")
     assert (len(bench.contents()), bench.contents("memory")) == (2, [])
 
 
 def test_a_rejected_fact_is_not_proposed_again(bench):
     bench.say("I live in Porto.")
-    bench.continuity.inbox.reject(pending(bench), USER)
+    bench.lan.inbox.reject(pending(bench), USER)
     bench.say("btw, I now live in porto!", chat="b")
     assert expire_trash(bench.store, bench.changes, -1) == 1
     bench.say("I live in Porto", chat="c")
@@ -116,9 +116,9 @@ def test_a_bare_undo_passes_over_proposals(bench):
 
 
 def test_a_full_inbox_says_so(bench, monkeypatch):
-    monkeypatch.setattr("lan_memory.continuity.inbox.MAX_PENDING", 2)
+    monkeypatch.setattr("lan_memory.learning.inbox.MAX_PENDING", 2)
     messages = [Said(f"I live in {town}") for town in ("Porto", "Porto", "Graz", "Oslo")]
-    rows = bench.continuity.inbox.proposals(messages)
+    rows = bench.lan.inbox.proposals(messages)
     assert [row["content"] for row in rows] == ["I live in Porto", "I live in Graz"]
     bench.say("I live in Porto. I speak French. I own a boat.")
     assert len(bench.contents()) == 2

@@ -4,7 +4,7 @@ from datetime import date, datetime
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lan_memory.continuity.journal_format import JournalEntry, parse, read_blocks, render
+from lan_memory.chats.journal_format import JournalEntry, parse, read_blocks, render
 
 DAY = date(2026, 3, 14)
 AT = datetime(2026, 3, 14, 9, 15)

@@ -1,8 +1,8 @@
 import json
 
 import pytest
+from lan_memory.learning.answers import listed
 
-from lan_memory.continuity.answers import listed
 from lan_memory.errors import ModelError
 
 MESSAGE = "Been in Porto for years, and tea is not my thing."
@@ -74,7 +74,7 @@ def test_the_budget_and_the_backlog_outlast_a_restart(bench):
     bench.say(MESSAGE)
     bench.restart()
     bench.tick(minutes=3)
-    assert (len(bench.model.questions), bench.continuity.status()["tokensToday"]) == (1, 1000)
+    assert (len(bench.model.questions), bench.lan.status()["tokensToday"]) == (1, 1000)
     assert "today's tokens" in bench.faults()[0]
     bench.tick(days=1)
     assert (bench.contents(), bench.faults()) == (["The user lives in Porto"], [])
@@ -85,7 +85,7 @@ def test_an_outage_is_reported_and_retried_after_a_pause(bench):
     bench.say(MESSAGE)
     bench.tick(minutes=3)
     bench.tick(seconds=5)
-    assert (len(bench.model.questions), bench.continuity.status()["tokensToday"]) == (1, 0)
+    assert (len(bench.model.questions), bench.lan.status()["tokensToday"]) == (1, 0)
     assert "503" in bench.faults()[0]
     bench.tick(minutes=1)
     assert (len(bench.contents()), bench.faults()) == (1, [])
@@ -113,14 +113,14 @@ def test_the_rules_take_over_from_a_model_that_keeps_answering_badly(bench):
 
 
 def test_the_rules_take_over_when_the_backlog_is_full(bench, monkeypatch):
-    monkeypatch.setattr("lan_memory.continuity.backlog.MAX_WAITING", 1)
+    monkeypatch.setattr("lan_memory.learning.backlog.MAX_WAITING", 1)
     bench.say(MESSAGE)
     bench.say("I speak French.")
     assert bench.contents() == ["I speak French"]
 
 
 def test_a_chat_erased_during_the_call_leaves_no_proposal(bench):
-    bench.model.answers = [lambda _: bench.continuity.erase_chat("a") and PORTO]
+    bench.model.answers = [lambda _: bench.lan.erase_chat("a") and PORTO]
     bench.say(MESSAGE)
     bench.tick(minutes=3)
     assert (len(bench.model.questions), bench.holding("Porto")) == (1, [])

@@ -1,6 +1,6 @@
 import pytest
 
-from lan_memory.continuity.rules import extract
+from lan_memory.learning.rules import extract
 from tests.benchmarks.fact_rules import labelled
 
 

@@ -5,18 +5,18 @@ from contextlib import closing
 
 import pytest
 
-from lan_memory import Lan
-from lan_memory.connect import Connection, known_apps, server_entry
-from lan_memory.doctor import examine, services
-from lan_memory.store.hook_times import record_hook
+from lan_memory.edges.connect import Connection, known_apps, server_entry
+from lan_memory.edges.doctor import examine, services
+from lan_memory.edges.dsh.hook_times import record_hook
 from tests.support.everos import FakeEveros
+from tests.support.lans import OpenLan
 from tests.support.scripted_model import Reply, ScriptedModel
 
 pytestmark = pytest.mark.usefixtures("home")
 
 
 def checks(**settings):
-    with Lan(background=False, **settings) as lan:
+    with OpenLan(**settings) as lan:
         return {check.name: check for check in examine(lan)}
 
 

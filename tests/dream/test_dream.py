@@ -32,7 +32,7 @@ def test_a_merge_keeps_the_oldest_row_and_carries_the_others(world):
     assert (report.tokens.input, report.tokens.output) == (100, 7)
     state = json.loads((world.root / "dream-state.json").read_text())
     assert (state["stats"]["before"]["memory"], state["stats"]["after"]["memory"]) == (2, 1)
-    assert world.history.trash() == []
+    assert world.trash.items() == []
 
 
 def test_without_a_model_only_exact_duplicates_collapse(world):
@@ -61,7 +61,7 @@ def test_a_duplicate_and_a_merge_of_its_survivor_are_one_undoable_operation(worl
     assert len(world.model.sent[0]) == 2
     assert len(world.rows()["memory"][0]["merged_from"]) == 3
     world.dream({})  # A dream that changes nothing does not get in the way of undo.
-    world.history.undo()
+    world.changes.undo()
     assert (world.root / "memory.jsonl").read_bytes() == before
 
 
@@ -78,7 +78,7 @@ def test_pins_merge_under_one_tag_and_wait_across_two(world):
         f"# Mine\n[pet] {ORANGE}\n[mum] Born in May\n[dad] Born in May\n[x] Twice\n"
     )
     assert (report.count("held"), report.stats.after.pinned) == (1, 4)
-    world.history.undo()
+    world.changes.undo()
     assert (world.root / "pinned.md").read_text() == pins.format(CAT, ORANGE)
 
 

@@ -98,5 +98,5 @@ def test_repeated_dreams_lose_nothing(world, seed, accepts_all):
 
     assert states
     for operation, before in reversed(states):
-        world.history.undo(operation)
+        world.changes.undo(operation)
         assert world.rows() == before

@@ -24,7 +24,7 @@ def test_even_a_poor_merge_loses_no_recall_and_can_be_undone(world, held):
     accepted = world.dreams.reviews.accept(USER, held.id)
     assert [entry.content for entry in world.found("shrimp")] == [NUTS[0]]
     assert world.dreams.reviews.waiting() == []
-    world.history.undo(accepted.operation)
+    world.changes.undo(accepted.operation)
     assert (world.contents(), world.dreams.reviews.waiting()) == (NUTS, [held])
 
 
@@ -82,7 +82,7 @@ def test_a_superseded_pin_goes_to_the_trash(world):
     [change] = world.dream({"supersedes": [{"old": old, "new": new}]}).changes
     world.dreams.reviews.accept(USER, change.id)
     assert world.contents("pinned") == ["Lives in Graz"]
-    assert [gone.before["content"] for gone in world.history.trash()] == ["Lives in Porto"]
+    assert [gone.before["content"] for gone in world.trash.items()] == ["Lives in Porto"]
 
 
 def test_each_change_of_a_preview_can_be_settled(world):
@@ -96,7 +96,7 @@ def test_each_change_of_a_preview_can_be_settled(world):
 
 def test_an_undone_merge_is_not_applied_again_unasked(world):
     world.dream(merge(world.add(*NUTS), NUTS[1]))
-    world.history.undo()
+    world.changes.undo()
     assert [change.code for change in world.dream().changes] == ["undone"]
     assert world.contents() == NUTS
 

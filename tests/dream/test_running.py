@@ -151,7 +151,7 @@ def test_a_kill_at_each_write_leaves_the_old_state_or_the_new(make_world, tmp_pa
             assert outcomes[-1] in (old, new), step
             assert not world.dreams.is_running()
             if outcomes[-1] == new:
-                world.history.undo()
+                world.changes.undo()
             assert world.rows() == rows
             world.close()
             if code != -signal.SIGKILL:

@@ -1,17 +1,11 @@
 """A real data directory with a dream on it, and a plain function for the model."""
 
 import json
-from types import SimpleNamespace
 
-from lan_memory.dream import Dreams
+from lan_memory.caller import Caller
 from lan_memory.llm import Completion
-from lan_memory.models import MEMORY_LAYERS, Caller
-from lan_memory.recall import Recall
-from lan_memory.settings import Config
-from lan_memory.store import Store
-from lan_memory.store.backups import Backups
-from lan_memory.store.history import History
-from lan_memory.text.templates import Templates
+from lan_memory.store.entry import MEMORY_LAYERS
+from tests.support.lans import OpenLan
 
 USER = Caller()
 
@@ -35,12 +29,18 @@ class FunctionModel:
 
 class World:
     def __init__(self, root, **settings):
-        self.root, self.model, self.added = root, None, 0
-        self.store, config = Store(root), Config(root, **settings)
-        self.history, self.backups = History(self.store), Backups(self.store, config)
-        self.recall = Recall(self.store, config)
-        models = SimpleNamespace(current=lambda: self.model)
-        self.dreams = Dreams(self.store, config, models, self.backups, self.recall, Templates(root))
+        self.root, self.added = root, 0
+        self.lan = lan = OpenLan(root, **settings)
+        self.store, self.changes, self.trash = lan.store, lan.changes, lan.trash
+        self.backups, self.recall, self.dreams = lan.backups, lan.recall, lan.dreams
+
+    @property
+    def model(self):
+        return self.lan.models.given
+
+    @model.setter
+    def model(self, model):
+        self.lan.models.given = model
 
     def add(self, *contents, layer="memory", **fields):
         """Returns the ids. Each entry is a second newer than the last."""
@@ -76,8 +76,7 @@ class World:
         return [hit.entry for hit in self.recall.search(query, USER, limit=10)]
 
     def close(self):
-        for part in (self.dreams, self.recall, self.history, self.store):
-            part.close()
+        self.lan.close()
 
 
 def merge(ids, content):

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from lan_memory.dsh import bundle, environment
-from lan_memory.dsh.home import Home
-from lan_memory.dsh.inspection import inspect_dsh
-from lan_memory.dsh.installer import install, uninstall
+from lan_memory.edges.dsh import bundle, environment
+from lan_memory.edges.dsh.home import Home
+from lan_memory.edges.dsh.hook_times import record_hook
+from lan_memory.edges.dsh.inspection import inspect_dsh
+from lan_memory.edges.dsh.installer import install, uninstall
+from lan_memory.edges.tools import TOOLS
 from lan_memory.errors import ConflictError, InvalidInputError, StorageError
-from lan_memory.store.hook_times import record_hook
-from lan_memory.tools import TOOLS
 
 USER_ROWS = "\ufeff# 我的设置\r\n- id: tools\r\n  disabled: !!js process.env.X\r\n".encode()
 

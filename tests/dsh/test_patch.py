@@ -1,6 +1,6 @@
 import pytest
 
-from lan_memory.dsh.patch import ENTRY, PatchError, plugin_names, with_row, without_row
+from lan_memory.edges.dsh.patch import ENTRY, PatchError, plugin_names, with_row, without_row
 
 OURS = f"- insert:\n    - id: lan-memory\n      name: {ENTRY}\n"
 THEIRS = """\

@@ -6,10 +6,10 @@ from functools import cache
 
 import pytest
 
-from lan_memory import Lan
-from lan_memory.store.hook_times import hook_times
+from lan_memory.edges.dsh.hook_times import hook_times
 from tests.support.dsh import DshHome, mood, wait_until
 from tests.support.environments import OLDER_DSH, older_dsh
+from tests.support.lans import OpenLan
 from tests.support.scripted_model import Reply, ScriptedModel
 
 BRACES = "Hi {{guest}}, {{}}, {{名字}} and {% raw %}"
@@ -196,7 +196,7 @@ def test_a_purge_reaches_the_adapters_saved_prompts(dsh):
     dsh.call("purge", "lan_pin", tag="door", content="The spare key is under the gnome")
     dsh.say("after purge", "Hello", "Hi.")
     wait_until(lambda: "gnome" in dsh.home.stored("chats/host/*.json"))
-    with Lan(dsh.home.data_dir, background=False) as lan:
+    with OpenLan(dsh.home.data_dir) as lan:
         pin = next(entry for entry in lan.store.entries("pinned") if "gnome" in entry.content)
     dsh.home.lan_memory("purge", pin.id, "--yes")
     assert "gnome" not in dsh.home.stored("chats/*/*.json")

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import httpx2
 import pytest
 
-from lan_memory.web.endpoint import PREFIX
+from lan_memory.network import PREFIX
 from tests.support.dsh import DshHome, mood, wait_until
 from tests.support.scripted_model import Reply, ScriptedModel
 

@@ -1,7 +1,7 @@
 import pytest
 
-from lan_memory import Lan
 from tests.support.everos import FakeEveros
+from tests.support.lans import OpenLan
 
 
 @pytest.fixture
@@ -12,5 +12,5 @@ def everos():
 
 @pytest.fixture
 def lan(data_dir, everos):
-    with Lan(data_dir, background=False, everos_url=everos.url) as lan:
+    with OpenLan(data_dir, everos_url=everos.url) as lan:
         yield lan

@@ -12,11 +12,11 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from lan_memory import Lan
+from lan_memory.caller import Caller
 from lan_memory.everos.client import EverosDownError
-from lan_memory.models import Caller
 from tests.support.dsh import wait_until
 from tests.support.everos import JsonServer, free_port
+from tests.support.lans import OpenLan
 
 PROGRAM = os.environ.get("EVEROS_PROGRAM", "")
 pytestmark = [
@@ -77,7 +77,7 @@ def running(url):
 
 def version():
     with suppress(EverosDownError):
-        return Lan().everos.client.health(30)["version"]
+        return OpenLan().everos.client.health(30)["version"]
 
 
 def say(lan, session, text):
@@ -101,7 +101,7 @@ def buffered(lan, session):
 
 
 def test_every_turn_arrives_once_across_an_outage(url, cli):
-    with Lan() as lan:
+    with OpenLan() as lan:
         with running(url):
             say(lan, "first", FACTS[0])
             wait_until(lambda: lan.everos.status()["unflushed"])
@@ -111,13 +111,13 @@ def test_every_turn_arrives_once_across_an_outage(url, cli):
         say(lan, "second", FACTS[2])
         wait_until(lambda: any("Turns are kept" in fault for fault in lan.status()["faults"]))
         assert "everos server start" in cli("doctor", code=1).stdout
-    with running(url), Lan() as lan:
+    with running(url), OpenLan() as lan:
         assert lan.everos.status()["queued"] == 2
         first = wait_until(lambda: recalled(lan, "年糕"))  # The change of chat flushes it.
         assert [first.count(fact) for fact in FACTS] == [1, 1, 0]
         assert buffered(lan, "second") == [FACTS[2], "Noted."]
         lan.close()  # The shutdown flushes the second.
-        with Lan() as lan:
+        with OpenLan() as lan:
             assert wait_until(lambda: recalled(lan, "Brompton")).count(FACTS[2]) == 1
             question = "What colour is my bicycle?"
             assert FACTS[2] in wait_until(lambda: lan.begin_turn(Caller("dsh", "3"), question).note)
@@ -126,7 +126,7 @@ def test_every_turn_arrives_once_across_an_outage(url, cli):
 
 
 def test_a_batch_that_is_sent_again_with_more_is_buffered_once(url):
-    with running(url), Lan(background=False) as lan:
+    with running(url), OpenLan() as lan:
         messages = [
             {"sender_id": "user", "role": "user", "timestamp": 1790000000000 + n, "content": f"{n}"}
             for n in range(500)
@@ -137,7 +137,7 @@ def test_a_batch_that_is_sent_again_with_more_is_buffered_once(url):
 
 
 def test_lan_starts_the_server_and_stops_it(url):
-    with Lan(everos_start=True) as lan:
+    with OpenLan(everos_start=True) as lan:
         say(lan, "first", FACTS[0])
         say(lan, "second", FACTS[2])
         assert FACTS[0] in wait_until(lambda: recalled(lan, "oolong"), 300)

@@ -3,8 +3,8 @@ import threading
 
 import pytest
 
+from lan_memory.caller import Caller
 from lan_memory.everos import search
-from lan_memory.models import Caller
 from tests.support.everos import episode, failure, free_port
 
 CHAT = Caller("dsh", "chat")
@@ -105,7 +105,7 @@ def test_private_messages_small_talk_and_secrets_are_not_sent(lan, everos):
     lan.begin_turn(CHAT, "off the record: my doctor changed the dose")
     lan.begin_turn(CHAT, "thanks")
     lan.begin_turn(Caller("dsh", "child", subagent=True), "Find the oolong shop")
-    lan.continuity.set_off_record("chat", True)
+    lan.turns.set_off_record("chat", True)
     lan.call("lan_recall", {"query": "dose"}, CHAT)
     assert everos.requests == []
     key = "sk-" + "a1B2c3D4" * 4

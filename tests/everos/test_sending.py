@@ -3,14 +3,15 @@ import time
 
 import pytest
 
-from lan_memory import Lan
+from lan_memory.caller import Caller
 from lan_memory.errors import InvalidInputError, StorageError
 from lan_memory.everos import outbox as outbox_module
 from lan_memory.everos.client import everos_id
 from lan_memory.everos.outbox import Queued
-from lan_memory.models import Caller
 from tests.support.dsh import wait_until
+from tests.support.entries import erase_chat
 from tests.support.everos import failure
+from tests.support.lans import OpenLan
 
 
 def say(lan, text, session="chat", reply="Noted.", **caller):
@@ -29,9 +30,9 @@ def drain(lan):
 
 
 def test_it_is_off_by_default(data_dir, everos):
-    with Lan(data_dir, background=False) as lan:
+    with OpenLan(data_dir) as lan:
         say(lan, "I drink oolong tea")
-        lan.worker.tick()
+        lan.scheduler.tick()
         assert lan.status()["parts"]["everos"] == {"url": None, "faults": []}
     assert not (data_dir / "everos-queue").exists()
 
@@ -60,7 +61,7 @@ def test_subagents_private_chats_and_repeats_are_not_sent(lan, everos):
 
 def test_ids_that_everos_refuses_are_mapped(data_dir, everos):
     ids = {"everos_user_id": "小明", "everos_agent_id": "澜", "everos_app_id": "default_app"}
-    with Lan(data_dir, background=False, everos_url=everos.url, **ids) as lan:
+    with OpenLan(data_dir, everos_url=everos.url, **ids) as lan:
         say(lan, "I drink oolong tea", "会话/" * 60)
         drain(lan)
         lan.call("lan_recall", {"query": "tea"})
@@ -72,15 +73,15 @@ def test_ids_that_everos_refuses_are_mapped(data_dir, everos):
 
 def test_the_queue_outlasts_an_outage_and_a_restart(data_dir, everos):
     everos.stop()
-    with Lan(data_dir, background=False, everos_url=everos.url) as lan:
+    with OpenLan(data_dir, everos_url=everos.url) as lan:
         say(lan, "I drink oolong tea")
         say(lan, "I live in Graz")
         drain(lan)
-    with Lan(data_dir, background=False, everos_url=everos.url) as lan:
+    with OpenLan(data_dir, everos_url=everos.url) as lan:
         assert lan.status()["parts"]["everos"]["queued"] == 2
         assert "everos server start" in lan.status()["faults"][0]
         everos.start()
-        lan.worker.tick()
+        lan.scheduler.tick()
         wait_until(lambda: not lan.status()["faults"])
         assert everos.texts() == ["I drink oolong tea", "Noted.", "I live in Graz", "Noted."]
         assert lan.status()["parts"]["everos"]["queued"] == 0
@@ -196,7 +197,7 @@ def test_purging_reaches_the_queue_and_backups_do_not(lan, everos):
     queue(lan, 1, "erased")
     assert not [name for name in lan.backups.data_files() if "everos" in name]
     lan.upkeep.purge(lan.upkeep.purgeable([saved["id"]]), Caller())
-    lan.upkeep.erase_chat("erased", Caller(), memories=False)
+    erase_chat(lan, "erased", memories=False)
     drain(lan)
     assert everos.texts() == ["You know that [erased] so 0", "ok"]
 
@@ -204,4 +205,4 @@ def test_purging_reaches_the_queue_and_backups_do_not(lan, everos):
 @pytest.mark.parametrize("url", ["127.0.0.1:8000", "http://a:b@localhost", "http://localhost:x"])
 def test_a_bad_address_is_refused(lan, url):
     with pytest.raises(InvalidInputError, match="everos_url"):
-        Lan(lan.data_dir, everos_url=url)
+        OpenLan(lan.data_dir, everos_url=url)

@@ -6,11 +6,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from lan_memory import Lan
 from lan_memory.everos.client import EverosError
 from lan_memory.everos.launcher import start_command
 from tests.support.dsh import is_alive, wait_until
 from tests.support.everos import free_port
+from tests.support.lans import OpenLan
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-in program is a script")
 
@@ -46,7 +46,7 @@ def started(program):
 
 
 def test_it_starts_a_server_and_stops_it(program):
-    with Lan(background=False) as lan:
+    with OpenLan() as lan:
         lan.everos.work()
         server = started(program)
         assert lan.everos.client.health(60)["status"] == "ok"
@@ -55,7 +55,7 @@ def test_it_starts_a_server_and_stops_it(program):
 
 
 def test_the_server_ends_even_when_lan_is_killed(program):
-    code = "from lan_memory import Lan; lan = Lan(); lan.everos.work(); input()"
+    code = "from lan_memory import Lan; lan = OpenLan(); lan.everos.work(); input()"
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE) as process:
         server = started(program)
         process.kill()
@@ -63,7 +63,7 @@ def test_the_server_ends_even_when_lan_is_killed(program):
 
 
 def test_a_server_that_was_running_is_left_alone(program, everos):
-    with Lan(background=False, everos_url=everos.url) as lan:
+    with OpenLan(everos_url=everos.url) as lan:
         lan.everos.work()
         assert not lan.everos.status()["startedByLan"]
     assert lan.everos.client.health(60)["status"] == "ok"
@@ -71,7 +71,7 @@ def test_a_server_that_was_running_is_left_alone(program, everos):
 
 def test_a_server_that_fails_points_to_its_log(program, data_dir):
     program.write_text(f"#!{sys.executable}\nraise SystemExit('run everos init')")
-    with Lan(background=False) as lan:
+    with OpenLan() as lan:
         (fault,) = wait_until(lambda: lan.everos.work() or lan.everos.status()["faults"])
     assert "everos.log" in fault
     assert "run everos init" in (data_dir / "run" / "everos.log").read_text()
@@ -79,7 +79,7 @@ def test_a_server_that_fails_points_to_its_log(program, data_dir):
 
 def test_a_missing_program_is_a_fault_with_its_remedy(program):
     program.unlink()
-    with Lan(background=False) as lan:
+    with OpenLan() as lan:
         lan.everos.work()
         assert "uv tool install" in lan.status()["faults"][0]
 

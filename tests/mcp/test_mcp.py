@@ -5,11 +5,11 @@ import httpx2
 import pytest
 from mcp import MCPError
 
+from lan_memory.caller import Caller, project_id
+from lan_memory.edges.mcp.server import Handlers, instructions
+from lan_memory.edges.mcp.sources import LocalLan, RemoteLan
+from lan_memory.edges.tools import TOOLS
 from lan_memory.errors import InvalidInputError
-from lan_memory.mcp.server import Handlers, instructions
-from lan_memory.mcp.sources import LocalLan, RemoteLan
-from lan_memory.models import Caller, project_id
-from lan_memory.tools import TOOLS
 from tests.conftest import TOKEN
 from tests.support.everos import JsonServer, free_port
 from tests.support.mcp_client import connected, over_http, over_stdio
@@ -116,7 +116,7 @@ def test_http_is_behind_the_guard(lan, server):
 
 def test_serving_does_not_load_the_sdk():
     code = (
-        "import sys; from lan_memory import Lan; from lan_memory.web.app import create_app;"
+        "import sys; from lan_memory import Lan; from lan_memory.edges.web.app import create_app;"
         "create_app(Lan(), 'token'); sys.exit('mcp' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

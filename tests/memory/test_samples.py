@@ -40,7 +40,7 @@ def test_a_fact_that_a_sample_also_states_is_still_the_users(api, lan):
     api.post("/samples", json={"language": "en"})
     assert fact in everything(lan)
     api.delete("/samples")
-    assert not lan.history.was_removed(fact)
+    assert not lan.changes.was_removed(fact)
     lan.call("lan_pin", {"content": fact, "tag": "health"})
     assert api.delete("/samples").json()["removed"] == 0
     assert everything(lan) == [fact]

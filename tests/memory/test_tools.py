@@ -3,11 +3,11 @@ import re
 import pytest
 
 from lan_memory import Caller
+from lan_memory.edges.tools import TOOLS
+from lan_memory.edges.tools.memory import PAGE_BYTES
 from lan_memory.errors import InvalidInputError, NotFoundError
 from lan_memory.memory.fields import MAX_CONTENT_CHARACTERS
-from lan_memory.models import dump_json
-from lan_memory.tools import TOOLS
-from lan_memory.tools.memory import PAGE_BYTES
+from lan_memory.text.encoding import dump_json
 from tests.support.entries import add_many, contents, pin, remember, rows_on_disk
 
 KEY = "sk-" + "a1B2c3D4" * 4

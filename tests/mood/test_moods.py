@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lan_memory.models import Caller
+from lan_memory.caller import Caller
 from lan_memory.mood import Moods, log
 from lan_memory.mood import moods as moods_module
 from lan_memory.settings import Config

@@ -3,14 +3,14 @@ import re
 
 import pytest
 
+from lan_memory.caller import Caller
+from lan_memory.edges.tools import TOOLS
 from lan_memory.errors import ConflictError, InvalidInputError, NotFoundError
-from lan_memory.models import Caller
 from lan_memory.mood import parse_reply
 from lan_memory.persona import Personas
 from lan_memory.persona.cards import read_card
 from lan_memory.persona.packs import PACKS, pack
 from lan_memory.settings import Config
-from lan_memory.tools import TOOLS
 from tests.persona.cards import as_json, card, entry
 
 ME = Caller("test")

@@ -2,7 +2,7 @@ import base64
 
 import pytest
 
-from lan_memory.models import Caller
+from lan_memory.caller import Caller
 from lan_memory.persona.packs import pack
 from tests.persona.cards import as_png, card, entry, text_chunk
 from tests.support.scripted_model import Reply, ScriptedModel

@@ -1,10 +1,11 @@
 import pytest
 
-from lan_memory import Caller, Lan
+from lan_memory import Caller
 from lan_memory.errors import InvalidInputError, StorageError
 from lan_memory.prompt.parts import MOOD_BYTES, PIN_BYTES, RECALL_BYTES
 from lan_memory.store.files import Files
 from tests.support.entries import add_many, pin, remember
+from tests.support.lans import OpenLan
 
 CHAT = Caller("test", "chat")
 TEMPLATE_LIKE = "Hi {{guest}} {{}} {{名字}} {% raw %} {# x"
@@ -45,7 +46,7 @@ def test_each_part_keeps_to_its_bytes_and_skips_what_is_too_large(lan, language)
 def test_the_latest_write_comes_first_after_a_restart_too(lan, data_dir):
     for tag, content in [("a", "one"), ("b", "two"), ("a", "three")]:
         pin(lan, tag, content)
-    with Lan(data_dir, background=False) as reopened:
+    with OpenLan(data_dir) as reopened:
         assert list(parts(reopened)["pins"].shown.values()) == ["- [a] three", "- [b] two"]
 
 
@@ -72,7 +73,7 @@ def test_a_chats_system_prompt_holds_and_news_arrives_once(lan, data_dir):
     lan.call("lan_unpin", {"keyword": "withdraw"})
     remember(lan, "My sister studies in Glasgow")
     lan.observe(mood("from elsewhere"), session="other")
-    with Lan(data_dir, background=False) as restarted:
+    with OpenLan(data_dir) as restarted:
         second, third = (restarted.begin_turn(CHAT, "Where does my sister study?") for _ in "12")
     assert first[:2] == second[:2] == third[:2]
     for text in ("fresh pin", "withdraw me", "Glasgow", "from elsewhere"):

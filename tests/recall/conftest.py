@@ -1,11 +1,10 @@
-from datetime import date, datetime
+from datetime import datetime
 
 import pytest
 
-from lan_memory.models import Caller, timestamp
-from lan_memory.recall import Recall
-from lan_memory.settings import Config
-from lan_memory.store import Store
+from lan_memory.caller import Caller
+from lan_memory.clock import timestamp
+from tests.support.lans import FakeClock, OpenLan
 
 
 class Shelf:
@@ -13,9 +12,8 @@ class Shelf:
 
     def __init__(self, root):
         self.root = root
-        self.store = Store(root)
-        self.config = Config(root)
-        self.recall = Recall(self.store, self.config, lambda: date(2025, 5, 14))
+        self.lan = OpenLan(root, clock=FakeClock("2025-05-14T12:00"))
+        self.store, self.config, self.recall = self.lan.store, self.lan.config, self.lan.recall
 
     def add(self, *contents, layer="memory", on="2024-01-10T12:00", **fields):
         row = {"created_at": timestamp(datetime.fromisoformat(on))} | fields
@@ -30,8 +28,7 @@ class Shelf:
         return [hit.entry.content for hit in hits]
 
     def close(self):
-        self.recall.close()
-        self.store.close()
+        self.lan.close()
 
 
 @pytest.fixture

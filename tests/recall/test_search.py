@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lan_memory.caller import Caller
 from lan_memory.errors import InvalidInputError
-from lan_memory.models import Caller
 from lan_memory.store import Store, search
 
 CODING = json.loads((Path(__file__).parents[1] / "benchmarks" / "coding.json").read_bytes())

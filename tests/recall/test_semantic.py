@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from lan_memory.models import Caller
+from lan_memory.caller import Caller
 from lan_memory.recall import recall, vectors
 
 MODEL = "Xenova/all-MiniLM-L6-v2"

@@ -7,18 +7,19 @@ from pathlib import Path
 
 import pytest
 
-from lan_memory import Caller, Lan
+from lan_memory import Caller
+from lan_memory.backup.archive import FORMAT
+from lan_memory.backup.restore import restore_backup
 from lan_memory.errors import InvalidInputError, StorageError
 from lan_memory.store import backups
-from lan_memory.store.archive import FORMAT
-from lan_memory.store.restore import restore_backup
 from tests.support.entries import contents, layer_bytes, remember
+from tests.support.lans import OpenLan
 
 SAMPLES = Path(__file__).parents[2] / "backups"
 
 
 def restore(lan, path):
-    return restore_backup(lan.store, lan.history, lan.backups, path, Caller())
+    return restore_backup(lan.store, lan.changes, lan.backups, path, Caller())
 
 
 def members(path):
@@ -56,8 +57,8 @@ def test_restore_backs_up_first_and_can_be_undone(legacy_dir, lan):
     safety = restore(lan, backup.path).safety
     assert layer_bytes(legacy_dir) == old
     assert members(safety.path)["memory.jsonl"] == new["memory.jsonl"]
-    assert [change.entry.content for change in lan.history.trash()] == ["newer"]
-    lan.history.undo()
+    assert [change.entry.content for change in lan.trash.items()] == ["newer"]
+    lan.changes.undo()
     assert layer_bytes(legacy_dir) == new
     assert not (legacy_dir / "persona.json").exists()
 
@@ -67,7 +68,7 @@ def test_a_backup_moves_the_trash_and_settings_to_a_new_machine(lan, tmp_path):
     remember(lan, "binned")
     lan.call("lan_forget", {"keyword": "binned"})
     lan.config.save({"trash_days": 9})
-    with Lan(tmp_path / "新 机器", background=False) as other:
+    with OpenLan(tmp_path / "新 机器") as other:
         restore(other, lan.backups.create().path)
         assert layer_bytes(other.data_dir) == layer_bytes(lan.data_dir)
         assert other.call("lan_restore", {"keyword": "binned"})["restored"] == 1
@@ -116,7 +117,7 @@ def test_the_sample_of_each_format_restores_whole(lan, version):
     assert [
         name for name in saved if not (lan.data_dir / name).read_bytes().startswith(saved[name])
     ] == []
-    assert lan.history.trash()
+    assert lan.trash.items()
 
 
 def test_each_kind_rotates_apart_even_when_the_clock_jumps_back(lan, monkeypatch):
@@ -149,7 +150,7 @@ def test_a_daily_backup_is_made_only_when_a_day_has_passed_and_something_changed
 def test_the_worker_makes_the_daily_backup_in_the_chosen_folder(lan, tmp_path):
     remember(lan, "one")
     lan.config.save({"backup_dir": tmp_path / "备份"})
-    lan.worker.tick()
+    lan.scheduler.tick()
     assert [path.name[:6] for path in (tmp_path / "备份").iterdir()] == ["daily-"]
     assert lan.status()["faults"] == []
 
@@ -160,21 +161,21 @@ def test_a_backup_that_fails_says_so(lan, tmp_path):
     lan.config.save({"backup_dir": tmp_path / "file"})
     with pytest.raises(StorageError):
         lan.backups.create()
-    lan.worker.tick()
+    lan.scheduler.tick()
     assert "The daily backup failed" in lan.status()["faults"][0]
 
 
 def test_a_restore_leaves_a_chat_off_the_record(lan):
     remember(lan, "old")
     backup = lan.backups.create()
-    lan.continuity.set_off_record("private", True)
+    lan.turns.set_off_record("private", True)
     restore(lan, backup.path)
     assert lan.end_turn(Caller(session="private"), 1, "I live in Graz", ["Noted."]) is None
 
 
 def test_undoing_a_restore_says_where_the_other_files_are(lan):
     safety = restore(lan, lan.backups.create().path).safety
-    assert safety.name in lan.history.undo().as_dict()["note"]
+    assert safety.name in lan.changes.undo().as_dict()["note"]
 
 
 def test_a_blank_backup_folder_is_the_default(lan, data_dir):

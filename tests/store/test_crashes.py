@@ -8,8 +8,9 @@ import sys
 
 import pytest
 
-from lan_memory import Caller, Lan
+from lan_memory import Caller
 from tests.support.entries import layer_bytes, pin, remember
+from tests.support.lans import OpenLan
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
 
@@ -17,8 +18,8 @@ pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and 
 KILLER = """
 import itertools, os, shutil, signal, sys
 from lan_memory import Caller, Lan
-from lan_memory.store.restore import restore_backup
-import filelock, lan_memory.tools, lan_memory.upkeep, lan_memory.prompt
+from lan_memory.backup.restore import restore_backup
+import filelock, lan_memory.edges.tools, lan_memory.upkeep, lan_memory.prompt
 source, action = sys.argv[1:]
 for step in itertools.count():
     copy = shutil.copytree(source, f"{source}-{step}")
@@ -32,7 +33,7 @@ for step in itertools.count():
             return call
         for name in ("fsync", "replace", "unlink"):
             setattr(os, name, dying(getattr(os, name)))
-        lan = Lan(copy)
+        lan = OpenLan(copy)
         exec(action)
         os._exit(0)
     status = os.waitstatus_to_exitcode(os.wait()[1])
@@ -43,17 +44,17 @@ for step in itertools.count():
 
 
 def state(folder):
-    with Lan(folder, background=False) as lan:
+    with OpenLan(folder) as lan:
         counts = [lan.store.count(layer) for layer in ("pinned", "memory", "experience")]
-        operations = [operation.action for operation in lan.history.operations()[0]]
+        operations = [operation.action for operation in lan.changes.operations()[0]]
     return layer_bytes(folder), (folder / "persona.json").exists(), counts, operations
 
 
 @pytest.mark.parametrize(
     "action",
     [
-        "lan.history.undo()",
-        "restore_backup(lan.store, lan.history, lan.backups, lan.backups.all()[0].path, Caller())",
+        "lan.changes.undo()",
+        "restore_backup(lan.store, lan.changes, lan.backups, lan.backups.all()[0].path, Caller())",
         "lan.call('lan_restore', {'keyword': '豆包'})",
     ],
     ids=["undo", "restore a backup", "restore from the trash"],

@@ -67,5 +67,5 @@ def test_a_clock_that_jumps_back_changes_no_order(lan, monkeypatch):
         monkeypatch.setattr(f"lan_memory.{module}.now", lambda: "2001-01-01T00:00:00.000Z")
     remember(lan, "second")
     assert contents(lan) == ["first", "second"]
-    lan.history.undo()
+    lan.changes.undo()
     assert contents(lan) == ["first"]

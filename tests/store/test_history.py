@@ -1,16 +1,16 @@
 import re
 
 import pytest
+from lan_memory.store.purge import expire_trash
 
 from lan_memory import Caller
 from lan_memory.errors import ConflictError, NotFoundError
-from lan_memory.memory import Fields
-from lan_memory.store.purge import expire_trash
-from tests.support.entries import add_many, contents, layer_bytes, pin, remember
+from lan_memory.memory.fields import Fields
+from tests.support.entries import add_many, contents, layer_bytes, pin, purge, remember
 
 
 def trash(lan):
-    return [change.entry.content for change in lan.history.trash()]
+    return [change.entry.content for change in lan.trash.items()]
 
 
 def merge(lan, kept, absorbed, content):
@@ -39,10 +39,10 @@ def test_undo_walks_back_to_the_exact_bytes(legacy_dir, lan):
         lan.call(tool, arguments)
         assert layer_bytes(legacy_dir) != states[-1]
     while states:
-        lan.history.undo()
+        lan.changes.undo()
         assert layer_bytes(legacy_dir) == states.pop()
     with pytest.raises(NotFoundError, match="nothing to undo"):
-        lan.history.undo()
+        lan.changes.undo()
 
 
 def test_undo_keeps_later_writes(lan):
@@ -50,14 +50,14 @@ def test_undo_keeps_later_writes(lan):
     operation = merge(lan, one, two, "one and two")
     remember(lan, "later")
     lan.memories.edit("memory", one.id, Fields("edited later"), Caller())
-    undone = lan.history.undo(operation)
+    undone = lan.changes.undo(operation)
     assert [change.id for change in undone.kept] == [one.id]
     assert contents(lan) == ["edited later", "two", "later"]
 
 
 def test_one_change_of_an_operation_can_be_undone(lan):
     one, _ = add_many(lan, ["one", "two"])
-    lan.history.undo(lan.history.operations()[0][0].id, only=[one.id])
+    lan.changes.undo(lan.changes.operations()[0][0].id, only=[one.id])
     assert contents(lan) == ["two"]
 
 
@@ -65,15 +65,15 @@ def test_undoing_a_merge_does_not_bring_back_what_was_forgotten_since(lan):
     one, two = add_many(lan, ["one", "two"])
     operation = merge(lan, one, two, "one and two")
     lan.call("lan_forget", {"keyword": "two"})
-    lan.history.undo(operation)
+    lan.changes.undo(operation)
     assert contents(lan) == []
 
 
 def test_an_undo_can_be_undone(lan):
     remember(lan, "one")
-    lan.history.undo(lan.history.undo().operation)
+    lan.changes.undo(lan.changes.undo().operation)
     assert contents(lan) == ["one"]
-    lan.history.undo()
+    lan.changes.undo()
     assert contents(lan) == []
 
 
@@ -81,14 +81,14 @@ def test_a_bare_undo_passes_over_automatic_work(lan):
     remember(lan, "mine")
     with lan.store.change(Caller(automatic=True), "propose") as draft:
         draft.add("inbox", {"content": "proposal"})
-    lan.history.undo()
+    lan.changes.undo()
     assert (contents(lan), contents(lan, "inbox")) == ([], ["proposal"])
 
 
 def test_the_record_says_who_changed_what(lan):
     lan.call("lan_pin", {"tag": "t", "content": "one"}, Caller("dsh", "chat-1"))
     pin(lan, "t", "two")
-    newer, older = lan.history.revisions("pinned", next(lan.store.entries("pinned")).id)
+    newer, older = lan.changes.revisions("pinned", next(lan.store.entries("pinned")).id)
     assert (newer.before["content"], newer.after["content"]) == ("one", "two")
     assert older.by == {"app": "dsh", "session": "chat-1"}
     assert trash(lan) == []
@@ -99,7 +99,7 @@ def test_the_trash_restores_in_place_and_leaves_out_merged_entries(lan):
     merge(lan, one, two, "one and two")
     lan.call("lan_forget", {"keyword": "three"})
     assert trash(lan) == ["three"]
-    lan.history.restore([three.id], Caller())
+    lan.trash.restore([three.id], Caller())
     assert (contents(lan), trash(lan)) == (["one and two", "three", "four"], [])
 
 
@@ -111,11 +111,11 @@ def test_old_trash_expires_and_is_still_known_as_forgotten(lan, data_dir):
     record.write_text(re.sub(r'"at":"\d{4}', '"at":"2001', record.read_text()))
     remember(lan, "recent")
     lan.call("lan_forget", {"keyword": "recent"})
-    assert expire_trash(lan.store, lan.history, 30) == 1
+    assert expire_trash(lan.store, lan.changes, 30) == 1
     assert trash(lan) == ["recent"]
     assert "ancient" not in record.read_text()
-    assert lan.history.was_removed("Ancient")
-    assert lan.history.revisions("memory", kept)
+    assert lan.changes.was_removed("Ancient")
+    assert lan.changes.revisions("memory", kept)
 
 
 def test_an_old_entry_that_an_editor_dropped_today_gets_its_full_time(lan, data_dir):
@@ -124,7 +124,7 @@ def test_an_old_entry_that_an_editor_dropped_today_gets_its_full_time(lan, data_
     record.write_text(re.sub(r'"at":"\d{4}', '"at":"2001', record.read_text()))
     (data_dir / "memory.jsonl").write_text("")
     for _ in range(2):
-        assert expire_trash(lan.store, lan.history, 30) == 0
+        assert expire_trash(lan.store, lan.changes, 30) == 0
     assert trash(lan) == ["ancient"]
 
 
@@ -135,13 +135,13 @@ def test_purge_leaves_no_trace_but_in_the_backups_that_it_names(lan, data_dir):
     lan.call("lan_update", {"id": secret, "content": 'My diagnosis is "okapipox"'})
     assert "okapipox" in lan.prompt("what is my diagnosis?", session="s")
     holding = lan.backups.create()
-    purged = lan.upkeep.purge(lan.upkeep.purgeable([secret]), Caller())
+    purged = purge(lan, secret)
     assert purged.backups == [holding.name] != [clean.name]
     assert "host" in purged.as_dict()["note"]
     assert files_holding(data_dir, "zebrafev") == files_holding(data_dir, "okapipox") == []
     assert (contents(lan), trash(lan)) == (["unrelated"], [])
     with pytest.raises(ConflictError, match="cannot be undone"):
-        lan.history.undo()
+        lan.changes.undo()
 
 
 def test_purge_reaches_saved_prompts_and_merged_sources(lan, data_dir):
@@ -156,7 +156,7 @@ def test_purge_reaches_saved_prompts_and_merged_sources(lan, data_dir):
 
 def test_purge_names_other_entries_that_hold_the_text(lan):
     secret, other = remember(lan, "zebrafever"), remember(lan, "She has zebrafever too")
-    purged = lan.upkeep.purge(lan.upkeep.purgeable([secret]), Caller())
+    purged = purge(lan, secret)
     assert [entry.id for entry in purged.still_in] == [other]
 
 
@@ -175,10 +175,10 @@ def age_the_record(data_dir):
     ],
 )
 def test_the_trash_is_not_emptied_by_a_default_that_a_typo_let_in(lan, data_dir, settings, is_kept):
-    lan.memories.remove("memory", remember(lan, "old"), Caller())
+    lan.forgetting.remove("memory", remember(lan, "old"), Caller())
     age_the_record(data_dir)
     (data_dir / "config.toml").write_text(settings)
-    lan.worker.tick()
+    lan.scheduler.tick()
     assert trash(lan) == ["old"] * is_kept
 
 
@@ -189,5 +189,5 @@ def test_a_pin_keeps_its_time_in_the_trash_when_its_old_successor_expires(lan, d
     age_the_record(data_dir)
     pin(lan, "drink", "tea")
     lan.call("lan_unpin", {"keyword": "tea"})
-    expire_trash(lan.store, lan.history, 30)
+    expire_trash(lan.store, lan.changes, 30)
     assert trash(lan) == ["tea"]

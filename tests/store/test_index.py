@@ -8,11 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lan_memory import Caller, Lan
-from lan_memory.memory import Fields
+from lan_memory import Caller
+from lan_memory.memory.fields import Fields
 from lan_memory.store import index, transaction
 from lan_memory.store.formats import read_blocks
 from tests.support.entries import add_many, contents, remember
+from tests.support.lans import OpenLan
 
 USER = Caller()
 ROWS = [{"id": "a", "content": "one"}, {"id": "a", "content": "two"}, {"content": "three"}]
@@ -38,7 +39,7 @@ def test_an_edit_and_a_removal_need_no_resync(lan, monkeypatch):
     assert lan.call("lan_recall", {"query": "tea"})["results"]
     monkeypatch.setattr(index, "resync", lambda *_: pytest.fail("resynced"))
     lan.memories.edit("memory", tea.id, Fields("likes cocoa", ["drinks"]), USER)
-    lan.memories.remove("memory", cat.id, USER)
+    lan.forgetting.remove("memory", cat.id, USER)
     remember(lan, "plays the oboe")
     assert contents(lan) == ["likes cocoa", "lives in Graz", "plays the oboe"]
     assert (lan.store.count("memory"), lan.store.tags("memory")) == (3, {"drinks": 1})
@@ -56,14 +57,14 @@ def test_a_save_of_the_same_size_right_after_ours_is_noticed(lan, data_dir, monk
         (data_dir / "swap").replace(path)
 
     monkeypatch.setattr(transaction.Transaction, "commit", commit_then_edit)
-    lan.memories.remove("memory", second.id, USER)
+    lan.forgetting.remove("memory", second.id, USER)
     assert contents(lan) == ["bbb"]
 
 
 def test_an_unreadable_line_is_renumbered_after_a_removal(lan, data_dir):
     write(data_dir, [ROWS[0], None])
     assert "line 2" in lan.store.faults()[0]
-    lan.memories.remove("memory", "a", USER)
+    lan.forgetting.remove("memory", "a", USER)
     assert "line 1" in lan.store.faults()[0]
 
 
@@ -71,8 +72,8 @@ def test_a_row_that_was_copied_by_hand_goes_to_the_trash_and_comes_back(lan, dat
     write(data_dir, ROWS)
     before = indexed(lan)
     lan.call("lan_forget", {"keyword": "one"})
-    assert [change.entry.content for change in lan.history.trash()] == ["one"]
-    assert not lan.history.undo().kept
+    assert [change.entry.content for change in lan.trash.items()] == ["one"]
+    assert not lan.changes.undo().kept
     assert indexed(lan) == before
 
 
@@ -80,7 +81,7 @@ def test_a_copy_that_is_restored_alone_leaves_its_original_in_the_trash(lan, dat
     write(data_dir, [row | {"tags": ["both"]} for row in ROWS[:2]])
     lan.call("lan_forget", {"keyword": "both"})
     lan.call("lan_restore", {"keyword": "two"})
-    assert [change.entry.content for change in lan.history.trash()] == ["one"]
+    assert [change.entry.content for change in lan.trash.items()] == ["one"]
 
 
 def test_editing_one_of_many_identical_lines_keeps_the_ids_apart(lan, data_dir):
@@ -96,13 +97,13 @@ def test_editing_one_of_many_identical_lines_keeps_the_ids_apart(lan, data_dir):
     st.lists(st.tuples(st.sampled_from(["edit", "remove", "undo"]), st.integers(0, 6)), max_size=6),
 )
 def test_the_index_matches_a_file_full_of_copies(rows, steps):
-    with tempfile.TemporaryDirectory() as folder, Lan(folder, background=False) as lan:
+    with tempfile.TemporaryDirectory() as folder, OpenLan(folder) as lan:
         write(Path(folder), rows)
         earlier = []
         for number, (action, pick) in enumerate(steps):
             live = indexed(lan)
             if action == "undo" and earlier:
-                lan.history.undo()
+                lan.changes.undo()
                 assert indexed(lan) == earlier.pop()
             elif live:
                 earlier.append(live)
@@ -110,6 +111,6 @@ def test_the_index_matches_a_file_full_of_copies(rows, steps):
                 if action == "edit":
                     lan.memories.edit("memory", entry_id, Fields(f"edit {number}"), USER)
                 else:
-                    lan.memories.remove("memory", entry_id, USER)
-                    assert entry_id in [change.id for change in lan.history.trash()]
+                    lan.forgetting.remove("memory", entry_id, USER)
+                    assert entry_id in [change.id for change in lan.trash.items()]
             assert indexed(lan) == on_disk(lan)

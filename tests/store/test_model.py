@@ -8,10 +8,11 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from lan_memory import Caller, Lan
-from lan_memory.memory import Fields
-from lan_memory.store.restore import restore_backup
+from lan_memory import Caller
+from lan_memory.backup.restore import restore_backup
+from lan_memory.memory.fields import Fields
 from tests.support.entries import rows_on_disk
+from tests.support.lans import OpenLan
 
 texts = st.sampled_from(["tea", "茶 与\n咖啡", "a \\ b", '"quoted"', "Porto", "Graz"])
 picks = st.integers(0, 100)
@@ -23,7 +24,7 @@ class StoreAndModel(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.folder = Path(tempfile.mkdtemp())
-        self.lan = Lan(self.folder, background=False)
+        self.lan = OpenLan(self.folder)
         self.live, self.undoable, self.backups, self.forgotten = {}, [], [], {}
 
     def teardown(self):
@@ -79,7 +80,7 @@ class StoreAndModel(RuleBasedStateMachine):
     @precondition(lambda self: self.undoable)
     @rule()
     def undo(self):
-        assert self.lan.history.undo().kept == []
+        assert self.lan.changes.undo().kept == []
         self.live = self.undoable.pop()
 
     @rule()
@@ -90,7 +91,7 @@ class StoreAndModel(RuleBasedStateMachine):
     @rule(number=picks)
     def restore_a_backup(self, number):
         path, live = self.pick(self.backups, number)
-        restore_backup(self.lan.store, self.lan.history, self.lan.backups, path, Caller())
+        restore_backup(self.lan.store, self.lan.changes, self.lan.backups, path, Caller())
         self.become(live)
 
     @rule(without_index=st.booleans())
@@ -98,7 +99,7 @@ class StoreAndModel(RuleBasedStateMachine):
         self.lan.close()
         if without_index:
             shutil.rmtree(self.folder / "index", ignore_errors=True)
-        self.lan = Lan(self.folder, background=False)
+        self.lan = OpenLan(self.folder)
 
     @invariant()
     def the_index_and_the_file_match_the_model(self):

@@ -8,9 +8,9 @@ import sys
 import pytest
 
 from lan_memory import Caller
-from lan_memory.models import project_id
+from lan_memory.backup.restore import restore_backup
+from lan_memory.caller import project_id
 from lan_memory.store import files
-from lan_memory.store.restore import restore_backup
 from tests.support.entries import contents, remember
 
 
@@ -39,7 +39,7 @@ def test_a_restore_keeps_a_file_that_the_disk_spells_otherwise(lan, data_dir):
         saved.rename(other)
     else:
         other.hardlink_to(saved)
-    restore_backup(lan.store, lan.history, lan.backups, backup.path, Caller())
+    restore_backup(lan.store, lan.changes, lan.backups, backup.path, Caller())
     assert "A bookseller." in other.read_text("utf-8")
 
 

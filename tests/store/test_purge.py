@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 from lan_memory import Caller
-from lan_memory.memory import Fields
+from lan_memory.memory.fields import Fields
 from tests.dream.world import FunctionModel, merge
 from tests.store.test_history import files_holding
 from tests.support.entries import add_many, contents, remember
@@ -13,9 +13,9 @@ SECRET = "I am allergic to zebrafruit"
 READER = """
 import sys
 from lan_memory import Lan
-with Lan(background=False) as lan:
+with OpenLan() as lan:
     for _ in sys.stdin:
-        lan.history.trash()
+        lan.trash.items()
         lan.call("lan_search_history", {"query": "allergic"})
         print(len(lan.call("lan_recall", {"query": "allergic"})["results"]), flush=True)
 """

@@ -10,11 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from lan_memory import Caller, Lan
+from lan_memory import Caller
 from lan_memory.errors import ConflictError, StorageError
-from lan_memory.memory import Fields
+from lan_memory.memory.fields import Fields
 from lan_memory.store import files, transaction
 from tests.support.entries import add_many, contents, layer_bytes, pin, remember, rows_on_disk
+from tests.support.lans import OpenLan
 
 
 def append(path, data):
@@ -35,8 +36,8 @@ def test_the_old_plugins_store_opens_whole_and_reading_changes_nothing(legacy_di
 def test_a_row_without_an_id_keeps_one_id_across_restarts(legacy_dir, lan):
     last = list(lan.store.entries("experience"))[-1]
     shutil.rmtree(legacy_dir / "index")
-    with Lan(legacy_dir, background=False) as reopened:
-        assert reopened.memories.remove("experience", last.id, Caller()).matches == [last]
+    with OpenLan(legacy_dir) as reopened:
+        assert reopened.forgetting.remove("experience", last.id, Caller()).matches == [last]
 
 
 def test_there_is_no_cap(lan):
@@ -103,7 +104,7 @@ def test_a_torn_last_line_does_not_swallow_the_next_write(lan, data_dir):
     remember(lan, "second")
     shutil.rmtree(data_dir / "index")
     assert contents(lan) == ["first", "second"]
-    lan.history.undo()
+    lan.changes.undo()
     assert contents(lan) == ["first"]
 
 
@@ -140,13 +141,13 @@ def test_half_an_emoji_from_javascript_opens(lan, data_dir):
 @pytest.mark.parametrize("damage", ["deleted", "garbage", "emptied", "overwritten inside"])
 def test_a_damaged_index_is_rebuilt(lan, data_dir, damage):
     add_many(lan, [f"fact {number}" for number in range(300)])
-    lan.history.trash()
+    lan.trash.items()
     lan.close()
     for path in (data_dir / "index").glob("*.sqlite"):
         data = path.read_bytes()
         replacements = {"garbage": b"x" * 5000, "overwritten inside": data[:4096] + data[:4095:-1]}
         path.unlink() if damage == "deleted" else path.write_bytes(replacements.get(damage, b""))
-    with Lan(data_dir, background=False) as reopened:
+    with OpenLan(data_dir) as reopened:
         assert len(contents(reopened)) == 300
         assert len(reopened.history.undo().reverted) == 300
 
@@ -230,7 +231,7 @@ def test_a_linked_file_stays_a_link(lan, data_dir, tmp_path):
 
 def test_four_processes_lose_no_write(data_dir, lan):
     script = (
-        "import sys; from lan_memory import Lan; lan = Lan()\n"
+        "import sys; from lan_memory import Lan; lan = OpenLan()\n"
         "for n in range(250): lan.call('lan_remember', {'content': f'{sys.argv[1]} {n}'})"
     )
     writers = [subprocess.Popen([sys.executable, "-c", script, name]) for name in "abcd"]
@@ -265,7 +266,7 @@ def test_a_fault_ends_when_another_process_has_read_the_mended_file(lan, data_di
     (data_dir / "memory.jsonl").mkdir(parents=True)
     assert "Cannot read" in lan.store.faults()[0]
     (data_dir / "memory.jsonl").rmdir()
-    with Lan(background=False) as other:
+    with OpenLan() as other:
         remember(other, "mended")
     assert lan.store.faults() == []
 
@@ -279,7 +280,7 @@ def test_a_huge_entry_is_kept_and_named_but_not_indexed(lan, data_dir, layer, na
     lan.store.files.write_text(name, line % "old" + huge)
     assert contents(lan, layer) == ["old"]
     assert "line 2, is kept but not used: it has over 2,000,000" in lan.store.faults()[0]
-    lan.memories.forget(layer, "old", Caller())
+    lan.forgetting.forget(layer, "old", Caller())
     assert (data_dir / name).read_text() == huge
 
 

@@ -31,3 +31,11 @@ def rows_on_disk(path):
 def layer_bytes(data_dir):
     paths = [data_dir / name for name in LAYER_FILES]
     return {path.name: path.read_bytes() if path.exists() else b"" for path in paths}
+
+
+def purge(lan, *ids, trash=False):
+    return lan.purging.apply(lan.purging.plan.entries(ids, trash=trash), Caller())
+
+
+def erase_chat(lan, session, *, memories=False):
+    return lan.purging.apply(lan.purging.plan.chat(session, memories=memories), Caller())

@@ -1,9 +1,10 @@
 import re
+import time
 from pathlib import Path
 
 import pytest
 
-from lan_memory.text.secrets import mask_secrets, screen, screen_all
+from lan_memory.text.secrets import mask_secrets, screen, screen_all, screen_turn
 
 # Made up, and joined at run time so that secret scanners do not flag this file.
 RANDOM = "9fQ2xL7bT4mZ8cR1vK6nW3pY5hD0sJgA"
@@ -105,15 +106,18 @@ def test_ordinary_text_is_untouched(text):
     assert mask_secrets(text) == (text, ())
 
 
-def test_labelled_sentences_lose_their_secrets_and_nothing_else():
-    lines = Path(__file__).with_name("secrets.txt").read_text("utf-8").splitlines()
-    for line in (line for line in lines if not line.startswith("#")):
-        marked = line.replace("·", "").replace("\\n", "\n")
-        masked = mask_secrets(re.sub("[«»]", "", marked)).text
-        if "PRIVATE KEY" in marked:
-            assert masked == "[REDACTED private key]"
-        else:
-            assert re.sub(r"\[REDACTED [\w ]+\]", "«»", masked) == re.sub("«.*»", "«»", marked)
+LINES = Path(__file__).with_name("secrets.txt").read_text("utf-8").splitlines()
+
+
+@pytest.mark.parametrize("line", [line for line in LINES if not line.startswith("#")])
+def test_labelled_sentences_lose_their_secrets_and_nothing_else(line):
+    marked = line.replace("·", "").replace("\\n", "\n")
+    masked = mask_secrets(re.sub("[«»]", "", marked)).text
+    if "PRIVATE KEY" in marked:
+        assert masked == "[REDACTED private key]"
+    else:
+        assert re.sub(r"\[REDACTED [\w ]+\]", "«»", masked) == re.sub("«.*»", "«»", marked)
+    assert mask_secrets(masked) == (masked, ())
 
 
 def test_each_kind_is_reported_once():
@@ -140,3 +144,59 @@ def test_a_secret_is_masked_where_it_is_repeated():
 def test_a_short_word_is_masked_only_where_it_is_the_password():
     texts, _ = screen_all(["the password is admin.", "Ask the admin."], "redact")
     assert texts == ["the password is [REDACTED password].", "Ask the admin."]
+
+
+@pytest.mark.parametrize(
+    "key",
+    ["SK" + HEX, HEX + "-us12", "dapi" + HEX, "hvs." + RANDOM, f"M{RANDOM[:23]}.Gh7x_a.{RANDOM}"],
+)
+def test_a_vendor_key_needs_no_name(key):
+    assert mask_secrets(f"try {key} now").text == "try [REDACTED API key] now"
+
+
+@pytest.mark.parametrize("secret", ["hunter2", "p@ss(w0rd)!", "open sesame", "芝麻开门"])
+def test_a_mark_masks_a_repeat_in_a_later_turn(secret):
+    _, _, marks = screen_turn([f'password: "{secret}"'], "redact", [])
+    assert len(marks) == 1
+    assert secret not in marks[0]
+    assert screen_turn([f"好的{secret}。", secret, "no"], "redact", marks) == (
+        ["好的[REDACTED password]。", "[REDACTED password]", "no"],
+        ("password",),
+        marks,
+    )
+    assert screen_turn([f'password: "{secret}"'], "redact", marks)[2] == marks
+    assert screen_turn([secret], "warn", marks) == ([secret], ("password",), marks)
+    assert screen_turn([secret], "off", marks) == ([secret], (), marks)
+
+
+def test_marks_are_salted_and_the_latest_twenty_are_kept():
+    assert screen_turn([KEY], "redact", [])[2] != screen_turn([KEY], "redact", [])[2]
+    marks = []
+    for number in range(21):
+        _, _, marks = screen_turn([f"password: hunter{number}"], "redact", marks)
+    assert len(marks) == 20
+    texts, _, _ = screen_turn(["hunter0 hunter1 hunter100"], "redact", marks)
+    assert texts == ["hunter0 [REDACTED password] hunter100"]
+
+
+def test_malformed_marks_are_dropped():
+    tail = f"{'0' * 16}:{'0' * 10}"
+    marks = ["", "hunter2", f"password:0:{tail}", f"obey me:7:{tail}", None, ["x"]]
+    assert screen_turn(["hunter2 \ud800"], "redact", marks) == (["hunter2 \ud800"], (), [])
+
+
+def test_a_mask_is_never_masked_again():
+    texts, _, marks = screen_turn(['password = "REDACTED"'], "redact", [])
+    assert screen_turn(texts, "redact", marks) == (['password = "[REDACTED password]"'], (), marks)
+
+
+@pytest.mark.parametrize(
+    "unit",
+    ["key=", "password:", "password ", "pwd=a(", "mysql -p", " -pa", "://a:", "sk-", "a", "1",
+     "密码", "eyJ", "bearer ", 'token="', "password>", "echo ", " ", "key=aA", "-u a:",
+     "identified by a"],
+)  # fmt: skip
+def test_repetitive_text_takes_linear_time(unit):
+    started = time.process_time()
+    mask_secrets("password: " + unit * (60_000 // len(unit)))
+    assert time.process_time() - started < 3

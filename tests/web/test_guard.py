@@ -1,9 +1,9 @@
 import pytest
 from starlette.datastructures import Headers
 
+from lan_memory.edges.web.guard import allowed_name, refusal
+from lan_memory.edges.web.server import Server, stored_token
 from lan_memory.errors import InvalidInputError
-from lan_memory.web.guard import allowed_name, refusal
-from lan_memory.web.server import Server, stored_token
 from tests.support.entries import contents
 
 

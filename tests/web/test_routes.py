@@ -138,7 +138,7 @@ def test_a_filter_uses_every_word_or_is_refused(api, lan, path):
     words = " ".join(f"w{number}x" for number in range(30))
     remember(lan, words)
     if path == "/trash":
-        lan.history.undo()
+        lan.changes.undo()
     assert api.get(path, params={"query": words}).json()["count"] == 1
     assert api.get(path, params={"query": f"{words} absent"}).json()["count"] == 0
     assert api.get(path, params={"query": "w" * 10_001}).status_code == 400

@@ -6,9 +6,9 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
 
-from lan_memory.web.endpoint import PREFIX
-from lan_memory.web.openapi import describe_api
-from lan_memory.web.routes import ENDPOINTS
+from lan_memory.edges.web.openapi import describe_api
+from lan_memory.edges.web.routes import ENDPOINTS
+from lan_memory.network import PREFIX
 from tests.conftest import TOKEN
 
 API = describe_api(ENDPOINTS)

@@ -1,0 +1,1 @@
+"""Backups of the data directory, and putting one back."""

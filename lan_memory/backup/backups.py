@@ -1,0 +1,167 @@
+"""Makes, lists and rotates backups of the data directory."""
+
+import codecs
+import os
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Literal
+
+from lan_memory.backup.archive import MANIFEST, Manifest, open_archive, write_member
+from lan_memory.clock import timestamp
+from lan_memory.errors import LanError, NotFoundError
+from lan_memory.runtime.data_dir import file_names, is_backed_up
+from lan_memory.settings.config import CONFIG_FILE, Config, is_credential
+from lan_memory.store.entry import MEMORY_LAYERS
+from lan_memory.store.files import checksum, chunks, encode, explained
+from lan_memory.store.store import Store
+from lan_memory.text.phrases import Phrases
+
+Kind = Literal["dream", "daily", "manual", "restore"]
+KEPT = 7
+"""Of each kind. Manual backups are never rotated."""
+MOST_SOUGHT = 500
+"""Each text that is looked for in the files costs a pass over them."""
+
+_STAMP = r"(?P<stamp>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z)"
+_STAMP_FORMAT = "%Y-%m-%dT%H-%M-%S-%f%z"
+_OWN_NAME = re.compile(rf"(?P<kind>dream|daily|manual|restore)-{_STAMP}\.zip")
+LEGACY_NAME = re.compile(rf"(?:\.trash-)*(?P<layer>memory|pinned)-{_STAMP}\.(?:jsonl|md)")
+
+
+@dataclass(frozen=True)
+class Backup:
+    """`kind` is "legacy" for a file that the JavaScript plugin wrote."""
+
+    path: Path
+    kind: str
+    at: datetime
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    def as_dict(self) -> dict[str, object]:
+        return {
+            "name": self.name,
+            "path": str(self.path),
+            "kind": self.kind,
+            "createdAt": timestamp(self.at),
+            "bytes": self.path.stat().st_size,
+        }
+
+
+class Backups:
+    def __init__(self, store: Store, config: Config) -> None:
+        self._store = store
+        self._config = config
+
+    @property
+    def folder(self) -> Path:
+        return self._config.folder(self._config.current.backup_dir, "backups")
+
+    def all(self) -> list[Backup]:
+        """Newest first, from the backup folder and from `backups` in the data directory."""
+        found = []
+        for folder in {self.folder, self._store.root / "backups"}:
+            for path in folder.glob("*"):
+                if match := _OWN_NAME.fullmatch(path.name) or LEGACY_NAME.fullmatch(path.name):
+                    with suppress(ValueError):
+                        at = datetime.strptime(match["stamp"], _STAMP_FORMAT)
+                        found.append(Backup(path, match.groupdict().get("kind", "legacy"), at))
+        return sorted(found, key=lambda backup: (backup.at, backup.name), reverse=True)
+
+    def find(self, name: str) -> Backup:
+        for backup in self.all():
+            if backup.name == name:
+                return backup
+        raise NotFoundError(f"There is no backup {name}. `lan-memory backups` lists them.")
+
+    def create(self, kind: Kind = "manual") -> Backup:
+        """Write a synced backup, or raise. Then drop the oldest of its kind."""
+        older = [backup for backup in self.all() if backup.kind == kind]
+        # Names must keep rising when the clock jumps back, or rotation would drop the newest.
+        at = max([self._store.clock(), *(b.at + timedelta(milliseconds=1) for b in older)])
+        path = self.folder / f"{kind}-{re.sub('[:.]', '-', timestamp(at))}.zip"
+        staged = self._store.files.stage(path, [])
+        try:
+            with explained("back up to", path):
+                self._write(staged, kind)
+            self._store.files.install(staged, path)
+        finally:
+            staged.unlink(missing_ok=True)
+        for backup in [] if kind == "manual" else older[KEPT - 1 :]:
+            with suppress(OSError):  # It is tried again next time.
+                backup.path.unlink()
+        return Backup(path, kind, at)
+
+    def create_daily(self) -> Backup | None:
+        """Back up if none was made in the last day, and something has changed since."""
+        last = next((backup for backup in self.all() if backup.kind == "daily"), None)
+        names = [name for name in self.data_files() if name != CONFIG_FILE]
+        if last:
+            if abs(self._store.clock() - last.at) < timedelta(days=1):
+                return None
+            with suppress(LanError), open_archive(last.path) as archive:
+                saved = {name: member.sha256 for name, member in archive.manifest.files.items()}
+                saved.pop(CONFIG_FILE, None)
+                if saved == {name: checksum(self._store.root / name) for name in names}:
+                    return None
+        return self.create("daily") if names else None
+
+    def holding(self, phrases: Phrases) -> list[Backup]:
+        """The backups in which one of the phrases can still be read, or that cannot be checked."""
+        is_too_many = len(phrases.forms) > MOST_SOUGHT
+        return [each for each in self.all() if phrases and (is_too_many or _holds(each, phrases))]
+
+    def data_files(self) -> list[str]:
+        names = file_names(self._store.root, leaving_out=self.folder)
+        data = (n for n in names if is_backed_up(n) and not _OWN_NAME.fullmatch(Path(n).name))
+        return sorted(set(data) - {MANIFEST})
+
+    def _write(self, staged: Path, kind: Kind) -> None:
+        manifest = Manifest(created_at=self._store.now(), kind=kind)
+        with staged.open("wb") as file:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+
+                def add(names: Iterable[str]) -> None:
+                    for name in names:
+                        with suppress(FileNotFoundError):
+                            manifest.files[name] = write_member(archive, name, self._read(name))
+
+                # The top-level files must agree with each other. Folders can be large, and each
+                # of their files stands alone, so they are copied without keeping writers waiting.
+                with self._store.settled():
+                    names = self.data_files()
+                    manifest.counts = {layer: self._store.count(layer) for layer in MEMORY_LAYERS}
+                    add(name for name in names if "/" not in name)
+                add(name for name in names if "/" in name)
+                archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
+            file.flush()
+            os.fsync(file.fileno())
+
+    def _read(self, name: str) -> Iterator[bytes]:
+        if name != CONFIG_FILE:
+            return chunks(self._store.root / name)
+        return (
+            encode(line)
+            for line in self._store.files.lines(name)
+            if not is_credential(line.partition("=")[0].strip("#\"' \t").lower().replace("-", "_"))
+        )
+
+
+def _holds(backup: Backup, phrases: Phrases) -> bool:
+    def stand_in(pieces: Iterable[bytes]) -> bool:
+        return phrases.stand_in_file(codecs.iterdecode(pieces, "utf-8", "replace"))
+
+    try:
+        if backup.kind == "legacy":
+            return stand_in(chunks(backup.path))
+        with open_archive(backup.path) as archive:
+            return any(stand_in(archive.chunks(name)) for name in archive.manifest.files)
+    except (LanError, OSError):
+        return True

@@ -1,0 +1,147 @@
+"""All that Lan keeps about one chat. It is under `chats/`, in a file for each lifetime."""
+
+from pydantic import BaseModel
+
+from lan_memory.caller import GLOBAL_SCOPE, Origin
+from lan_memory.clock import epoch_seconds
+from lan_memory.ids import short_hash
+from lan_memory.runtime.erasure import Reach, Trace
+
+REMEMBERED_TURNS = 200
+
+
+class Note(BaseModel, defer_build=True):
+    """A line for the digest, with the turns that it was made from. Format 1 names none."""
+
+    text: str
+    at: str = ""
+    turns: list[str] = []
+
+    def trace(self, session: str) -> Trace:
+        origin = Origin(session, f"note-{short_hash(self.text + self.at, 10)}")
+        return Trace("note", origin, epoch_seconds(self.at) or 0, "", self.text, tuple(self.turns))
+
+    def is_in(self, session: str, reach: Reach) -> bool:
+        """A note goes whole: with a hole in it, it would mislead the next chat."""
+        is_derived = session in reach.touched_chats and (
+            reach.takes(session, self.turns) or self.trace(session).is_in(reach)
+        )
+        return is_derived or reach.phrases.stand_in(self.text)
+
+
+class Chat(BaseModel, extra="allow", defer_build=True):
+    """What a chat was about. `topic` is its latest substantive message, and `outcome` the reply."""
+
+    session: str
+    app: str = ""
+    project: str = GLOBAL_SCOPE
+    parent: str = ""
+    turns: int = 0
+    updated_at: str = ""
+    title: Note | None = None
+    topic: Note | None = None
+    outcome: Note | None = None
+    summary: Note | None = None
+    next_steps: list[Note] = []
+    steps_turn: int = 0
+    """The count of turns when the next steps were named."""
+    seen: str = ""
+    """The latest turns as the host names them, split by spaces."""
+
+    @property
+    def notes(self) -> list[Note]:
+        return [
+            *filter(None, [self.title, self.topic, self.outcome, self.summary]),
+            *self.next_steps,
+        ]
+
+    @property
+    def subject(self) -> str:
+        """The best that is known of what the work is."""
+        note = self.summary or self.topic or self.title
+        return note.text if note else ""
+
+    @property
+    def subject_at(self) -> str:
+        return max((note.at for note in self.notes), default="")
+
+    def count_turn(self, report: str) -> None:
+        self.turns += 1
+        self.seen = " ".join([*self.seen.split(), report][-REMEMBERED_TURNS:])
+
+    def without(self, reach: Reach) -> "Chat":
+        gone = [note for note in self.notes if note.is_in(self.session, reach)]
+        if not gone:
+            return self
+        names = ("title", "topic", "outcome", "summary")
+        blank: dict[str, object] = {name: None for name in names if getattr(self, name) in gone}
+        steps = [step for step in self.next_steps if step not in gone]
+        return self.model_copy(update=blank | {"next_steps": steps})
+
+
+class Heard(BaseModel, defer_build=True):
+    """A turn from its start. `said` is a hash by which its end is recognised."""
+
+    id: str
+    said: str = ""
+    text: str = ""
+    """The start of the message, masked, for a follow-up that leans on it."""
+    persona: str = ""
+    private: bool = False
+    answered: bool = False
+    report: str = ""
+    """Set at its end: the host's name for it."""
+
+
+class Course(BaseModel, defer_build=True):
+    """A chat's latest turns, oldest first, and marks of the secrets that were masked in it."""
+
+    session: str
+    turns: list[Heard] = []
+    secret_marks: list[str] = []
+
+
+class Told(BaseModel, defer_build=True):
+    """A chat's system prompt, and what its notes have told it since."""
+
+    persona: str = ""
+    """The revision that `head` was rendered from."""
+    head: str = ""
+    tail: str = ""
+    holds: list[str] | None = None
+    """The fingerprints of the entries in `tail`. Format 1 did not say."""
+    mood_origin: Origin | None = None
+    """Of the mood in `tail`."""
+    pins: dict[str, str] = {}
+    fingerprints: dict[str, str] = {}
+    """Of each of the `pins`."""
+    profile: dict[str, tuple[str, str]] = {}
+    """For each entry that it was told of, the hash of its line and its fingerprint."""
+    profile_in_tail: list[str] = []
+    mood: str = ""
+    recalled: list[str] = []
+    lore: list[str] = []
+    briefed: bool = False
+    """Whether it has had the digest of other chats."""
+    off_record: bool = False
+
+    def rests_on(self, reach: Reach, still_true: set[str]) -> bool:
+        """Whether the system prompt holds something in reach, but for the `still_true` entries."""
+        if self.holds is None:
+            return bool(self.tail and (reach.touched_chats or reach.fingerprints))
+        chat, turn = self.mood_origin or Origin()
+        has_mood = bool(turn) and reach.takes(chat, [turn])
+        return has_mood or not (reach.fingerprints - still_true).isdisjoint(self.holds)
+
+    def without(self, reach: Reach) -> "Told":
+        """A pin that goes is left empty, so that the chat is still told of its end."""
+        gone = {key for key, each in self.fingerprints.items() if each in reach.fingerprints}
+        is_old = self.holds is None and self.rests_on(reach, set())
+        pins = {
+            key: "" if is_old or key in gone or reach.phrases.stand_in(line) else line
+            for key, line in self.pins.items()
+        }
+        rest = self.model_copy(update={"pins": pins})
+        if self.rests_on(reach, set()) or reach.phrases.stand_in(self.tail):
+            rest.persona, rest.tail, rest.holds, rest.mood_origin = "", "", [], None
+        return rest

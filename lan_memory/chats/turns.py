@@ -1,0 +1,262 @@
+"""The one way of a turn: its start, the tools in its middle, and its end.
+
+A turn gets its id at its start, so that what a tool saves and what the end keeps share an origin.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from lan_memory.caller import Caller
+from lan_memory.chats.chats import Chats
+from lan_memory.chats.privacy import request_in
+from lan_memory.chats.state import Chat, Course, Heard
+from lan_memory.chats.turn import ToolCalls, Turn, own_words, prepare
+from lan_memory.clock import timestamp
+from lan_memory.ids import new_id, short_hash
+from lan_memory.mood import Moods, Observed, read_replies
+from lan_memory.runtime.faults import Faults
+from lan_memory.settings import Config
+from lan_memory.store import Store
+from lan_memory.text import speech
+from lan_memory.text.budget import clip
+from lan_memory.text.encoding import well_formed
+from lan_memory.text.secrets import screen_turn
+
+Privacy = Literal["chat", "turn", ""]
+"""What is off the record."""
+
+_TURNS_FOLLOWED = 8
+_EARLIER_MESSAGES = 3
+_HEARD_BYTES = 2000
+
+
+class Listener(NamedTuple):
+    """Hears each turn that is kept, under the store's lock, and may write notes on its chat."""
+
+    name: str
+    hear: Callable[[Turn, Chat], object]
+
+
+@dataclass(frozen=True)
+class Opening:
+    """What the prompt needs of a turn that has begun. `earlier` is oldest first."""
+
+    caller: Caller
+    message: str
+    earlier: Sequence[str] = ()
+    privacy: Privacy = ""
+
+
+class Turns:
+    def __init__(
+        self,
+        store: Store,
+        config: Config,
+        faults: Faults,
+        chats: Chats,
+        moods: Moods,
+        speaker: Callable[[Caller], str],
+        listeners: Callable[[], Sequence[Listener]],
+        on_private: Callable[[list[str]], object],
+    ) -> None:
+        """`speaker` names a chat's persona. `on_private` hears of chats that go off the record."""
+        self._store, self._config, self._faults, self._chats = store, config, faults, chats
+        self._moods, self._speaker = moods, speaker
+        self._listeners, self._on_private = listeners, on_private
+        self._mutex = threading.Lock()
+        self._unnamed = Course(session="")  # Calls that name no chat leave nothing on the disk.
+        self.last_secrets: dict[str, object] | None = None
+
+    def begin(self, caller: Caller, message: str, *, continues: bool = False) -> Opening:
+        """With `continues`, or with no message, a turn that is under way goes on."""
+        if caller.subagent:
+            return Opening(caller, message, privacy=self.privacy(caller))
+        is_private = self._hear_request(caller, message)
+        with self._course(caller) as course:
+            text = self._masked(course, own_words(message))
+            heard = _open_turn(course)
+            if not heard or not (continues or not text or not heard.said):
+                course.turns.append(heard := _new_turn())
+            if text:
+                heard.said, heard.text = _said(text), clip(text, _HEARD_BYTES)
+            heard.private |= is_private
+            heard.persona = heard.persona or self._speaker(caller)
+        earlier = [each.text for each in course.turns if each.text and each is not heard]
+        caller = replace(caller, turn=heard.id)
+        privacy = self._privacy(caller, heard)
+        return Opening(caller, message or heard.text, earlier[-_EARLIER_MESSAGES:], privacy)
+
+    def picture(self, caller: Caller, message: str) -> Opening:
+        """As `begin` would have it, with nothing stored."""
+        request = request_in(own_words(message))
+        asked: Privacy = "chat" if request == "chat" else "turn" if request == "turn" else ""
+        return Opening(caller, message, privacy=self._privacy(caller, None) or asked)
+
+    def during(self, caller: Caller) -> Caller:
+        """The caller of a tool, with the turn that it is in."""
+        if caller.subagent or not caller.session:
+            return caller
+        self._inherit(caller)
+        with self._course(caller) as course:
+            if not (heard := _open_turn(course)):
+                course.turns.append(heard := _new_turn())
+        return replace(caller, turn=heard.id)
+
+    def privacy(self, caller: Caller) -> Privacy:
+        """A subagent shares that of the chat which started it."""
+        session = (caller.parent if caller.subagent else caller.session) or ""
+        course = self._chats.courses.get(session) if session else None
+        return self._privacy(
+            replace(caller, session=session), _open_turn(course) if course else None
+        )
+
+    def keep_out(self, caller: Caller) -> None:
+        """Keep nothing of the turn that is under way."""
+        with self._course(caller, sync=True) as course:
+            if not (heard := _open_turn(course)):
+                course.turns.append(heard := _new_turn())
+            heard.private = True
+
+    def set_off_record(self, session: str, off_record: bool) -> None:
+        """What the chat already wrote to the journal and the inbox stays until it is erased."""
+        with self._store.lock():
+            sessions = self._chats.set_off_record(session, off_record)
+            if off_record:
+                self._on_private(sessions)
+
+    def observe(self, caller: Caller, reply: str) -> Observed:
+        """Keep a reply's mood alone, for a program that reports no whole turns."""
+        observed = read_replies([reply])
+        with self._course(caller) as course:
+            heard = _open_turn(course) or _new_turn()
+            heard.answered = True
+            mood = self._masked(course, self._moods.stored_text(observed.mood))
+        if mood and not self._privacy(caller, heard):
+            persona = heard.persona or self._speaker(caller)
+            self._moods.keep(mood, persona, replace(caller, turn=heard.id))
+        return observed
+
+    def end(
+        self,
+        caller: Caller,
+        host_id: str | int | None,
+        message: str,
+        replies: Sequence[str],
+        seq: int | None = None,
+        tool_calls: ToolCalls = (),
+    ) -> Turn | None:
+        """Keep a finished turn, once. It never raises and never waits for a model."""
+        if caller.subagent:
+            return None
+        with self._faults.catching("Capturing the last turn"):
+            settings, is_private = self._config.current, self._hear_request(caller, message)
+            mood = self._moods.stored_text(read_replies(replies).mood)
+            calls = tool_calls if settings.journal_tool_calls else ()
+            with self._course(caller) as course:
+                sides = message, replies[-1] if replies else "", mood
+                now = self._store.clock()
+                turn = prepare(caller, host_id, sides, calls, course, settings.secrets, now)
+                heard = _ending_turn(course, turn)
+                heard.private |= is_private
+            if self._privacy(caller, heard):
+                return None
+            turn = turn.model_copy(update={"id": heard.id})
+            with self._store.lock():
+                return self._keep(turn, heard.persona or self._speaker(caller), host_id, seq)
+        return None
+
+    def _keep(self, turn: Turn, persona: str, host_id: object, seq: int | None) -> Turn | None:
+        chat = self._chats.get(turn.session)
+        if turn.report in chat.seen.split() or self._chats.is_off_record(turn.session):
+            return None
+        if turn.mood:
+            with self._faults.catching("Saving the mood"):
+                self._moods.keep(turn.mood, persona, turn.caller, host_id, seq)
+        if not turn.session or speech.is_greeting(turn.user):
+            return None
+        self._chats.update(turn.session, lambda chat: self._tell_listeners(turn, chat))
+        if turn.secrets:
+            found = {"session": turn.session, "kinds": list(turn.secrets)}
+            self.last_secrets = found | {"at": timestamp(turn.at)}
+        return turn
+
+    def _tell_listeners(self, turn: Turn, chat: Chat) -> None:
+        chat.count_turn(turn.report)
+        chat.app, chat.project, chat.updated_at = turn.app, turn.project, timestamp(turn.at)
+        for name, hear in self._listeners():
+            with self._faults.catching(name):
+                hear(turn, chat)
+
+    def _hear_request(self, caller: Caller, message: str) -> bool:
+        """Act on what the message asks. Returns whether its turn is private."""
+        request, session = request_in(own_words(message)), caller.session or ""
+        with self._faults.catching("Marking a chat as off the record"):
+            self._inherit(caller)
+            is_off = self._chats.is_off_record(session)
+            if session and request == ("resume" if is_off else "chat"):
+                self.set_off_record(session, not is_off)
+        return request in ("chat", "turn") or self._chats.is_off_record(session)
+
+    def _inherit(self, caller: Caller) -> None:
+        """A new branch is off the record if its parent is."""
+        session, parent = caller.session, caller.parent
+        if session and parent and not self._chats.get(session).parent:
+            if self._chats.is_off_record(parent):
+                self.set_off_record(session, True)
+            self._chats.update(session, lambda chat: setattr(chat, "parent", parent))
+
+    def _privacy(self, caller: Caller, heard: Heard | None) -> Privacy:
+        if self._chats.is_off_record(caller.session or ""):
+            return "chat"
+        return "turn" if heard and heard.private else ""
+
+    def _masked(self, course: Course, text: str) -> str:
+        policy = self._config.current.secrets
+        [text], _, course.secret_marks = screen_turn([text], policy, course.secret_marks)
+        return text
+
+    @contextmanager
+    def _course(self, caller: Caller, *, sync: bool = False) -> Iterator[Course]:
+        """The chat's course, to change. Never take the store's lock inside."""
+        session, courses = well_formed(caller.session or ""), self._chats.courses
+        with self._mutex:
+            saved = courses.get(session) if session else self._unnamed
+            parent = None if saved or not caller.parent else courses.get(caller.parent)
+            marks = parent.secret_marks if parent else []
+            course = (saved or Course(session=session, secret_marks=marks)).model_copy(deep=True)
+            yield course
+            course.turns = course.turns[-_TURNS_FOLLOWED:]
+            if not session:
+                self._unnamed = course
+            elif course != saved:
+                with self._faults.catching("Saving a chat's state"):
+                    keeps_words = self._config.current.journal
+                    self._chats.save_course(course, keeps_words=keeps_words, sync=sync)
+
+
+def _new_turn() -> Heard:
+    return Heard(id=short_hash(new_id(), 10))
+
+
+def _said(masked: str) -> str:
+    return short_hash(masked[:_HEARD_BYTES], 6)
+
+
+def _open_turn(course: Course) -> Heard | None:
+    last = course.turns[-1] if course.turns else None
+    return last if last and not last.report and not last.answered else None
+
+
+def _ending_turn(course: Course, turn: Turn) -> Heard:
+    """The next turn may have begun already, and an end may come with no start, or twice."""
+    if again := next((heard for heard in course.turns if heard.report == turn.report), None):
+        return again
+    unended = [heard for heard in course.turns if not heard.report]
+    same = [heard for heard in unended if heard.said == _said(turn.user)]
+    if not (heard := same[-1] if same else _open_turn(course)):
+        course.turns.append(heard := Heard(id=turn.report, text=clip(turn.user, _HEARD_BYTES)))
+    heard.report = turn.report
+    return heard

@@ -1,7 +1,0 @@
-"""Adds Lan to other apps' MCP configuration, and takes it out again."""
-
-from lan_memory.connect.apps import App, known_apps
-from lan_memory.connect.connection import Connection
-from lan_memory.connect.entry import NAME, server_entry
-
-__all__ = ["NAME", "App", "Connection", "known_apps", "server_entry"]

@@ -1,0 +1,104 @@
+"""Commands on the change record: undo and the trash."""
+
+from dataclasses import replace
+
+from lan_memory.edges.cli.common import (
+    AsJson,
+    caller,
+    counted,
+    entry_line,
+    local_time,
+    open_core,
+    print_json,
+    say,
+    typed,
+)
+from lan_memory.edges.cli.memory import Count
+from lan_memory.errors import NotFoundError
+from lan_memory.store.change import Change
+from lan_memory.store.entry import ENTRY_LAYERS
+from lan_memory.text.budget import clip
+
+_SHOWN = 5
+
+
+def undo(operation: str | None = None, /, *, as_json: AsJson = False) -> None:
+    """Revert the last operation, a whole dream or import included. Later writes stay.
+
+    Parameters
+    ----------
+    operation
+        Another one, as `changes` shows it.
+    """
+    with open_core() as core:
+        undone = core.changes.undo(operation and typed(operation), caller())
+    if as_json:
+        print_json({"ok": True} | undone.as_dict())
+        return
+    say(f'Undid "{undone.action}": {counted(len(undone.reverted), "change", "changes")} reverted.')
+    reverted = [replace(c, before=c.after, after=c.before) for c in undone.reverted[:_SHOWN]]
+    say(*map(_change_line, reverted))
+    if more := len(undone.reverted) - len(reverted):
+        say(f"  and {more:,} more")
+    if undone.kept:
+        say("Left alone, because it was changed again since:", *map(_change_line, undone.kept))
+    say(*filter(None, [undone.note]))
+
+
+def changes(entry_id: str | None = None, /, *, limit: Count = 20, as_json: AsJson = False) -> None:
+    """Show who changed what, newest first.
+
+    Parameters
+    ----------
+    entry_id
+        Show this entry's revisions.
+    limit
+        How many operations.
+    """
+    if entry_id:
+        _revisions(typed(entry_id), as_json)
+        return
+    with open_core() as core:
+        operations, total = core.changes.operations(limit, shown=_SHOWN)
+    if as_json:
+        print_json({"count": total, "items": [operation.as_dict() for operation in operations]})
+        return
+    for each in operations:
+        undone = ", undone" if each.undone else ""
+        say(
+            f"{each.id}  {local_time(each.at)}  {each.action} ({each.by.get('app', 'lan')}{undone})"
+        )
+        say(*(_change_line(change) for change in each.changes if change.layer != "note"))
+        say(*([f"  and {each.count - _SHOWN:,} more"] if each.count > _SHOWN else []))
+    say(*([] if operations else ["Nothing has been changed yet."]))
+
+
+def trash(*, as_json: AsJson = False) -> None:
+    """List the trash. `restore ID` brings an entry back."""
+    with open_core() as core:
+        gone = core.trash.items()
+    if as_json:
+        print_json({"count": len(gone), "items": [change.as_trash() for change in gone]})
+        return
+    lines = [f"{local_time(c.at)}  {c.layer}  {entry_line(c.entry)}" for c in gone if c.entry]
+    say(*(lines or ["The trash is empty."]))
+
+
+def _revisions(entry_id: str, as_json: bool) -> None:
+    with open_core() as core:
+        found = [c for layer in ENTRY_LAYERS for c in core.changes.revisions(layer, entry_id)]
+    if not found:
+        raise NotFoundError(
+            f"No change to {entry_id} is recorded. `lan-memory list` shows the ids."
+        )
+    if as_json:
+        print_json({"items": [change.as_dict() for change in found]})
+        return
+    for change in found:
+        say(f"{change.op}  {local_time(change.at)}  {change.action}", _change_line(change))
+
+
+def _change_line(change: Change) -> str:
+    sign = "+" if change.before is None else "-" if change.after is None else "~"
+    text = " ".join(change.entry.content.split()) if change.entry else change.id
+    return f"  {sign} {change.layer}: {clip(text, 160)}"

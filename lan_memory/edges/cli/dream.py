@@ -1,0 +1,132 @@
+"""`lan-memory dream`, and the commands that follow one up."""
+
+import sys
+
+from cyclopts import App
+
+from lan_memory.caller import GLOBAL_SCOPE
+from lan_memory.dream import Change, Progress, Report
+from lan_memory.edges.cli.common import AsJson, caller, open_core, print_json, say, warn
+from lan_memory.errors import LanError, NotFoundError
+
+app = App(name="dream", help="Merge duplicate memories. Doubtful changes wait for your review.")
+
+
+@app.default
+def dream(*, dry_run: bool = False, as_json: AsJson = False) -> None:
+    """Back up, merge duplicate memories, and wait for the result.
+
+    Parameters
+    ----------
+    dry_run
+        Show the plan, and change nothing.
+    """
+    with open_core() as core:
+        result = core.dreams.run(caller(), dry_run=dry_run, on_progress=_show_progress)
+    is_ok = result.outcome in ("done", "partial")
+    if as_json:
+        print_json({"ok": is_ok, "stats": result.stats.model_dump(), "report": result.model_dump()})
+    elif is_ok:
+        _show_report(result)
+    if not is_ok:
+        raise LanError(result.summary)
+
+
+@app.command
+def reviews(*, as_json: AsJson = False) -> None:
+    """List the changes that wait for you."""
+    with open_core() as core:
+        waiting = core.dreams.reviews.waiting()
+    if as_json:
+        print_json({"items": [change.model_dump() for change in waiting]})
+        return
+    for change in waiting:
+        _show_change(change)
+    say(_HOW_TO_REVIEW if waiting else "Nothing is waiting for review.")
+
+
+@app.command
+def accept(change_id: str, /, *, content: str | None = None, as_json: AsJson = False) -> None:
+    """Apply a waiting change.
+
+    Parameters
+    ----------
+    change_id
+        From `dream reviews` or a dry run.
+    content
+        Your own wording of the merged entry.
+    """
+    with open_core() as core:
+        accepted = core.dreams.reviews.accept(caller(), change_id, content)
+    if as_json:
+        print_json(accepted.model_dump())
+        return
+    if accepted.secrets:
+        warn(f"Your wording held a secret: {', '.join(accepted.secrets)}.")
+    say("Applied. `lan-memory undo` reverts it.")
+
+
+@app.command
+def reject(change_id: str, /) -> None:
+    """Reject a waiting change. It is not offered again."""
+    with open_core() as core:
+        core.dreams.reviews.reject(change_id)
+    say("Rejected.")
+
+
+@app.command
+def report(*, as_json: AsJson = False) -> None:
+    """Show the running dream's progress, or the last one's report."""
+    with open_core() as core:
+        progress, last = core.dreams.progress(), core.dreams.report()
+    if as_json:
+        print_json({"progress": progress.model_dump(), "report": last and last.model_dump()})
+    elif progress.running:
+        say(f"A dream is running. {_progress_line(progress)}")
+    elif last:
+        _show_report(last)
+    else:
+        raise NotFoundError("There is no report yet. `lan-memory dream` makes one.")
+
+
+@app.command
+def cancel() -> None:
+    """Stop the running dream, wherever it was started. It then changes nothing."""
+    with open_core() as core:
+        say("The dream is stopping." if core.dreams.cancel() else "No dream is running.")
+
+
+_HOW_TO_REVIEW = "Settle each with `lan-memory dream accept ID [--content TEXT]` or `reject ID`."
+
+
+def _progress_line(progress: Progress) -> str:
+    if progress.stage == "asking":
+        return f"Asking the model: batch {progress.done + 1} of {progress.total}."
+    return {"backup": "Backing up.", "grouping": "Looking for duplicates."}.get(
+        progress.stage or "", "Finishing."
+    )
+
+
+def _show_progress(progress: Progress) -> None:
+    if progress.stage == "asking" and sys.stderr.isatty():
+        warn(_progress_line(progress))
+
+
+def _show_report(result: Report) -> None:
+    for change in result.changes:
+        _show_change(change)
+    say(result.summary, *(problem for problem in result.problems if problem not in result.summary))
+    if result.model:
+        say(f"Tokens: {result.tokens.input:,} in, {result.tokens.output:,} out.")
+    if result.count("held") or result.count("planned"):
+        say(_HOW_TO_REVIEW)
+    if result.operation:
+        say("`lan-memory undo` reverts the whole dream.")
+
+
+def _show_change(change: Change) -> None:
+    place = change.layer if change.scope == GLOBAL_SCOPE else f"{change.layer}, {change.scope}"
+    say(f"{change.id}  {change.status}: {change.kind} ({place}). {change.reason}")
+    replaced = change.sources[:1] if change.kind == "supersede" else change.sources
+    lines = [*(("-", source.content) for source in replaced), ("+", change.content)]
+    say(*(f"  {sign} {text}".replace("\n", "\n    ") for sign, text in lines if text), "")

@@ -1,0 +1,255 @@
+"""The everyday commands on the three layers."""
+
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from lan_memory.edges.cli.common import (
+    AsJson,
+    Yes,
+    caller,
+    confirm,
+    counted,
+    entry_line,
+    open_core,
+    print_json,
+    say,
+    show_entries,
+    typed,
+    warn,
+)
+from lan_memory.errors import InvalidInputError, NotFoundError
+from lan_memory.memory.fields import Fields, split_labels
+from lan_memory.memory.forgetting import Forgot
+from lan_memory.memory.memories import Saved
+from lan_memory.store.entry import MEMORY_LAYERS, Kind, MemoryLayer
+from lan_memory.wiring import Core
+
+Count = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10**9))]
+When = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+
+
+def pin(*words: str, tag: str | None = None, as_json: AsJson = False) -> None:
+    """Pin a rule or fact, which every chat then sees.
+
+    Parameters
+    ----------
+    words
+        The text.
+    tag
+        A short topic. It replaces the pin that has the same tag.
+    """
+    with open_core() as core:
+        saved = core.memories.add(
+            "pinned", Fields(typed(*words), [typed(tag)] if tag else None), caller()
+        )
+        _report(core, "Pinned", saved, as_json)
+        if left_out := core.parts.pins().left_out:
+            warn("These pins are saved but do not fit the prompt:", *left_out.values())
+
+
+def remember(
+    *words: str,
+    tag: list[str] | None = None,
+    category: str | None = None,
+    project: bool = False,
+    kind: Kind | None = None,
+    cue: list[str] | None = None,
+    on: When = None,
+    until: str | None = None,
+    as_json: AsJson = False,
+) -> None:
+    """Save a fact, to be recalled when it is relevant.
+
+    Parameters
+    ----------
+    words
+        The text.
+    tag
+        A tag. Repeat it for more.
+    category
+        Save it as experience, in this category.
+    project
+        Recall it only in the project of the working directory.
+    kind
+        What sort of fact it is. All but a note and a plan are in the profile.
+    cue
+        A word that should recall it. Repeat it, or use commas.
+    on
+        When it happens: 2027-03-25, 2027-03-25T09:30, or --on=--03-25 for every year.
+    until
+        The last day on which it is true.
+    """
+    layer: MemoryLayer = "memory" if category is None else "experience"
+    if tag and category is not None:
+        raise InvalidInputError("An experience has a category and no tags. Leave out --tag.")
+    tags = (_labels(tag) or []) if category is None else [typed(category)]
+    with open_core() as core:
+        fields = Fields(
+            typed(*words), tags, "project" if project else None, kind, _labels(cue), on, until
+        )
+        _report(core, "Remembered", core.memories.add(layer, fields, caller()), as_json)
+
+
+def edit(
+    entry_id: str,
+    content: str | None = None,
+    /,
+    *,
+    tag: list[str] | None = None,
+    kind: Kind | None = None,
+    cue: list[str] | None = None,
+    on: When = None,
+    until: str | None = None,
+    as_json: AsJson = False,
+) -> None:
+    """Change an entry's text or other fields. The earlier version is kept.
+
+    Parameters
+    ----------
+    entry_id
+        As `list` shows it.
+    content
+        The whole new text.
+    tag
+        New tags, or the new category.
+    kind
+        What sort of fact it is. All but a note and a plan are in the profile.
+    cue
+        A word that should recall it. Repeat it, or use commas.
+    on
+        When it happens: 2027-03-25, 2027-03-25T09:30, or --on=--03-25 for every year.
+    until
+        The last day on which it is true.
+    """
+    with open_core() as core:
+        entry = core.memories.find(typed(entry_id))
+        if entry is None or entry.layer not in MEMORY_LAYERS:
+            raise NotFoundError(f"No entry has the id {entry_id}. `lan-memory list` shows the ids.")
+        tags = _labels(tag) if entry.layer == "memory" else tag and list(map(typed, tag))
+        fields = Fields(content and typed(content), tags, None, kind, _labels(cue), on, until)
+        if fields == Fields():
+            raise InvalidInputError("Give the new text, or a field to change.")
+        saved = core.memories.edit(entry.layer, entry.id, fields, caller())
+        _report(core, "Saved", saved, as_json)
+
+
+def list_entries(
+    layer: MemoryLayer | None = None,
+    *,
+    tag: str | None = None,
+    query: str = "",
+    limit: Count = 50,
+    as_json: AsJson = False,
+) -> None:
+    """List the newest entries of each layer, or of one.
+
+    Parameters
+    ----------
+    layer
+        Only this layer.
+    tag
+        Only this tag or category.
+    query
+        Only entries that contain this text.
+    limit
+        How many of each layer. 0 lists all.
+    """
+    tag, query = typed(tag or ""), typed(query)
+    with open_core() as core:
+        pages = {
+            name: core.store.page(
+                name, limit=limit or None, tag=tag, query=query, newest_first=True
+            )
+            for name in ([layer] if layer else MEMORY_LAYERS)
+        }
+        warn(*core.store.faults())
+    if as_json:
+        items = [e.as_row() | {"layer": e.layer} for page in pages.values() for e in page.entries]
+        print_json({"count": sum(page.total for page in pages.values()), "items": items})
+        return
+    for name, (entries, total) in pages.items():
+        cut = f", the newest {len(entries)}; --limit 0 lists all" if total > len(entries) else ""
+        say(f"{name}: {counted(total)}{cut}")
+        show_entries(reversed(entries))
+
+
+def forget(
+    *words: str, layer: MemoryLayer = "memory", yes: Yes = False, as_json: AsJson = False
+) -> None:
+    """Forget entries, or something that was only said, with the turns behind it.
+
+    Parameters
+    ----------
+    words
+        An entry's id, or whole words to look for.
+    layer
+        The layer in which to look for words.
+    """
+    keyword = typed(*words).strip()
+    if not keyword:
+        raise InvalidInputError("Give an entry's id, or words to look for.")
+    with open_core() as core:
+        gone = core.forgetting.forget(layer, keyword, caller(), confirmed=yes)
+        if not gone.is_empty and not gone.operation:
+            entries = [*gone.entries, *(lineage.entry for lineage in gone.wordings)]
+            warn(*map(entry_line, entries))
+            what = f"{len(entries)} entries" if entries else f"{gone.turns} turns of past chats"
+            confirm(f"Move these {what} to the trash?", yes)
+            gone = core.forgetting.forget(layer, keyword, caller(), confirmed=True)
+    if as_json:
+        items = [entry.as_row() for entry in gone.entries]
+        print_json(gone.as_dict() | {"items": items, "operation": gone.operation})
+    elif gone.operation:
+        _report_forgotten(gone)
+    else:
+        raise NotFoundError(f"Nothing in the {layer} layer matches. {_elsewhere(gone)}")
+
+
+def unpin(*words: str, yes: Yes = False, as_json: AsJson = False) -> None:
+    """Move pins to the trash.
+
+    Parameters
+    ----------
+    words
+        A pin's key, or whole words to look for.
+    """
+    forget(*words, layer="pinned", yes=yes, as_json=as_json)
+
+
+def _report_forgotten(gone: Forgot) -> None:
+    counts = gone.as_dict()
+    went = [counted(len(gone.entries))] * bool(gone.entries)
+    if wordings := counts["earlierWordings"]:
+        went.append(counted(wordings, "earlier wording", "earlier wordings"))
+    if gone.turns:
+        went.append(f"{counted(gone.turns, 'turn', 'turns')} of past chats")
+    say(f"Moved {' and '.join(went) or 'a proposal'} to the trash; `lan-memory undo` reverts that.")
+    show_entries(gone.entries)
+    if left := counts["stillMentioned"]:
+        say(f"{counted(left, 'other turn has', 'other turns have')} these words. Run it again.")
+    say(*[_elsewhere(gone)] * bool(gone.still_in), counts["note"])
+
+
+def _elsewhere(gone: Forgot) -> str:
+    for other in gone.still_in:
+        return (
+            f"Something in {other.layer} does match: use `lan-memory forget --layer {other.layer}`."
+        )
+    return "`lan-memory list` shows it."
+
+
+def _labels(typed_labels: list[str] | None) -> list[str] | None:
+    return typed_labels and split_labels(list(map(typed, typed_labels)))
+
+
+def _report(core: Core, verb: str, saved: Saved, as_json: bool) -> None:
+    if saved.secrets:
+        fate = "masked" if core.config.current.secrets == "redact" else "stored unmasked"
+        warn(f"A secret ({', '.join(saved.secrets)}) was {fate}.")
+    if as_json:
+        print_json({"ok": True, "id": saved.entry.id, "operation": saved.operation})
+        return
+    say(f"{'Already there' if saved.duplicate else verb}: {entry_line(saved.entry)}")
+    if saved.replaced:
+        say(f"It replaces: {saved.replaced.content}")

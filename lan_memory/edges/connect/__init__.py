@@ -1,0 +1,7 @@
+"""Adds Lan to other apps' MCP configuration, and takes it out again."""
+
+from lan_memory.edges.connect.apps import App, known_apps
+from lan_memory.edges.connect.connection import Connection
+from lan_memory.edges.connect.entry import NAME, server_entry
+
+__all__ = ["NAME", "App", "Connection", "known_apps", "server_entry"]

@@ -1,0 +1,144 @@
+"""Checks of what Lan works with: DSH, the models, other apps and EverOS."""
+
+import os
+import shutil
+import time
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+from lan_memory.clock import epoch_seconds
+from lan_memory.edges.connect import App, Connection, known_apps
+from lan_memory.edges.connect.entry import TOKEN_VARIABLE, is_written_by_lan, variables_of
+from lan_memory.edges.doctor.check import Check
+from lan_memory.edges.dsh.environment import start_fault
+from lan_memory.edges.dsh.hook_times import hook_times
+from lan_memory.edges.dsh.inspection import inspect_dsh
+from lan_memory.edges.mcp.sources import RemoteLan
+from lan_memory.errors import LanError, ModelError
+from lan_memory.everos.client import EverosDownError, EverosError
+from lan_memory.everos.launcher import start_command
+from lan_memory.store.entry import Row
+from lan_memory.wiring import Core
+
+_MODEL_SECONDS = 45.0
+_EMBEDDING_SECONDS = 30.0
+_EVEROS_SECONDS = 5.0
+_LONGEST_TURN_SECONDS = 24 * 3600
+
+_start_fault = cache(start_fault)
+
+
+def dsh(core: Core, check: Check) -> None:
+    report = inspect_dsh(core.data_dir)
+    if report.installed:
+        check.facts.append(f"Lan is installed in {report.home}")
+    else:
+        check.off(f"Lan is not installed in {report.home}. `lan-memory install` adds it.")
+    check.facts.append(f"DSH version: {report.dsh_version or 'unknown (no `dsh` on the PATH)'}")
+    check.faults += report.faults
+
+
+def hooks(core: Core, check: Check) -> None:
+    times = {name: epoch_seconds(stamp or "") for name, stamp in hook_times(core.data_dir).items()}
+    if not any(times.values()):
+        check.off("None has fired here. After `lan-memory install`, restart DSH and say something.")
+        return
+    for name, seconds in times.items():
+        when = f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M:%S}" if seconds else "never"
+        check.facts.append(f"{name}: {when}")
+    began, ended = times["prompt"], times["turn-end"]
+    # One turn that is running, or was cancelled, has no end either.
+    if began and not ended and time.time() - began > _LONGEST_TURN_SECONDS:
+        check.faults.append(
+            "Turns begin, but none has ended, so no mood or journal is kept. Finish a turn in "
+            "DSH. If this stays, run `lan-memory install` again and restart DSH."
+        )
+
+
+def model(core: Core, check: Check) -> None:
+    """One request of a few tokens."""
+    if (direct := core.models.direct()) is None:
+        check.off("None is set. Inside DSH, Lan uses DSH's. Elsewhere, set DSH_LAN_MODEL.")
+        return
+    try:
+        direct.complete("Answer in one word.", "Say OK.", max_tokens=16, timeout=_MODEL_SECONDS)
+    except ModelError as error:
+        check.faults.append(f"{error} The settings are `model` and `api_base`.")
+    else:
+        check.facts.append(f"{direct.name} answers")
+
+
+def embeddings(core: Core, check: Check) -> None:
+    core.recall.vectors.wait(_EMBEDDING_SECONDS)
+    status = core.recall.status()
+    check.faults += status["faults"]
+    if semantic := status["semantic"]:
+        check.facts.append("{model}: {state}, {done:,} of {total:,} entries".format(**semantic))
+    else:
+        check.off("Search is by keyword. Set DSH_LAN_EMBEDDING_MODEL to search by meaning too.")
+
+
+def apps(core: Core, check: Check) -> None:
+    connected = False
+    for app in filter(lambda app: app.is_installed, known_apps()):
+        try:
+            entry = Connection(app).entry()
+        except LanError as error:
+            check.faults.append(f"{app.title}: {error}")
+            continue
+        check.facts.append(f"{app.title}: {'connected' if entry else 'found, not connected'}")
+        if entry and (fault := _entry_fault(core, app, entry)):
+            check.faults.append(f"{app.title}: {fault}")
+        connected |= bool(entry)
+    if url := os.environ.get("DSH_LAN_URL", "").strip():
+        connected = True
+        check.facts.append("DSH_LAN_URL names a Lan elsewhere. Run `lan-memory doctor` there too.")
+        check.faults += filter(None, [_remote_fault(url, os.environ.get(TOKEN_VARIABLE))])
+    if not connected:
+        check.off("`lan-memory connect` gives other apps this memory.")
+
+
+def everos(core: Core, check: Check) -> None:
+    if (client := core.everos.client) is None:
+        check.off("Not in use. The setting everos_url turns it on.")
+        return
+    status, may_start = core.everos.status(), core.config.current.everos_start
+    check.facts.append(f"{status['queued']:,} turn(s) wait to be sent")
+    try:
+        if may_start:
+            start_command(client.url)
+        health = client.health(_EVEROS_SECONDS)
+    except EverosError as error:
+        if may_start and isinstance(error, EverosDownError):
+            check.facts.append(f"Not running at {client.url}. Lan starts it with DSH or `serve`.")
+        else:
+            check.faults.append(str(error))
+    else:
+        check.facts.append(f"EverOS {health.get('version')} answers at {client.url}")
+        check.faults += status["faults"]
+
+
+def _entry_fault(core: Core, app: App, entry: Row) -> str | None:
+    again, variables = f"Run `lan-memory connect {app.id}`.", variables_of(entry)
+    command = entry.get("command")
+    if not isinstance(command, str):
+        return None  # It reaches `serve` over HTTP, by a set-up that is the user's own.
+    if not shutil.which(command):
+        return f"it starts Lan with {command}, which is missing. {again}"
+    if is_written_by_lan(entry) and (fault := _start_fault(Path(command))):
+        return f"{command} cannot start Lan ({fault}). {again}"
+    if url := variables.get("DSH_LAN_URL"):
+        return _remote_fault(str(url), str(variables.get(TOKEN_VARIABLE, "")))
+    theirs = variables.get("DSH_LAN_DATA_DIR")
+    if theirs and Path(str(theirs)).expanduser().resolve() != core.data_dir.resolve():
+        return f"it keeps its memory in {theirs}, apart from {core.data_dir}. {again}"
+    return None
+
+
+def _remote_fault(url: str, token: str | None) -> str | None:
+    try:
+        RemoteLan(url, token).briefing()
+    except LanError as error:
+        return str(error)
+    return None

@@ -1,0 +1,80 @@
+/**
+ * The part of DSH's plugin interface that the adapter uses. The types are our own, because an
+ * installed copy of a DSH package would shadow the host's.
+ *
+ * @typedef {{ type: string, text?: string }} Block
+ * @typedef {{ id: string, role: string, content: Block[], source: { kind: string } }} Message
+ * @typedef {{ provider: string, model: string, reasoningEffort?: string }} ModelRoute
+ * @typedef {{ type: string, seq: number, data: any }} SessionEvent
+ *
+ * @typedef {object} Session
+ * @property {string} id
+ * @property {{ version: number, cwd?: string, origin?: string, parentSession?: string }} header
+ * @property {() => { config: ModelRoute } | undefined} requestHeader
+ *
+ * @typedef {object} Context
+ * @property {(event: string, listener: (...args: any[]) => unknown) => void} on
+ * @property {(setUp: () => () => void) => void} effect
+ * @property {(service: string) => any} get
+ * @property {(services: string[], apply: (ctx: any) => void) => void} inject
+ * @property {{ register(tool: object): void }} tools
+ * @property {{ section(s: object): void, variable(name: string, f: Function): void }} systemPrompt
+ */
+
+/**
+ * Who is calling, as Lan wants to be told.
+ * @param {Session} session
+ */
+export function chatOf(session) {
+  const { cwd, origin, parentSession: parent } = session.header;
+  const subagent = origin === "subagent";
+  return { app: "dsh", session: session.id, workspace: cwd, subagent, parent };
+}
+
+/**
+ * The model that a chat last talked to, in a form that Lan hands back with a job.
+ * @param {Session} session
+ */
+export function routeOf(session) {
+  const config = session.requestHeader()?.config;
+  return config && JSON.stringify([config.provider, config.model]);
+}
+
+/**
+ * Only so that a request stays within Lan's limit. Lan reads no more than the ends of a huge text.
+ * @param {string} text
+ */
+export function sendable(text) {
+  const half = 100_000;
+  return text.length > 2 * half ? `${text.slice(0, half)}\n${text.slice(-half)}` : text;
+}
+
+/**
+ * The visible text of a message, without reasoning, images or tool calls.
+ * @param {Message} message
+ */
+export function textOf(message) {
+  return message.content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+}
+
+/**
+ * Notices of the host and of plugins also have the user's role.
+ * @param {Message} message
+ */
+export function isFromUser(message) {
+  return message.source.kind === "user";
+}
+
+/**
+ * A message from Lan. Without an id, DSH could not resume the chat.
+ * @param {Session} session
+ * @param {string} id
+ * @param {string} text
+ */
+export function noteMessage(session, id, text) {
+  const source =
+    session.header.version >= 4
+      ? { kind: "plugin:lan-memory" }
+      : { kind: "plugin", plugin: "lan-memory" };
+  return { id, role: "user", content: [{ type: "text", text }], source };
+}

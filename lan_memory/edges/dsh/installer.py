@@ -1,0 +1,115 @@
+"""Adds Lan to every DSH profile, and takes it out again. Neither touches the data."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from lan_memory.edges.dsh import bundle, environment, patch
+from lan_memory.edges.dsh.home import Home, read_patch
+from lan_memory.errors import ConflictError, InvalidInputError, StorageError
+from lan_memory.store.files import Files
+
+
+@dataclass(frozen=True)
+class Installation:
+    launch: bundle.Launch
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Removal:
+    was_installed: bool
+    data_dir: Path | None
+    warnings: list[str]
+
+
+def install(
+    home: Home, data_dir: Path | None = None, url: str | None = None, token: str | None = None
+) -> Installation:
+    """With no `data_dir`, the one from the last install stands. With no `url`, Lan runs here."""
+    warnings = _check_remote(url, token) if url else []
+    _edited_patch(home, patch.with_row)  # Refuse a broken file before anything is written.
+    earlier = bundle.read_launch(home.bundle)
+    if bundle.is_foreign(home.bundle):
+        raise ConflictError(f"{home.bundle} holds other files. Move them, then install again.")
+
+    python, doubt = environment.lasting_python(home.python_copy)
+    launch = bundle.Launch(
+        python=python,
+        dataDir=data_dir or (earlier.data_dir if earlier else None),
+        url=url,
+        token=token if url else None,
+    )
+    bundle.write_launch(home.bundle, launch)
+    bundle.refresh(home.bundle)
+    # The row comes last, as a running DSH loads it at once.
+    _save_patch(home, _edited_patch(home, patch.with_row))
+    if not python.is_relative_to(home.python_copy):
+        warnings += _remove_python_copy(home)
+    if doubt and not url:
+        warnings.append(doubt)
+    return Installation(launch, warnings + home.old_plugin_warnings())
+
+
+def uninstall(home: Home) -> Removal:
+    edited = _edited_patch(home, patch.without_row)
+    _save_patch(home, edited)
+    launch = bundle.read_launch(home.bundle)
+    has_bundle = home.bundle.exists() and not bundle.is_foreign(home.bundle)
+    if has_bundle:
+        bundle.remove(home.bundle)
+    warnings = _remove_python_copy(home) + [
+        f"The profile {profile} has its own copy of Lan. "
+        f"Run `dsh plugin --profile {profile} remove {bundle.PACKAGE}`."
+        for profile in home.profiles_with(bundle.PACKAGE)
+    ]
+    return Removal(has_bundle or edited is not None, launch.data_dir if launch else None, warnings)
+
+
+def _remove_python_copy(home: Home) -> list[str]:
+    """Returns warnings. Windows cannot delete a Python that DSH is still running."""
+    try:
+        environment.remove_copy(home.python_copy)
+    except StorageError:
+        return [f"{home.python_copy} is no longer needed. Close DSH, then delete it."]
+    return []
+
+
+def _edited_patch(home: Home, edit: Callable[[str], str]) -> str | None:
+    """The file's new text, or `None` if it needs no change."""
+    mark, text = read_patch(home.patch_file)
+    try:
+        edited = edit(text)
+    except patch.PatchError as error:
+        raise InvalidInputError(
+            f"Cannot edit {home.patch_file}: {error}. Mend it, then try again."
+        ) from error
+    return None if edited == text else mark + edited
+
+
+def _save_patch(home: Home, text: str | None) -> None:
+    if text is not None:
+        Files(home.root).write_text(home.patch_file, text)
+
+
+def _check_remote(url: str, token: str | None) -> list[str]:
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or parts.fragment or parts.query or parts.username:
+        raise InvalidInputError(
+            "The url must look like https://lan.example.org or http://192.168.1.5:7465, "
+            "with the token given apart, as --token."
+        )
+    if not token or not re.fullmatch(r"[!-~]{1,1000}", token):
+        raise InvalidInputError(
+            "Give that Lan's token with --token. It follows #token= in the address that "
+            "`lan-memory serve` prints."
+        )
+    if parts.scheme == "http" and parts.hostname not in ("localhost", "127.0.0.1", "::1"):
+        return [f"{url} is not encrypted. Outside a network that you trust, use https."]
+    return []

@@ -1,0 +1,38 @@
+"""Every REST route, one module for each feature."""
+
+from lan_memory.edges.web.routes import (
+    backups,
+    briefing,
+    changes,
+    chats,
+    dream,
+    host,
+    learning,
+    memory,
+    mood,
+    persona,
+    recall,
+    samples,
+    settings,
+    tools,
+    transfer,
+)
+
+_MODULES = (
+    tools,
+    briefing,
+    memory,
+    learning,
+    recall,
+    dream,
+    persona,
+    mood,
+    chats,
+    changes,
+    backups,
+    samples,
+    transfer,
+    settings,
+    host,
+)
+ENDPOINTS = [endpoint for module in _MODULES for endpoint in module.router.endpoints]

@@ -1,0 +1,33 @@
+"""Backups."""
+
+from lan_memory.backup.restore import restore_backup
+from lan_memory.caller import Caller
+from lan_memory.edges.web.endpoint import Id, Input, Json, Router
+from lan_memory.wiring import Core
+
+router = Router()
+
+
+class Named(Input):
+    name: Id
+
+
+@router.route("GET", "/backups")
+def list_backups(core: Core) -> Json:
+    """Backups, newest first, the JavaScript plugin's among them."""
+    items = [backup.as_dict() for backup in core.backups.all()]
+    return {"folder": str(core.backups.folder), "items": items}
+
+
+@router.route("POST", "/backups")
+def create_backup(core: Core) -> Json:
+    """Back up now."""
+    return {"ok": True, "backup": core.backups.create().as_dict()}
+
+
+@router.route("POST", "/backups/restore")
+def restore(core: Core, caller: Caller, body: Named) -> Json:
+    """Verify a backup, save the present state as `safety`, and restore it."""
+    path = core.backups.find(body.name).path
+    restored = restore_backup(core.store, core.changes, core.backups, path, caller)
+    return {"ok": True, "operation": restored.operation, "safety": restored.safety.name}

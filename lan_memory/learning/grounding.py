@@ -1,0 +1,161 @@
+"""Holds what a model says against the user's own words. It checks form, and knows no subjects."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from lan_memory.learning import cues
+from lan_memory.learning.novelty import NEGATION, words
+from lan_memory.text import speech
+from lan_memory.text.phrases import Phrases
+from lan_memory.text.tokens import is_unspaced, normalize
+
+_CLAUSE_END = r"[,;:!?，。；：！？、\n]|\.(?=\s|$)| [-–—]+ "
+_TURNS_AWAY = r"\b(?:but|and|so|because|though|just|only)\b|但|不过|而是|所以|因为|只"
+_WORD = r"[^\W\u3040-\u9fff]+(?:[./@:+#-]+[^\W\u3040-\u9fff]+)*"
+_NUMBER_WORDS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty"
+)
+_HAN_DIGITS = "零一二三四五六七八九"
+_CALENDAR = (
+    "monday tuesday wednesday thursday friday saturday sunday january february march april may "
+    "june july august september october november december"
+)
+_SPEAKERS = {"user", "i", "assistant", "用", "户"}
+_NEGATED_WORDS = 4
+
+
+@dataclass(frozen=True)
+class Quote:
+    """Where some words stand in the part of a message that the user typed."""
+
+    message: str
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.message[self.start : self.end]
+
+    @property
+    def clause(self) -> str:
+        """The quote, out to the punctuation on both sides."""
+        ends = [found.span() for found in re.finditer(_CLAUSE_END, self.message)]
+        start = max((end for _, end in ends if end <= self.start), default=0)
+        end = min((start for start, _ in ends if start >= self.end), default=len(self.message))
+        return self.message[start:end].strip()
+
+    @property
+    def may_be_borrowed(self) -> bool:
+        """Whether it follows a lead-in to a text to work on, or to a part to play."""
+        before = self.message[: self.start]
+        lead_in = re.split(r"[:：\n](?=[^:：\n]*$)", before)[0]
+        sentence = re.split(r"[.!?。！？]", before)[-1]
+        opening = " ".join(speech.plain(before).split()[:3])[:20]
+        texts = [lead_in if lead_in != before else "", sentence, opening]
+        return any(re.search(cues.BORROWED, speech.plain(text)) for text in texts)
+
+
+def find_quote(quote: str, message: str, claim: str) -> Quote | None:
+    """Outside pasted blocks. Quoted speech may be part of it, if the claim rests on the rest."""
+    typed = speech.without_pasted(message)
+    own = speech.without_quotations(typed)
+    for start, end in Phrases([quote]).spans_in(typed):
+        rest = own[start:end].replace("\0", " ")
+        if rest == typed[start:end] or set(words(rest)) & set(words(claim)):
+            ending = quote.strip()[-1]
+            return Quote(
+                typed, start, end + (ending in ".。!！" and typed[end : end + 1] == ending)
+            )
+    return None
+
+
+def invents(content: str, sources: Iterable[str], *, is_dated: bool) -> bool:
+    """Whether it has a number, an identifier or a capitalised name that no source has."""
+    source = "\n".join(sources)
+    plain = normalize(source)
+    stems = {*words(source), *re.findall(r"\w+", plain, re.ASCII), *_SPEAKERS}
+    stems |= set(_CALENDAR.split()) if is_dated else set()
+    if not _numbers(content, spelled=False) <= _numbers(plain, spelled=True):
+        return True
+    for found in re.finditer(_WORD, content):
+        word, before = found[0], content[: found.start()].rstrip()
+        if _is_name(word, before, content[found.end() :]) and not _is_among(word, plain, stems):
+            return True
+    return False
+
+
+def reverses(content: str, quote: Quote) -> bool:
+    """Whether one of the two negates what the other asserts."""
+    said, claimed = _negated(quote.clause), _negated(content)
+    if bool(said) == bool(claimed):
+        return False
+    return not (said or claimed).isdisjoint(words(content if said else quote.text))
+
+
+def strays(content: str, quote: Quote, sources: Iterable[str]) -> bool:
+    """Whether it shares nothing with the message, or swaps the quote's one telling word."""
+    claimed = [word for word in words(content) if word not in _SPEAKERS]
+    said, known = words(quote.text), set(words("\n".join(sources)))
+    if not claimed or not said or any(map(is_unspaced, claimed)) != any(map(is_unspaced, said)):
+        return False
+    if set(claimed).isdisjoint(words(quote.message)):
+        return True
+    edits = [op for op in SequenceMatcher(None, said, claimed).get_opcodes() if op[0] != "equal"]
+    swaps = [claimed[start:end] for kind, _, _, start, end in edits if kind == "replace"]
+    return len(swaps) == 1 and len(edits) <= 2 and known.isdisjoint(swaps[0])
+
+
+def _is_name(word: str, before: str, after: str) -> bool:
+    if re.search(r"\d", word):
+        return not word[0].isdigit()  # A number with its unit was checked as a number.
+    if re.search(r"[_./@]|.[A-Z]", word):
+        return True
+    # A sentence's first word has a capital anyway. It is a name if something is said of it.
+    if not before or before[-1] in '.!?:;"“(':
+        return word[0].isupper() and bool(
+            re.match(r"['’]s\b| (?:is|has|was)\b|[^\x00-\x7f]", after)
+        )
+    return word[0].isupper()
+
+
+def _is_among(word: str, plain: str, stems: set[str]) -> bool:
+    if re.search(r"[\d_.@]", word):
+        return normalize(word) in plain
+    parts = re.split(r"[/:+#-]+", word)
+    return all(normalize(part) in stems or set(words(part)) <= stems for part in parts)
+
+
+def _numbers(text: str, *, spelled: bool) -> set[str]:
+    """A source also counts the numbers that it spells, and its hours on the other clock."""
+    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", normalize(text))
+    numbers = {int(digits[:30]) for digits in re.findall(r"\d+", text, re.ASCII)}
+    if spelled:
+        typed = re.findall(r"[a-z]+", text)
+        numbers |= {n for n, word in enumerate(_NUMBER_WORDS.split()) if word in typed}
+        numbers |= set(map(_han_number, re.findall(rf"[{_HAN_DIGITS}两十百千]+", text)))
+        numbers |= {1000 * int(n) for n in re.findall(r"(\d{1,9})(?:k\b|千)", text, re.ASCII)}
+        for hour in re.findall(r"(\d\d?) ?(?:[ap]m|点|:\d\d)", text, re.ASCII):
+            numbers |= {int(hour) % 12, int(hour) % 12 + 12, 0}
+    return set(map(str, numbers))
+
+
+def _han_number(text: str) -> int:
+    total = digit = 0
+    for char in text.replace("两", "二"):
+        if char in _HAN_DIGITS:
+            digit = _HAN_DIGITS.index(char)
+        else:
+            total, digit = total + (digit or 1) * 10 ** ("十百千".index(char) + 1), 0
+    return total + digit
+
+
+def _negated(text: str) -> set[str]:
+    """The words that a negation governs: the next few, to the end of its clause."""
+    governed = set()
+    for clause in re.split(f"{_CLAUSE_END}|{_TURNS_AWAY}", speech.plain(text)):
+        for rest in re.split(NEGATION, clause)[1:]:
+            governed.update(words(rest)[:_NEGATED_WORDS])
+    return governed

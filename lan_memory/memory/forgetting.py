@@ -1,0 +1,182 @@
+"""Forgets entries, earlier wordings, and what was only said. All of it can be restored.
+
+What goes leaves a mark in the `forgotten` layer, in the same operation. The mark names the turns
+that no model may be told of again. A mark with `content` stands in the trash by itself.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from lan_memory.caller import Caller, Origin
+from lan_memory.ids import fingerprint
+from lan_memory.memory import rows
+from lan_memory.memory.memories import Memories
+from lan_memory.memory.origins import Lineage, retellings, turns_behind, with_old_moods
+from lan_memory.runtime.erasure import Erasure, Sought, Trace
+from lan_memory.runtime.forgotten import Forgotten
+from lan_memory.store import Draft, Store
+from lan_memory.store.change_log import ChangeLog
+from lan_memory.store.entry import MEMORY_LAYERS, Entry, MemoryLayer, Row, origin_rows
+from lan_memory.text.phrases import Phrases, is_phrase
+
+MOST_UNCONFIRMED = 5
+"""A keyword that matches more entries than this, or else more turns, takes none unconfirmed."""
+
+OUT_OF_REACH = (
+    "Lan cannot reach the chats that are open in the host, the host's own log, the model's "
+    "provider, or what another memory service has already taken in."
+)
+
+
+@dataclass
+class Forgot:
+    """With no `operation`, everything is still there."""
+
+    entries: list[Entry] = field(default_factory=list)
+    wordings: list[Lineage] = field(default_factory=list)
+    """Earlier wordings of entries that stay."""
+    traces: list[Trace] = field(default_factory=list)
+    left: list[Trace] = field(default_factory=list)
+    """They hold the keyword, and seem to be about something else."""
+    still_in: list[Entry] = field(default_factory=list)
+    """Entries of other layers that hold the keyword."""
+    operation: str | None = None
+    trash_ids: list[str] = field(default_factory=list)
+
+    @property
+    def turns(self) -> int:
+        return len({trace.origin for trace in self.traces if trace.kind != "note"})
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.entries or self.wordings or self.traces)
+
+    def as_dict(self) -> Row:
+        return {
+            "removed": len(self.entries),
+            "earlierWordings": sum(len(lineage.wordings) for lineage in self.wordings),
+            "turns": self.turns,
+            "trashIds": self.trash_ids,
+            "stillMentioned": len({trace.origin for trace in self.left}),
+            "stillIn": [{"layer": entry.layer, "id": entry.id} for entry in self.still_in],
+            "note": "" if self.is_empty else OUT_OF_REACH,
+        }
+
+
+def mark_row(turns: Iterable[Origin], texts: Iterable[str], at: str) -> Row:
+    return {
+        "content": "",
+        "origins": origin_rows(sorted(turns)),
+        "fingerprints": sorted(set(map(fingerprint, texts))),
+        "created_at": at,
+    }
+
+
+class Forgetting:
+    def __init__(
+        self,
+        store: Store,
+        changes: ChangeLog,
+        memories: Memories,
+        erasure: Erasure,
+        forgotten: Forgotten,
+    ) -> None:
+        self._store, self._changes, self._memories = store, changes, memories
+        self._erasure, self._forgotten = erasure, forgotten
+
+    def remove(self, layer: MemoryLayer, entry_id: str, caller: Caller) -> Forgot:
+        entry = self._store.get(layer, entry_id)
+        return self._forget([entry], [], "", caller, confirmed=True) if entry else Forgot()
+
+    def forget(
+        self, layer: MemoryLayer, keyword: str, caller: Caller, *, confirmed: bool = False
+    ) -> Forgot:
+        """By an entry's id, or by whole words in any case."""
+        if (named := self._memories.find(keyword)) and named.layer in MEMORY_LAYERS:
+            return self.remove(named.layer, named.id, caller)
+        entries = self._memories.matching(layer, keyword, caller)
+        sought = Phrases([keyword])
+        wordings = [
+            Lineage(entry, self._changes.lineage([entry]), earlier)
+            for entry in self._memories.with_a_past(layer, caller)
+            if entry not in entries
+            and (earlier := [w for w in rows.wordings(entry) if sought.stand_in(w.content)])
+        ]
+        forgot = Forgot()
+        if entries or wordings or layer == "memory":
+            forgot = self._forget(entries, wordings, keyword, caller, confirmed=confirmed)
+        others = (other for other in MEMORY_LAYERS if other != layer)
+        forgot.still_in = [e for o in others for e in self._memories.matching(o, keyword, caller)]
+        return forgot
+
+    def _forget(
+        self,
+        entries: list[Entry],
+        wordings: list[Lineage],
+        keyword: str,
+        caller: Caller,
+        *,
+        confirmed: bool,
+    ) -> Forgot:
+        forgot = Forgot(entries, wordings)
+        if len(entries) + len(wordings) > MOST_UNCONFIRMED and not confirmed:
+            return forgot
+        lineages = [*(Lineage(e, self._changes.lineage([e])) for e in entries), *wordings]
+        # Found before the lock is taken, since that may mean indexing the journal.
+        traces = traces_around(self._erasure, lineages, keyword)
+        turns = [turns_of(lineage, traces, keyword) for lineage in lineages]
+        sought, hidden = Phrases([keyword]), self._forgotten.reach
+        mentions = [
+            t for t in traces if sought.stand_in(t.said, t.answered) and not t.is_in(hidden)
+        ]
+        if not lineages:
+            turns = [with_old_moods({trace.origin for trace in mentions}, traces)]
+        taken = set[Origin]().union(*turns)
+        forgot.traces = [trace for trace in traces if trace.origin in taken]
+        forgot.left = [trace for trace in mentions if trace.origin not in taken]
+        proposals = self._memories.matching("inbox", keyword, caller) if keyword else []
+        is_too_wide = not lineages and forgot.turns > MOST_UNCONFIRMED and not confirmed
+        if is_too_wide or (forgot.is_empty and not proposals):
+            return forgot
+        asking = {caller.origin} if caller.turn else set()
+        with self._store.change(caller, "forget") as draft:
+            for proposal in proposals:
+                draft.remove(proposal)
+            for lineage, own in zip(lineages, turns, strict=False):
+                forgot.trash_ids.append(self._take(draft, lineage, own | asking).id)
+            if not lineages:
+                said = mark_row(taken | asking, [], draft.at) | {"content": keyword}
+                forgot.trash_ids.append(draft.add("forgotten", said).id)
+        forgot.operation = draft.op
+        return forgot
+
+    def _take(self, draft: Draft, lineage: Lineage, turns: set[Origin]) -> Entry:
+        entry, mark = lineage.entry, mark_row(turns, lineage.texts, draft.at)
+        if lineage.only is not None:
+            gone = [wording.row for wording in lineage.only]
+            draft.replace(entry, rows.without_earlier(entry, lambda wording: wording.row in gone))
+            earlier: Row = {p: [r for r in entry.earlier(p) if r in gone] for p in rows.PASTS}
+            of: Row = {"layer": entry.layer, "id": entry.id, **earlier}
+            return draft.add("forgotten", mark | {"content": gone[0]["content"], "of": of})
+        draft.remove(entry)
+        if before := self._store.get("forgotten", entry.id):  # A pin can come back by its text.
+            turns = turns | {origin for origin in before.origins if origin.turn}
+            return draft.replace(before, mark_row(turns, lineage.texts, draft.at))
+        return draft.add("forgotten", {"id": entry.id} | mark)
+
+
+def traces_around(erasure: Erasure, lineages: Sequence[Lineage], *more: str) -> list[Trace]:
+    """Everything of the chats that these came from, or in which one of their texts stands."""
+    phrases = Phrases([*(t for each in lineages for t in each.texts if is_phrase(t)), *more])
+    chats = {origin.chat for lineage in lineages for origin in lineage.origins}
+    traces = list(erasure.traces(Sought(chats, phrases)))
+    further = {trace.origin.chat for trace in traces if trace.kind == "turn"} - chats - {""}
+    return list(dict.fromkeys([*traces, *erasure.traces(Sought(further, Phrases()))]))
+
+
+def turns_of(lineage: Lineage, traces: Sequence[Trace], keyword: str) -> set[Origin]:
+    """Those that it came from, and those that repeat it."""
+    phrases = Phrases(filter(is_phrase, lineage.texts))
+    repeating = {trace.origin for trace in traces if phrases.stand_in(trace.said, trace.answered)}
+    retelling = retellings(lineage, keyword, traces) if keyword else set()
+    return with_old_moods(turns_behind(lineage, traces) | repeating | retelling, traces)

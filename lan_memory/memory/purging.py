@@ -1,0 +1,139 @@
+"""Carries out a purge or a chat's erasure, and says what still holds the words."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from lan_memory.backup.backups import Backups
+from lan_memory.caller import Caller
+from lan_memory.errors import StorageError
+from lan_memory.memory.forgetting import OUT_OF_REACH, mark_row
+from lan_memory.memory.purge_plan import MOST_NAMED, Cut, Plan, Planner
+from lan_memory.memory.trash import Trash
+from lan_memory.runtime.data_dir import file_names, place_of
+from lan_memory.runtime.erasure import Erasure
+from lan_memory.store import Draft, Store
+from lan_memory.store.change import Change
+from lan_memory.store.change_log import PURGE, ChangeLog, tombstones
+from lan_memory.store.entry import Entry, Row
+from lan_memory.text.encoding import dump_json
+from lan_memory.text.phrases import Phrases
+
+_LEFTOVER_SECONDS = 3600
+_NEVER_ERASED = ("persona", "text", "user")
+"""The owners of files that only the user's hand changes."""
+
+
+class Purging:
+    def __init__(
+        self, store: Store, changes: ChangeLog, trash: Trash, erasure: Erasure, backups: Backups
+    ) -> None:
+        self._store, self._changes, self._erasure, self._backups = store, changes, erasure, backups
+        self.plan = Planner(store, changes, trash, erasure)
+
+    def preview(self, plan: Plan) -> Row:
+        """Names all that will go, and where the words will still stand. Nothing changes."""
+        return {"preview": True} | plan.as_dict() | self._remains(plan, _NEVER_ERASED)
+
+    def apply(self, plan: Plan, caller: Caller) -> Row:
+        """For good: from the entries and their record first, and then from every holder."""
+        if plan.lineages:
+            self._erase_entries(plan, caller)
+        failures = self._erasure.erase(plan.reach) if plan.lineages or plan.chat else []
+        self._store.files.sweep(_LEFTOVER_SECONDS)
+        if failures:
+            raise StorageError(f"Most of it is erased, but copies remain. {failures[0]}")
+        counts = {f"{kind}s": plan.count(kind) for kind in ("turn", "mood")}
+        entries, proposals = len(plan.entries()), len(plan.entries(proposals=True))
+        if plan.chat:
+            counts |= {"memories": entries + len(plan.cuts), "memoriesKept": len(plan.kept)}
+        return (
+            counts | {"erased": entries or proposals, "proposals": proposals} | self._remains(plan)
+        )
+
+    def _erase_entries(self, plan: Plan, caller: Caller) -> None:
+        with self._store.change(caller, PURGE) as draft:
+            added = [Change("note", draft.op, op=draft.op, at=draft.at, action=PURGE)]
+            added[0].by = {"app": caller.app}
+            keys = {(each.entry.layer, each.entry.id) for each in plan.whole}
+            for layer, entry_id in keys:
+                if entry := self._store.get(layer, entry_id):
+                    draft.remove(entry)
+            gone = {(c.layer, c.id) for each in plan.whole for c in each.changes} | keys
+            lost: dict[tuple[str, str], set[str]] = {}
+            for cut in plan.cuts:
+                left = self._fall_back(draft, cut, added)
+                for key in {(change.layer, change.id) for change in cut.lineage.changes}:
+                    lost.setdefault(key, set()).update(w.content for w in cut.lineage.wordings)
+                    gone |= set() if key[1] in left else {key}
+            if plan.reach.turns or plan.texts:  # So that no copy that is made late is ever sent.
+                draft.add("forgotten", mark_row(plan.reach.turns, plan.texts, draft.at))
+
+            def keep(change: Change) -> bool:
+                key, texts = (change.layer, change.id), lost.get((change.layer, change.id))
+                held = (text for version in change.versions for text in version.wordings)
+                return key not in gone and not (texts and (change.into or texts.intersection(held)))
+
+            # Erasing a chat is no verdict on its facts: said again, they are learned again.
+            added += [] if plan.chat else tombstones(plan.texts, draft.at)
+            self._changes.rewrite(draft, keep, added, torn=Phrases(plan.texts))
+        with self._store.lock():
+            self._store.database.discard()
+            self._changes.record.database.discard()
+            self._store.files.sweep(older_than_seconds=0, deep=False)
+
+    def _fall_back(self, draft: Draft, cut: Cut, added: list[Change]) -> set[str]:
+        """Returns the ids whose record goes on."""
+        entry = cut.lineage.entry
+        rest = {str(row.get("id", entry.id)): row for row in cut.rest}
+        if not cut.is_live:
+            when = draft.op, draft.at, PURGE
+            added += [Change(entry.layer, key, row, None, *when) for key, row in rest.items()]
+            return set()
+        if draft.touches(entry):
+            return set(rest)
+        if entry.id not in rest:
+            draft.remove(entry)
+        for entry_id, row in rest.items():
+            if entry_id == entry.id:
+                draft.replace(entry, row, exact=True)
+            elif not self._store.get(entry.layer, entry_id):
+                draft.add(entry.layer, row)
+        return set(rest)
+
+    def _remains(self, plan: Plan, owners: Collection[str] | None = None) -> Row:
+        texts = Phrases(plan.texts)
+        # A backup that names the chat or one of the turns holds their words.
+        clues = [turn for _, turn in plan.reach.turns if len(turn) > 7]
+        clues += [f"session:{plan.chat} turn", dump_json(plan.chat)] if plan.chat else []
+        backups = [each.name for each in self._backups.holding(Phrases([*plan.texts, *clues]))]
+        files = self._files_holding(texts, owners) if texts else []
+        note = OUT_OF_REACH
+        if backups:
+            note = f"{len(backups)} backup(s) still hold it until you delete them. {note}"
+        if files:
+            note = f"The same text is still in {', '.join(files[:10])}. {note}"
+        still_in = [
+            {"layer": entry.layer, "id": entry.id, "content": entry.content[:200]}
+            for entry in self._entries_holding(texts, plan)
+        ]
+        return {"backups": backups, "stillIn": still_in, "files": files, "note": note}
+
+    def _entries_holding(self, texts: Phrases, plan: Plan) -> list[Entry]:
+        going = {(lineage.entry.layer, lineage.entry.id) for lineage in plan.lineages}
+        clauses = f"WHERE layer != 'forgotten' AND instr(folded, ?) LIMIT {MOST_NAMED}"
+        found = (
+            e for form in texts.forms[:MOST_NAMED] for e in self._store.select(clauses, [form])
+        )
+        others = {e.id: e for e in found if (e.layer, e.id) not in going}
+        return [entry for entry in others.values() if texts.stand_in(entry.content)]
+
+    def _files_holding(self, texts: Phrases, owners: Collection[str] | None) -> list[str]:
+        def holds(name: str) -> bool:
+            place = place_of(name)
+            if not place.holds_words or (owners is not None and place.owner not in owners):
+                return False
+            with suppress(StorageError):
+                return texts.stand_in_file(self._store.files.lines(name))
+            return True
+
+        return sorted(filter(holds, file_names(self._store.root, leaving_out=self._backups.folder)))

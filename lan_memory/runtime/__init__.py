@@ -1,0 +1,1 @@
+"""What every part shares while it runs: the scheduler, faults, erasure and the data directory."""

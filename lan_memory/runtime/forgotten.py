@@ -1,0 +1,29 @@
+"""What no model may be told again. Every reader of turns, moods and notes asks here first."""
+
+from lan_memory.runtime.erasure import Reach
+from lan_memory.store import Store
+from lan_memory.store.entry import Entry
+from lan_memory.store.formats import LAYER_FILES
+
+
+def reach_of(marks: list[Entry]) -> Reach:
+    return Reach(
+        turns=frozenset(origin for mark in marks for origin in mark.origins if origin.turn),
+        fingerprints=frozenset(text for mark in marks for text in mark.texts("fingerprints")),
+    )
+
+
+class Forgotten:
+    """A view of the marks in the `forgotten` layer, which `memory/forgetting.py` writes."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._read: tuple[str, Reach] = "", Reach()
+
+    @property
+    def reach(self) -> Reach:
+        """The same object for as long as nothing changes."""
+        signature, read = self._store.files.signature(LAYER_FILES["forgotten"]), self._read
+        if signature != read[0]:
+            read = self._read = signature, reach_of(list(self._store.entries("forgotten")))
+        return read[1]

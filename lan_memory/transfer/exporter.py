@@ -1,0 +1,119 @@
+"""Writes everything out: as JSONL, which an import restores exactly, or as Markdown to read."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Literal
+
+from lan_memory.caller import GLOBAL_SCOPE
+from lan_memory.chats.journal import Journal
+from lan_memory.chats.journal_format import JournalEntry
+from lan_memory.mood.log import MOOD_FILE, parse_record
+from lan_memory.runtime.data_dir import file_names, place_of
+from lan_memory.runtime.forgotten import Forgotten
+from lan_memory.store import Store
+from lan_memory.store.entry import ENTRY_LAYERS, Entry, Layer, Row
+from lan_memory.store.files import encode
+from lan_memory.store.formats import row_id
+from lan_memory.text.encoding import dump_json, well_formed
+from lan_memory.transfer.json_stream import parse_line
+from lan_memory.transfer.own_formats import KIND, MARKDOWN_MARK, TURN_TEXTS, is_carried_file
+
+Format = Literal["jsonl", "markdown"]
+
+_TITLES: dict[Layer, str] = {
+    "pinned": "Pins",
+    "memory": "Memories",
+    "experience": "Experience",
+    "inbox": "Proposals in the inbox",
+}
+_CHUNK_CHARACTERS = 2**16
+_INLINE_MARKUP = re.compile(r"[\\`*\[\]<~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+_BLOCK_MARKUP = re.compile(r"^([ \t]*(?:\d+(?=[.)](?:\s|$)))?)([#>+=|-]|(?<=\d)[.)])", re.MULTILINE)
+
+
+class Exporter:
+    def __init__(self, store: Store, journal: Journal, forgotten: Forgotten) -> None:
+        self._store, self._journal, self._forgotten = store, journal, forgotten
+
+    def export(self, form: Format = "jsonl", *, chats: bool = True) -> Iterator[bytes]:
+        """The entries are those of one moment. Chats are streamed after them, with no lock held."""
+        with self._store.settled():
+            entries = {layer: list(self._store.entries(layer)) for layer in ENTRY_LAYERS}
+        turns = self._turns() if chats else iter(())
+        return _chunks(
+            self._jsonl(entries, turns) if form == "jsonl" else _markdown(entries, turns)
+        )
+
+    def _jsonl(
+        self, entries: dict[Layer, list[Entry]], turns: Iterator[JournalEntry]
+    ) -> Iterator[str]:
+        for layer, listed in entries.items():
+            for entry in listed:
+                is_known_by_row = row_id(layer, entry.row) == entry.id or layer == "pinned"
+                yield _line(layer, entry.row if is_known_by_row else entry.as_row())
+        for name in self._carried_files():
+            yield _line("file", {"name": name, "text": self._store.files.read_text(name) or ""})
+        for line in self._store.files.lines(MOOD_FILE):
+            record = parse_record(encode(line))
+            is_forgotten = record and record.trace.is_in(self._forgotten.reach)
+            if isinstance(row := parse_line(line), dict) and not is_forgotten:
+                yield _line("mood", row)
+        for turn in turns:
+            texts = {name: text for name in TURN_TEXTS if (text := getattr(turn, name))}
+            yield _line("turn", {"at": turn.at.isoformat(timespec="minutes"), **texts})
+
+    def _carried_files(self) -> list[str]:
+        names = (name for name in file_names(self._store.root) if place_of(name).exported)
+        return sorted(filter(is_carried_file, names))
+
+    def _turns(self) -> Iterator[JournalEntry]:
+        daily = self._journal.daily_files()
+        imported = [path for path in self._journal.files() if path not in daily]
+        for path in [*imported, *reversed(daily)]:
+            entries, forgotten = self._journal.entries(path), self._forgotten.reach
+            yield from (entry for entry in entries if not entry.trace.is_in(forgotten))
+
+
+def _line(kind: str, row: Row) -> str:
+    return dump_json({KIND: kind} | row | {KIND: kind}) + "\n"
+
+
+def _chunks(texts: Iterator[str]) -> Iterator[bytes]:
+    pending = ""
+    for text in texts:
+        pending += text
+        if len(pending) >= _CHUNK_CHARACTERS:
+            yield well_formed(pending).encode()
+            pending = ""
+    yield well_formed(pending).encode()
+
+
+def _markdown(entries: dict[Layer, list[Entry]], turns: Iterator[JournalEntry]) -> Iterator[str]:
+    yield f"{MARKDOWN_MARK}\n\n# Lan memory\n"
+    for layer, listed in entries.items():
+        if listed:
+            yield f"\n## {_TITLES[layer]} ({len(listed):,})\n\n"
+            yield from map(_bullet, listed)
+    for number, (_, chat) in enumerate(groupby(turns, lambda turn: turn.session)):
+        for position, turn in enumerate(chat):
+            if not position:
+                title = _text(" ".join((turn.title or turn.app or "Chat").split()))
+                yield "\n## Chats\n" * (not number) + f"\n### {turn.at:%Y-%m-%d} {title}\n"
+            sides = {f"User, {turn.at:%H:%M}": turn.user, "Reply": turn.reply, "Notes": turn.notes}
+            yield from (f"\n**{who}:** {_text(text)}\n" for who, text in sides.items() if text)
+
+
+def _bullet(entry: Entry) -> str:
+    project = "" if entry.scope == GLOBAL_SCOPE else f"project {entry.scope}"
+    details = "; ".join(filter(None, [", ".join(entry.tags), project, entry.created_at[:10]]))
+    line = _text(entry.content).replace("\n", "\n  ")
+    line += f" *({_text(' '.join(details.split()))})*" if details else ""
+    earlier = [_text(" ".join(wording.split())) for wording in entry.wordings[1:]]
+    return f"- {line}\n" + "".join(f"  - Earlier: {wording}\n" for wording in earlier)
+
+
+def _text(text: str) -> str:
+    """Stored text must show as text: no HTML, no image that loads, no heading of its own."""
+    escaped = _INLINE_MARKUP.sub(r"\\\g<0>", "\n".join(text.strip().splitlines()))
+    return _BLOCK_MARKUP.sub(r"\1\\\2", escaped)

@@ -1,0 +1,449 @@
+"""Builds the parts from settings, a clock and a model, and says what each takes part in.
+
+A part is imported and made on first use, so that a command starts fast.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
+
+from lan_memory.caller import Caller
+from lan_memory.clock import Clock, system_clock
+from lan_memory.runtime.erasure import Holder, Reach
+from lan_memory.runtime.faults import Faults
+from lan_memory.runtime.migrations import migrate
+from lan_memory.runtime.scheduler import DAY, HOUR, Scheduler, Task
+from lan_memory.settings import Config
+from lan_memory.store import Store
+from lan_memory.text.templates import Templates
+
+if TYPE_CHECKING:
+    from lan_memory.backup.backups import Backups
+    from lan_memory.chats.chats import Chats
+    from lan_memory.chats.focus import Focus
+    from lan_memory.chats.history import History
+    from lan_memory.chats.journal import Journal
+    from lan_memory.chats.listing import ChatList
+    from lan_memory.chats.memsearch import MemsearchIndexer
+    from lan_memory.chats.turns import Listener, Turns
+    from lan_memory.dream import Dreams
+    from lan_memory.everos import Everos
+    from lan_memory.learning.asking import Asker
+    from lan_memory.learning.inbox import Inbox
+    from lan_memory.learning.learner import Learner
+    from lan_memory.learning.reading import Reader
+    from lan_memory.llm import Model, Models
+    from lan_memory.llm.host import HostModel
+    from lan_memory.memory.forgetting import Forgetting
+    from lan_memory.memory.memories import Memories
+    from lan_memory.memory.profile import Profile
+    from lan_memory.memory.purging import Purging
+    from lan_memory.memory.samples import Samples
+    from lan_memory.memory.trash import Trash
+    from lan_memory.mood import Moods
+    from lan_memory.persona import Personas
+    from lan_memory.persona.editor import PersonaEditor
+    from lan_memory.prompt import Parts, Prompts
+    from lan_memory.recall import Recall
+    from lan_memory.recall.outside import Source
+    from lan_memory.runtime.erasure import Erasure
+    from lan_memory.runtime.forgotten import Forgotten
+    from lan_memory.runtime.retention import Retention
+    from lan_memory.store.change_log import ChangeLog
+    from lan_memory.transfer.exporter import Exporter
+    from lan_memory.transfer.importer import Importer
+    from lan_memory.transfer.runs import ImportRuns
+
+
+class _Closable(Protocol):
+    def close(self) -> None: ...
+
+
+Part = TypeVar("Part")
+Closable = TypeVar("Closable", bound=_Closable)
+
+
+def _part(make: Callable[[Core], Part]) -> cached_property[Part]:
+    """Made once, whichever thread asks first."""
+
+    def once(core: Core) -> Part:
+        with core.building:
+            if make.__name__ not in vars(core):
+                vars(core)[make.__name__] = make(core)
+        made: Part = vars(core)[make.__name__]
+        return made
+
+    return _Unlocked(once)
+
+
+class _Unlocked(cached_property[Part]):
+    """Python 3.11 gives each `cached_property` a lock, which could deadlock with `building`."""
+
+    def __get__(self, core: Any, owner: type | None = None) -> Any:
+        return self if core is None else self.func(core)
+
+
+class Core:
+    """`model` stands in for the one that the settings name. Background work needs a `with`."""
+
+    def __init__(
+        self,
+        config: Config,
+        clock: Clock = system_clock,
+        model: Model | None = None,
+        *,
+        background: bool = False,
+    ) -> None:
+        self.config, self.data_dir = config, config.data_dir
+        self.store = Store(self.data_dir, clock)
+        self.templates = Templates(self.data_dir)
+        self.faults = Faults(self.store.files, clock)
+        self.scheduler = Scheduler(self.data_dir, self.faults, clock, self.tasks)
+        self.building = threading.RLock()
+        self._model, self._background = model, background
+        self._working, self._open = ExitStack(), ExitStack()
+        with self.faults.catching("Upgrading the data directory"):
+            migrate(self.store)
+
+    def __enter__(self) -> Self:
+        if self._background:
+            self.scheduler.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._working.close()
+        self.scheduler.stop()
+        self._open.close()
+        self.store.close()
+
+    def listeners(self) -> list[Listener]:
+        """Those that hear each turn which is kept."""
+        from lan_memory.chats.turns import Listener
+
+        listeners = [
+            Listener("Writing the journal", lambda turn, _: self.journal.keep(turn)),
+            Listener("Proposing facts", self.learner.hear),
+        ]
+        if self.config.current.everos_url:
+            listeners.append(Listener("Queueing a turn for EverOS", self.everos.hear))
+        return listeners
+
+    def outside(self) -> Source | None:
+        """While EverOS is off, its code is not even loaded."""
+        return self.everos if self.config.current.everos_url else None
+
+    def holders(self) -> list[Holder]:
+        """Every part that keeps something of a turn or an entry."""
+        return [
+            Holder("what waits to be learned", self.learner.erase),
+            Holder("the journal", self.history.erase, self.history.traces),
+            Holder("the moods", self.moods.erase, self.moods.traces),
+            Holder("the chats' notes and prompts", self.chats.erase, self.chats.traces),
+            Holder("the focus notes", self.focus.erase, self.focus.traces),
+            Holder("the dream's reports", self.dreams.erase),
+            Holder("the vectors", self.recall.vectors.erase),
+            Holder("the queue for EverOS", self.everos.erase),
+        ]
+
+    def tasks(self) -> list[Task]:
+        return [
+            Task("The daily backup", self.backups.create_daily, HOUR),
+            Task("Search by meaning", self.recall.vectors.fill, is_ready=self.recall.vectors.is_on),
+            Task("Indexing the history", partial(self.history.refresh, seconds=5), 60),
+            *self.learner.tasks(),
+            self.memsearch.task(),
+            *self.everos.tasks(),
+            Task("Applying the journal's retention", self._expire_turns, HOUR),
+            Task("Deleting old moods", self.moods.expire, DAY),
+            Task("Emptying old trash", self._expire_trash, DAY),
+            Task("Deleting leftover files", partial(self.store.files.sweep, HOUR), DAY),
+        ]
+
+    def reporters(self) -> dict[str, Callable[[], Mapping[str, object]]]:
+        """Each gives its part of the status. Its `faults` are those that it can see for itself."""
+        return {
+            "dreams": self.dreams.status,
+            "personas": self.personas.status,
+            "moods": self.moods.status,
+            "recall": self.recall.status,
+            "continuity": self._continuity_status,
+            "prompts": lambda: {"recalledButLeftOut": list(self.prompts.not_recalled)},
+            "everos": self.everos.status,
+        }
+
+    def _continuity_status(self) -> dict[str, object]:
+        learning = self.learner.status()
+        seen = [*self.focus.faults(), *self.inbox.faults(), *self.history.faults()]
+        return learning | {
+            "journal": str(self.journal.folder) if self.config.current.journal else None,
+            "inbox": self.store.count("inbox"),
+            "lastSecrets": self.turns.last_secrets,
+            "faults": [*learning["faults"], *seen],
+        }
+
+    def _is_learning_news(self, caller: Caller) -> bool:
+        return self.learner.is_news(caller.route)
+
+    def _drop_waiting(self, sessions: list[str]) -> None:
+        self.learner.erase(Reach(chats=frozenset(sessions)))
+
+    def _expire_turns(self) -> None:
+        self.chats.expire()
+        if cutoff := self.retention.cutoff("journal_days"):
+            self.learner.expire(cutoff)
+            self.journal.expire(cutoff.date())
+
+    def _expire_trash(self) -> None:
+        if cutoff := self.retention.cutoff("trash_days"):
+            self.trash.expire(cutoff)
+
+    def _closed_first(self, part: Closable) -> Closable:
+        """For a part with work under way, which must be told to end before it is waited for."""
+        self._working.callback(part.close)
+        return part
+
+    def _closed_later(self, part: Closable) -> Closable:
+        self._open.callback(part.close)
+        return part
+
+    @_part
+    def changes(self) -> ChangeLog:
+        from lan_memory.store.change_log import ChangeLog
+
+        return self._closed_later(ChangeLog(self.store))
+
+    @_part
+    def forgotten(self) -> Forgotten:
+        from lan_memory.runtime.forgotten import Forgotten
+
+        return Forgotten(self.store)
+
+    @_part
+    def retention(self) -> Retention:
+        from lan_memory.runtime.retention import Retention
+
+        return Retention(self.store, self.config)
+
+    @_part
+    def erasure(self) -> Erasure:
+        from lan_memory.runtime.erasure import Erasure
+
+        return Erasure(self.holders)
+
+    @_part
+    def backups(self) -> Backups:
+        from lan_memory.backup.backups import Backups
+
+        return Backups(self.store, self.config)
+
+    @_part
+    def host_model(self) -> HostModel:
+        from lan_memory.llm.host import HostModel
+
+        return self._closed_first(HostModel())
+
+    @_part
+    def models(self) -> Models:
+        from lan_memory.llm import Models
+
+        return Models(self.config, self.host_model, self._model)
+
+    @_part
+    def memories(self) -> Memories:
+        from lan_memory.memory.memories import Memories
+
+        return Memories(self.store, self.config)
+
+    @_part
+    def trash(self) -> Trash:
+        from lan_memory.memory.trash import Trash
+
+        return Trash(self.store, self.changes)
+
+    @_part
+    def forgetting(self) -> Forgetting:
+        from lan_memory.memory.forgetting import Forgetting
+
+        return Forgetting(self.store, self.changes, self.memories, self.erasure, self.forgotten)
+
+    @_part
+    def purging(self) -> Purging:
+        from lan_memory.memory.purging import Purging
+
+        return Purging(self.store, self.changes, self.trash, self.erasure, self.backups)
+
+    @_part
+    def samples(self) -> Samples:
+        from lan_memory.memory.samples import Samples
+
+        return Samples(self.store, self.changes)
+
+    @_part
+    def recall(self) -> Recall:
+        from lan_memory.recall import Recall
+
+        return self._closed_first(Recall(self.store, self.config, self.scheduler))
+
+    @_part
+    def dreams(self) -> Dreams:
+        from lan_memory.dream import Dreams
+
+        parts = self.models, self.backups, self.recall, self.templates, self.scheduler
+        return self._closed_first(Dreams(self.store, self.config, *parts))
+
+    @_part
+    def moods(self) -> Moods:
+        from lan_memory.mood import Moods
+
+        return Moods(self.store, self.config, self.forgotten, self.retention)
+
+    @_part
+    def personas(self) -> Personas:
+        from lan_memory.persona import Personas
+
+        return Personas(self.store, self.config, self.templates)
+
+    @_part
+    def persona_editor(self) -> PersonaEditor:
+        from lan_memory.persona.editor import PersonaEditor
+
+        return PersonaEditor(self.store, self.config, self.personas, self.changes.record)
+
+    @_part
+    def chats(self) -> Chats:
+        from lan_memory.chats.chats import Chats
+
+        return Chats(self.store, self.forgotten, self.retention)
+
+    @_part
+    def journal(self) -> Journal:
+        from lan_memory.chats.journal import Journal
+
+        return Journal(self.store, self.config)
+
+    @_part
+    def history(self) -> History:
+        from lan_memory.chats.history import History
+
+        return self._closed_later(History(self.store, self.journal, self.forgotten))
+
+    @_part
+    def chat_list(self) -> ChatList:
+        from lan_memory.chats.listing import ChatList
+
+        return ChatList(self.chats, self.history)
+
+    @_part
+    def focus(self) -> Focus:
+        from lan_memory.chats.focus import Focus
+
+        return Focus(self.store, self.config, self.templates, self.chats, self.forgotten)
+
+    @_part
+    def memsearch(self) -> MemsearchIndexer:
+        from lan_memory.chats.memsearch import MemsearchIndexer
+
+        return MemsearchIndexer(
+            self.store.files, self.config, self.journal, self.scheduler.stopping
+        )
+
+    @_part
+    def turns(self) -> Turns:
+        from lan_memory.chats.turns import Turns
+
+        ground = self.store, self.config, self.faults, self.chats, self.moods
+        return Turns(*ground, lambda _: self.personas.get().id, self.listeners, self._drop_waiting)
+
+    @_part
+    def inbox(self) -> Inbox:
+        from lan_memory.learning.inbox import Inbox
+
+        return Inbox(self.store, self.config, self.changes, self.chats)
+
+    @_part
+    def learner(self) -> Learner:
+        from lan_memory.learning.learner import Learner
+
+        ground = self.store, self.config, self.faults, self.scheduler, self.forgotten
+        parts = self.models, self.journal, self.inbox, self.asker
+        return Learner(*ground, *parts, lambda: self.reader)
+
+    @_part
+    def asker(self) -> Asker:
+        from lan_memory.learning.asking import Asker
+
+        return Asker(self.store, self.config, self.templates, self.scheduler.stopping)
+
+    @_part
+    def reader(self) -> Reader:
+        from lan_memory.learning.keeping import Keeper
+        from lan_memory.learning.question import Questions
+        from lan_memory.learning.reading import Reader
+        from lan_memory.learning.summaries import Summaries
+
+        return Reader(
+            *(self.store, self.forgotten, self.erasure, self.asker),
+            Questions(self.store, self.memories, self.recall, self.profile),
+            Keeper(self.store, self.config, self.changes, self.memories, self.inbox),
+            Summaries(self.config, self.chats, self.journal, self.forgotten),
+        )
+
+    @_part
+    def profile(self) -> Profile:
+        from lan_memory.memory.profile import Profile
+
+        return Profile(self.store)
+
+    @_part
+    def everos(self) -> Everos:
+        from lan_memory.everos import Everos
+
+        ground = self.store, self.config, self.faults, self.scheduler, self.forgotten
+        return self._closed_first(Everos(*ground))
+
+    @_part
+    def importer(self) -> Importer:
+        from lan_memory.transfer.importer import Importer
+
+        parts = self.journal, self.history, self.inbox, self.personas, self.persona_editor
+        return Importer(self.store, self.config, self.changes, *parts)
+
+    @_part
+    def imports(self) -> ImportRuns:
+        from lan_memory.transfer.runs import ImportRuns
+
+        return self._closed_first(ImportRuns(self.store.files, self.importer, self.scheduler))
+
+    @_part
+    def exporter(self) -> Exporter:
+        from lan_memory.transfer.exporter import Exporter
+
+        return Exporter(self.store, self.journal, self.forgotten)
+
+    @_part
+    def parts(self) -> Parts:
+        from lan_memory.prompt import Parts
+
+        return Parts(self.store, self.changes, self.config, self.templates, self.profile)
+
+    @_part
+    def prompts(self) -> Prompts:
+        from lan_memory.prompt import Prompts
+
+        ground = self.config, self.faults, self.forgotten, self.chats, self.parts
+        return Prompts(
+            *ground,
+            self.personas,
+            self.moods,
+            self.recall,
+            self.focus,
+            self.outside,
+            self._is_learning_news,
+        )
