@@ -2,19 +2,11 @@
 
 import { h, loadStyles } from "./dom.js";
 import { header } from "./header.js";
-import { language, t } from "./i18n.js";
+import { language } from "./i18n.js";
 import { failed, notices, onChange } from "./notices.js";
-import { consolidateTab } from "./tabs/consolidate.js";
-import { dataTab } from "./tabs/data.js";
-import { historyTab } from "./tabs/history.js";
-import { inboxTab } from "./tabs/inbox.js";
-import { layerTab } from "./tabs/layer.js";
-import { moodTab } from "./tabs/mood.js";
-import { personaTab } from "./tabs/persona.js";
-import { tabbed } from "./widgets/tabs.js";
+import { pageTabs } from "./views.js";
 
 const STATUS_EVERY_MS = 10_000;
-const OPEN_TAB = "lan-memory:tab";
 
 export const styled = loadStyles("page.css");
 
@@ -59,27 +51,4 @@ export function settingsPage({ offersSamples }) {
 
   const element = h("div", { class: "lan", lang: language() }, head.element, tabs.element, notices);
   return { element, watch };
-}
-
-/** @param {HTMLElement} waiting shows how many proposals the inbox holds */
-function pageTabs(waiting) {
-  return tabbed(
-    t("Lan"),
-    [
-      { id: "pinned", label: t("Pinned"), build: () => layerTab("pinned") },
-      { id: "memory", label: t("Recallable"), build: () => layerTab("memory") },
-      { id: "experience", label: t("Experience"), build: () => layerTab("experience") },
-      { id: "inbox", label: [t("Inbox"), " ", waiting], build: inboxTab },
-      { id: "history", label: t("History"), build: historyTab },
-      { id: "persona", label: t("Persona"), build: personaTab },
-      { id: "mood", label: t("Mood"), build: moodTab },
-      { id: "consolidate", label: t("Consolidate"), build: consolidateTab },
-      { id: "data", label: t("Data"), build: dataTab },
-    ],
-    {
-      kind: "tabs",
-      first: sessionStorage.getItem(OPEN_TAB),
-      onOpen: (id) => sessionStorage.setItem(OPEN_TAB, id),
-    },
-  );
 }

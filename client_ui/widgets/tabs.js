@@ -4,7 +4,8 @@ import { h } from "../dom.js";
 import { failed } from "../notices.js";
 
 /** @import { View } from "./list.js" */
-/** @typedef {{id: string, label: import("../dom.js").Child, build: () => View}} Tab */
+/** @import { Child } from "../dom.js" */
+/** @typedef {{id: string, label: Child, build: () => View, group?: string}} Tab */
 
 let lists = 0;
 
@@ -59,11 +60,36 @@ export function tabbed(label, tabs, { kind = "segments", first, onOpen } = {}) {
   }
 
   draw();
-  const list = h("div", { class: kind, role: "tablist", "aria-label": label, onkeydown }, buttons);
+  const roles = { role: "tablist", "aria-label": label };
+  const list = h("div", { class: kind, ...roles, onkeydown }, underCaptions(tabs, buttons));
   return {
     element: h("div", { class: "stack" }, list, panel),
     refresh: () => views[current].refresh(),
   };
+}
+
+/**
+ * @param {string} group
+ * @param {Tab[]} tabs
+ * @returns {Tab[]}
+ */
+export function grouped(group, tabs) {
+  return tabs.map((tab) => ({ ...tab, group }));
+}
+
+/**
+ * Every tab stays in sight, so that none has to be looked for behind its group's name.
+ * @param {Tab[]} tabs
+ * @param {HTMLElement[]} buttons
+ */
+function underCaptions(tabs, buttons) {
+  return [...new Set(tabs.map(({ group }) => group))].flatMap((group) => {
+    const members = buttons.filter((_, n) => tabs[n].group === group);
+    if (!group) return members;
+    for (const member of members) member.setAttribute("aria-description", group);
+    const caption = h("span", { class: "caption", "aria-hidden": true }, group);
+    return h("div", { class: "group", role: "none" }, caption, h("div", { role: "none" }, members));
+  });
 }
 
 /**

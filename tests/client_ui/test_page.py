@@ -85,7 +85,7 @@ def test_every_tab_fits_a_phone_and_names_its_controls(
     tabs = screen.root.locator(".tabs").get_by_role("tab")
     expect(tabs.first).to_have_text(first_tab)
     expect(screen.page.locator("body")).to_have_css("background-color", f"rgb({background})")
-    expect(tabs).to_have_count(9)
+    expect(screen.root.locator(".tabs .caption")).to_have_count(4)
     for tab in tabs.all():
         tab.click()
         expect(screen.root.locator("[role=tabpanel][aria-busy]")).to_have_count(0)

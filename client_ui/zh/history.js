@@ -1,0 +1,55 @@
+/** Chinese for earlier chats and the focus note. */
+
+export const HISTORY = {
+  Focus: "当前焦点",
+  "Focus notes": "焦点笔记",
+  "A new chat in the same project starts from this note.": "同一项目里的新对话会从这条笔记接着来。",
+  "None yet. It fills in as you work.": "还没有，会随着你的对话自动填写。",
+  "Write one": "写一条",
+  Clear: "清除",
+  "Cleared. Later messages will fill it again.": "已清除，之后的消息会重新填写它。",
+  "Next steps": "下一步",
+  "From your messages": "来自你的消息",
+  "Set by request": "手动设置",
+  "What are you working on?": "你正在做什么？",
+  "Next steps, one on each line": "下一步，每行一条",
+  Journal: "日志",
+  "Search earlier chats": "搜索以前的对话",
+  "An import is still being indexed, so some turns may be missing.":
+    "导入的内容还在建立索引，结果可能不全。",
+  "No turns yet. Have a chat, or import some under Data.":
+    "还没有记录。去聊一聊，或到“数据”中导入。",
+  You: "你",
+  Reply: "回复",
+  Notes: "备注",
+  Chats: "对话",
+  "No chats have been recorded yet.": "还没有记录过对话。",
+  "Start a message with “off the record” to keep that chat out from then on.":
+    "以“不要记录”开头发一条消息，该对话此后就不会被记录。",
+  "{n} {n|turn|turns}": "{n} 轮",
+  "Off the record": "不记录",
+  "Stop recording": "停止记录",
+  "Record again": "恢复记录",
+  "Later turns will not be recorded.": "之后的内容不会被记录。",
+  "This chat is recorded again.": "该对话已恢复记录。",
+  "Erase what this chat left behind?": "彻底删除这次对话留下的内容？",
+  "Its journal entries, proposals and moods go. This cannot be undone.":
+    "它的日志、待确认事实和心绪都会删除，且无法撤销。",
+  "Also erase the memories saved from it": "同时删除从中保存的记忆",
+  "Erased {n} {n|turn|turns}.": "已删除 {n} 轮对话。",
+  Recording: "记录设置",
+  "Keep a journal": "记录日志",
+  "Each message and its final reply, in Markdown files on this machine.":
+    "把每条消息和最终回复写入本机的 Markdown 文件。",
+  "Keep turns for": "保留时间",
+  "Older turns are deleted. Imported chats always stay.":
+    "更早的记录会被删除，导入的对话始终保留。",
+  "{n} days": "{n} 天",
+  Always: "永久",
+  "Record tool calls": "记录工具调用",
+  "Their names and arguments join the journal.": "工具的名称和参数也写入日志。",
+  "Summarise turns": "改记摘要",
+  "The model writes a summary that replaces each turn's text.": "由模型写摘要，代替每轮的原文。",
+  "Keep a focus note": "维护焦点笔记",
+  "A new chat is told what you were working on.": "让新对话知道你之前在做什么。",
+};
