@@ -7,7 +7,7 @@ import pytest
 from lan_memory.caller import Caller, project_id
 from lan_memory.errors import InvalidInputError
 from tests.support.lans import OpenLan
-from tests.support.scripted_model import Reply, ScriptedModel
+from tests.support.scripted_model import ScriptedModel
 
 TASK = "Migrate the billing service to Postgres"
 
@@ -67,7 +67,7 @@ def test_two_projects_keep_their_own_note_about_deploying(lan, tmp_path):
 def test_extraction_through_a_real_model_client(data_dir):
     answer = {"facts": [{"quote": "Been in Porto", "content": "The user lives in Porto"}]}
     with (
-        ScriptedModel(fallback=lambda _: Reply(json.dumps(answer))) as model,
+        ScriptedModel(learn=lambda _: answer) as model,
         OpenLan(data_dir, inbox="model", model="openai/x", api_base=model.url) as lan,
     ):
         say(lan, "Been in Porto for years")
