@@ -99,7 +99,7 @@ class Asker:
     def _note(self, error: ModelError) -> None:
         problem = str(error)
         if isinstance(error, CutOffError):
-            problem += " If this repeats, raise DSH_LAN_DREAM_MAX_TOKENS."
+            problem += " If this repeats, raise the limit: `lan-memory config dream_max_tokens N`."
         if problem not in self._report.problems:
             self._report.problems.append(problem)
         self._failures += 1
@@ -113,7 +113,7 @@ class Asker:
                 raise ModelCancelledError
             if time.monotonic() >= self._deadline:
                 raise StoppedError(
-                    "The dream reached its time limit (DSH_LAN_DREAM_TIMEOUT_MS). "
+                    "The dream reached its time limit (`lan-memory config dream_timeout_ms`). "
                     "Dream again to go on from there."
                 )
             if time.monotonic() >= until:

@@ -27,7 +27,7 @@ def summarise(report: Report) -> str:
     if not report.model:
         sentences.append(
             "With no model, collapsing exact duplicates is all that a dream does. "
-            "For more, dream inside DSH or set DSH_LAN_MODEL."
+            "For more, dream inside DSH or run `lan-memory config model NAME`."
         )
     return " ".join(sentences)
 

@@ -27,9 +27,9 @@ ANY_ROUTE = "any"
 """Whichever of its models the host is using."""
 
 NO_MODEL = (
-    "No model is set. Set DSH_LAN_MODEL to a litellm name, and its provider's key: for example "
-    "DSH_LAN_MODEL=deepseek/deepseek-v4-flash and DEEPSEEK_API_KEY=your key. For a local server, "
-    "set DSH_LAN_MODEL=openai/MODEL and DSH_LAN_API_BASE=its URL."
+    "No model is set. Give a litellm name, as in `lan-memory config model "
+    "deepseek/deepseek-v4-flash`, and set its provider's key, here DEEPSEEK_API_KEY. For a local "
+    "server, run `lan-memory config model openai/MODEL` and `lan-memory config api_base URL`."
 )
 
 

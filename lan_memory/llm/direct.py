@@ -26,7 +26,7 @@ _SETUP_ADVICE = {
     401: "Check the provider's key.",
     402: "Check the account's balance.",
     403: "Check that the key may use this model.",
-    404: "Check DSH_LAN_MODEL and DSH_LAN_API_BASE.",
+    404: "Check `lan-memory config model` and `lan-memory config api_base`.",
 }
 
 
@@ -145,9 +145,9 @@ class DirectModel:
             litellm.get_llm_provider(self.name, api_base=self.api_base or None)
         except litellm.BadRequestError as error:
             raise ModelSetupError(
-                f"The model name {self.name!r} names no known provider. Set DSH_LAN_MODEL to "
-                "PROVIDER/MODEL, such as deepseek/deepseek-v4-flash, or openai/MODEL for any "
-                "OpenAI-compatible server."
+                f"The model name {self.name!r} names no known provider. Run `lan-memory config "
+                "model PROVIDER/MODEL`, with a name such as deepseek/deepseek-v4-flash, or "
+                "openai/MODEL for any OpenAI-compatible server."
             ) from error
         missing = litellm.validate_environment(self.name)["missing_keys"]
         keys = [name for name in missing if name.endswith("_API_KEY")]
@@ -210,7 +210,11 @@ class DirectModel:
         detail = mask_secrets(str(error).partition("\n")[0][:300]).text.removeprefix("litellm.")
         if advice := _SETUP_ADVICE.get(getattr(error, "status_code", 0)):
             return ModelSetupError(f"{self.name} refused the call ({detail}). {advice}")
-        advice = "Check DSH_LAN_API_BASE and its server" if self.api_base else "Check the network"
+        advice = (
+            "Check `lan-memory config api_base` and its server"
+            if self.api_base
+            else "Check the network"
+        )
         return ModelError(f"The call to {self.name} failed ({detail}). {advice}, then try again.")
 
 

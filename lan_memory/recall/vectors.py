@@ -77,7 +77,7 @@ class _Run:
             from lan_memory.text.secrets import mask_secrets
 
             cause = mask_secrets(str(error).partition("\n")[0][:300]).text
-            self.fail(cause or type(error).__name__, "Check DSH_LAN_EMBEDDING_MODEL, or unset it")
+            self.fail(cause or type(error).__name__, "Check `lan-memory config embedding_model`")
 
     def fail(self, cause: str, remedy: str) -> None:
         self.retry_at = time.monotonic() + _RETRY_SECONDS

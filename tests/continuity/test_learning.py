@@ -101,7 +101,7 @@ def test_with_no_model_the_status_says_what_to_set(bench):
     bench.model.attached = False
     bench.say(MESSAGE)
     bench.tick(minutes=3)
-    assert "DSH_LAN_MODEL" in bench.faults()[0]
+    assert "lan-memory config model" in bench.faults()[0]
 
 
 def test_the_rules_take_over_from_a_model_that_keeps_answering_badly(bench):

@@ -151,7 +151,7 @@ def test_a_model_that_is_always_cut_off_is_not_asked_for_ever(world):
     world.add(*distinct(60))
     report = world.dream(Completion("", "length"))
     assert (report.outcome, len(world.model.sent)) == ("failed", 8)
-    assert "DSH_LAN_DREAM_MAX_TOKENS" in report.summary
+    assert "lan-memory config dream_max_tokens" in report.summary
 
 
 def test_a_failure_is_reported_and_tried_again_next_time(make_world):

@@ -83,7 +83,7 @@ def test_a_server_that_is_down_is_named():
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{not_listening.getsockname()[1]}"
-        with pytest.raises(ModelError, match="Check DSH_LAN_API_BASE"):
+        with pytest.raises(ModelError, match="config api_base"):
             DirectModel("openai/x", url).complete("S", "U", max_tokens=5, timeout=60)
 
 

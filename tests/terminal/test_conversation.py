@@ -29,7 +29,7 @@ def chat(lan, model):
 def test_with_no_model_the_command_says_what_to_set(cli):
     error = cli("chat", code=1).stderr
 
-    assert "DSH_LAN_MODEL=deepseek/" in error and "DEEPSEEK_API_KEY" in error
+    assert "lan-memory config model deepseek/" in error and "DEEPSEEK_API_KEY" in error
 
 
 @pytest.mark.slow

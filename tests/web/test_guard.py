@@ -50,7 +50,7 @@ def test_other_machines_need_named_hosts(host, peer, named, is_served):
 
 
 def test_listening_beyond_loopback_is_refused_without_named_hosts(lan):
-    with pytest.raises(InvalidInputError, match="DSH_LAN_ALLOWED_HOSTS"):
+    with pytest.raises(InvalidInputError, match="config allowed_hosts"):
         Server(lan, "t" * 40, "0.0.0.0")
 
 

@@ -73,7 +73,7 @@ class Terminal:
 
 
 def chat(message: str | None = None, /) -> None:
-    """Talk to Lan in the terminal, with its memory tools. Needs DSH_LAN_MODEL.
+    """Talk to Lan in the terminal, with its memory tools. Needs the setting `model`.
 
     Parameters
     ----------

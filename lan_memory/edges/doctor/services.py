@@ -59,7 +59,9 @@ def hooks(core: Core, check: Check) -> None:
 def model(core: Core, check: Check) -> None:
     """One request of a few tokens."""
     if (direct := core.models.direct()) is None:
-        check.off("None is set. Inside DSH, Lan uses DSH's. Elsewhere, set DSH_LAN_MODEL.")
+        check.off(
+            "None is set. Inside DSH, Lan uses DSH's. Elsewhere, run `lan-memory config model NAME`."
+        )
         return
     try:
         direct.complete("Answer in one word.", "Say OK.", max_tokens=16, timeout=_MODEL_SECONDS)
@@ -76,7 +78,7 @@ def embeddings(core: Core, check: Check) -> None:
     if semantic := status["semantic"]:
         check.facts.append("{model}: {state}, {done:,} of {total:,} entries".format(**semantic))
     else:
-        check.off("Search is by keyword. Set DSH_LAN_EMBEDDING_MODEL to search by meaning too.")
+        check.off("Search is by keyword. `lan-memory config embedding_model NAME` adds meaning.")
 
 
 def apps(core: Core, check: Check) -> None:

@@ -30,10 +30,10 @@ def refusal(headers: Headers, peer: str, named_hosts: Collection[str]) -> str | 
     """Why a request may not be served at all, whatever its token."""
     host, origin = headers.get("Host", ""), headers.get("Origin")
     if not is_loopback(peer) and not named_hosts:
-        return "Lan serves this machine only. Set DSH_LAN_ALLOWED_HOSTS to serve others."
+        return "Lan serves this machine only. `lan-memory config allowed_hosts NAMES` adds others."
     # A page can point its own name at 127.0.0.1, but cannot change the Host that it sends.
     if not is_loopback(host_name(host)) and host_name(host) not in named_hosts:
-        return "This host name is not allowed. Add it to DSH_LAN_ALLOWED_HOSTS."
+        return "This host name is not allowed. Add it with `lan-memory config allowed_hosts NAMES`."
     # A reverse proxy may rewrite Host, so a named host is a good Origin on any port.
     authority = (origin or "").partition("://")[2]
     if origin is not None and authority != host and host_name(authority) not in named_hosts:

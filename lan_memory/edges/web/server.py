@@ -49,8 +49,9 @@ class Server:
         named = core.config.current.allowed_hosts
         if not is_loopback(host) and (not named or len(token) < MIN_NETWORK_TOKEN):
             raise InvalidInputError(
-                "Serving other machines needs DSH_LAN_ALLOWED_HOSTS, the names that they will use, "
-                f"and a DSH_LAN_API_TOKEN of at least {MIN_NETWORK_TOKEN} characters."
+                "Serving other machines needs `lan-memory config allowed_hosts NAMES`, with the "
+                "names that they will use, and `lan-memory config api_token TOKEN`, with at least "
+                f"{MIN_NETWORK_TOKEN} characters."
             )
         self._socket = _listen(host, port)
         self.port: int = self._socket.getsockname()[1]
