@@ -13,6 +13,7 @@ from lan_memory.ids import short_hash
 from lan_memory.text.encoding import well_formed
 
 GLOBAL_SCOPE = "global"
+STORY_PREFIX = "story:"
 PROJECT_ID = re.compile(r".+-[0-9a-f]{8}")
 MAX_PATH_CHARACTERS = 4096
 
@@ -29,7 +30,7 @@ class Caller:
     """Who asks for an operation. `project` is a `project_id`; a bare undo skips `automatic`.
 
     `parent` is the chat that this one branched from, and `route` the host's name for the model
-    that it talks to. Lan itself fills in `turn`.
+    that it talks to. Lan itself fills in `turn`, and `persona` unless it is given.
     """
 
     app: str = "python"
@@ -40,6 +41,7 @@ class Caller:
     parent: str | None = None
     route: str | None = None
     turn: str | None = None
+    persona: str | None = None
 
     @property
     def origin(self) -> Origin:
@@ -47,6 +49,20 @@ class Caller:
 
 
 LAN_ITSELF = Caller("lan", automatic=True)
+
+
+def story_scope(persona: str) -> str:
+    """Stands for the project in the chats of a persona that keeps its own memory."""
+    return f"{STORY_PREFIX}{persona}"
+
+
+def is_story(scope: str | None) -> bool:
+    return bool(scope and scope.startswith(STORY_PREFIX))
+
+
+def is_same_world(one: str | None, other: str | None) -> bool:
+    """All of the user's projects are one world, and each story is another."""
+    return one == other or not (is_story(one) or is_story(other))
 
 
 def caseless_path(path: str) -> str:

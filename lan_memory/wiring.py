@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
-from lan_memory.caller import Caller
+from lan_memory.caller import Caller, is_story
 from lan_memory.clock import Clock, system_clock
 from lan_memory.runtime.erasure import Holder, Reach
 from lan_memory.runtime.faults import Faults
@@ -23,6 +23,7 @@ from lan_memory.text.templates import Templates
 
 if TYPE_CHECKING:
     from lan_memory.backup.backups import Backups
+    from lan_memory.chats.bond import Bonds
     from lan_memory.chats.chats import Chats
     from lan_memory.chats.focus import Focus
     from lan_memory.chats.history import History
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from lan_memory.memory.trash import Trash
     from lan_memory.mood import Moods
     from lan_memory.persona import Personas
+    from lan_memory.persona.casting import Casting
     from lan_memory.persona.editor import PersonaEditor
     from lan_memory.prompt import Parts, Prompts
     from lan_memory.recall import Recall
@@ -129,6 +131,7 @@ class Core:
 
         listeners = [
             Listener("Writing the journal", lambda turn, _: self.journal.keep(turn)),
+            Listener("Noting the first meeting", self.bonds.hear),
             Listener("Proposing facts", self.learner.hear),
         ]
         if self.config.current.everos_url:
@@ -147,6 +150,7 @@ class Core:
             Holder("the moods", self.moods.erase, self.moods.traces),
             Holder("the chats' notes and prompts", self.chats.erase, self.chats.traces),
             Holder("the focus notes", self.focus.erase, self.focus.traces),
+            Holder("the bonds", self.bonds.erase, self.bonds.traces),
             Holder("the dream's reports", self.dreams.erase),
             Holder("the vectors", self.recall.vectors.erase),
             Holder("the queue for EverOS", self.everos.erase),
@@ -171,6 +175,7 @@ class Core:
         return {
             "dreams": self.dreams.status,
             "personas": self.personas.status,
+            "stories": lambda: {"faults": [*self.casting.faults(), *self.bonds.faults()]},
             "moods": self.moods.status,
             "recall": self.recall.status,
             "continuity": self._continuity_status,
@@ -189,7 +194,7 @@ class Core:
         }
 
     def _is_learning_news(self, caller: Caller) -> bool:
-        return self.learner.is_news(caller.route)
+        return not is_story(caller.project) and self.learner.is_news(caller.route)
 
     def _drop_waiting(self, sessions: list[str]) -> None:
         self.learner.erase(Reach(chats=frozenset(sessions)))
@@ -311,6 +316,18 @@ class Core:
         return Personas(self.store, self.config, self.templates)
 
     @_part
+    def casting(self) -> Casting:
+        from lan_memory.persona.casting import Casting
+
+        return Casting(self.store, self.config, self.personas)
+
+    @_part
+    def bonds(self) -> Bonds:
+        from lan_memory.chats.bond import Bonds
+
+        return Bonds(self.store, self.config, self.forgotten)
+
+    @_part
     def persona_editor(self) -> PersonaEditor:
         from lan_memory.persona.editor import PersonaEditor
 
@@ -359,7 +376,7 @@ class Core:
         from lan_memory.chats.turns import Turns
 
         ground = self.store, self.config, self.faults, self.chats, self.moods
-        return Turns(*ground, lambda _: self.personas.get().id, self.listeners, self._drop_waiting)
+        return Turns(*ground, self.casting, self.listeners, self._drop_waiting)
 
     @_part
     def inbox(self) -> Inbox:
@@ -393,6 +410,7 @@ class Core:
             Questions(self.store, self.memories, self.recall, self.profile),
             Keeper(self.store, self.config, self.changes, self.memories, self.inbox),
             Summaries(self.config, self.chats, self.journal, self.forgotten),
+            self.bonds,
         )
 
     @_part
@@ -441,6 +459,7 @@ class Core:
         return Prompts(
             *ground,
             self.personas,
+            self.bonds,
             self.moods,
             self.recall,
             self.focus,

@@ -81,7 +81,9 @@ class Chats:
         return sessions
 
     def traces(self, sought: Sought) -> Iterator[Trace]:
-        return (note.trace(chat.session) for chat in self._all() for note in chat.notes)
+        return (
+            note.trace(chat.session, chat.project) for chat in self._all() for note in chat.notes
+        )
 
     def erase(self, reach: Reach) -> None:
         with self._store.lock():

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from typing import Annotated
 
-from pydantic import BaseModel, Field, StringConstraints, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter, ValidationError
 
 from lan_memory.caller import GLOBAL_SCOPE, Caller
 from lan_memory.chats.chats import Chats
@@ -64,6 +64,9 @@ class FocusNote(BaseModel, extra="allow", defer_build=True):
             "nextSteps": self.next_steps,
             "updatedAt": self.updated_at,
         } | same
+
+
+FocusNotes = TypeAdapter(dict[str, FocusNote], config=ConfigDict(defer_build=True))
 
 
 class _Input(BaseModel, defer_build=True):
@@ -138,17 +141,17 @@ class Focus:
         return ""
 
     def traces(self, sought: Sought) -> Iterator[Trace]:
-        return (note.as_note.trace(note.session) for note in self._read()[0].values() if note.text)
+        return (n.as_note.trace(n.session, name) for name, n in self._read()[0].items() if n.text)
 
     def erase(self, reach: Reach) -> None:
-        if (notes := self._read()[0]) != _without(notes, reach):
-            self._update(lambda notes: _without(notes, reach))
+        if (notes := self._read()[0]) != without_notes(notes, reach):
+            self._update(lambda notes: without_notes(notes, reach))
 
     def faults(self) -> list[str]:
         return list(filter(None, [self._read()[1]]))
 
     def _remembered(self) -> dict[str, FocusNote]:
-        return _without(self._read()[0], self._forgotten.reach)
+        return without_notes(self._read()[0], self._forgotten.reach)
 
     def _active(self, stored: dict[str, FocusNote]) -> list[Chat]:
         """The chats with a subject that was not cleared and has not expired, the latest first."""
@@ -184,7 +187,7 @@ class Focus:
         """The stored notes, and why there are none if the file is damaged."""
         try:
             text = (self._store.files.read_text(FOCUS_FILE) or "").strip()
-            return TypeAdapter(dict[str, FocusNote]).validate_json(text or "{}"), ""
+            return FocusNotes.validate_json(text or "{}"), ""
         except ValidationError as error:
             path = self._store.root / FOCUS_FILE
             return {}, f"{path} is not used ({describe(error)}). Mend it or delete it."
@@ -201,7 +204,7 @@ class Focus:
             self._store.files.write_text(FOCUS_FILE, well_formed(text) + "\n")
 
 
-def _without(notes: dict[str, FocusNote], reach: Reach) -> dict[str, FocusNote]:
+def without_notes(notes: dict[str, FocusNote], reach: Reach) -> dict[str, FocusNote]:
     return {name: n for name, n in notes.items() if not n.as_note.is_in(n.session, reach)}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote
 
 from lan_memory.caller import Origin
@@ -57,7 +57,8 @@ class JournalEntry:
         answered = "\n".join(filter(None, (self.reply, self.notes, self.title)))
         at = epoch_seconds(self.at.isoformat()) or 0
         sources = tuple(self.sources.split())
-        return Trace("note" if sources else "turn", origin, at, self.user, answered, sources)
+        kind: Literal["note", "turn"] = "note" if sources else "turn"
+        return Trace(kind, origin, at, self.user, answered, sources, project=self.project)
 
     def as_turn(self) -> Turn:
         trace = self.trace

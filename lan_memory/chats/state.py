@@ -17,9 +17,10 @@ class Note(BaseModel, defer_build=True):
     at: str = ""
     turns: list[str] = []
 
-    def trace(self, session: str) -> Trace:
+    def trace(self, session: str, project: str = "") -> Trace:
         origin = Origin(session, f"note-{short_hash(self.text + self.at, 10)}")
-        return Trace("note", origin, epoch_seconds(self.at) or 0, "", self.text, tuple(self.turns))
+        at = epoch_seconds(self.at) or 0
+        return Trace("note", origin, at, "", self.text, tuple(self.turns), project=project)
 
     def is_in(self, session: str, reach: Reach) -> bool:
         """A note goes whole: with a hole in it, it would mislead the next chat."""
@@ -87,6 +88,8 @@ class Heard(BaseModel, defer_build=True):
     text: str = ""
     """The start of the message, masked, for a follow-up that leans on it."""
     persona: str = ""
+    story: str = ""
+    """With `persona`, as they were when it began."""
     private: bool = False
     answered: bool = False
     report: str = ""
@@ -112,6 +115,9 @@ class Told(BaseModel, defer_build=True):
     """The fingerprints of the entries in `tail`. Format 1 did not say."""
     mood_origin: Origin | None = None
     """Of the mood in `tail`."""
+    bond: dict[str, Origin] = {}
+    """The notes in `tail`, by fingerprint."""
+    story: str = ""
     pins: dict[str, str] = {}
     fingerprints: dict[str, str] = {}
     """Of each of the `pins`."""
@@ -129,9 +135,9 @@ class Told(BaseModel, defer_build=True):
         """Whether the system prompt holds something in reach, but for the `still_true` entries."""
         if self.holds is None:
             return bool(self.tail and (reach.touched_chats or reach.fingerprints))
-        chat, turn = self.mood_origin or Origin()
-        has_mood = bool(turn) and reach.takes(chat, [turn])
-        return has_mood or not (reach.fingerprints - still_true).isdisjoint(self.holds)
+        origins = [self.mood_origin or Origin(), *self.bond.values()]
+        has_turn = any(turn and reach.takes(chat, [turn]) for chat, turn in origins)
+        return has_turn or not (reach.fingerprints - still_true).isdisjoint(self.holds)
 
     def without(self, reach: Reach) -> "Told":
         """A pin that goes is left empty, so that the chat is still told of its end."""
@@ -143,5 +149,5 @@ class Told(BaseModel, defer_build=True):
         }
         rest = self.model_copy(update={"pins": pins})
         if self.rests_on(reach, set()) or reach.phrases.stand_in(self.tail):
-            rest.persona, rest.tail, rest.holds, rest.mood_origin = "", "", [], None
+            rest.persona, rest.tail, rest.holds, rest.mood_origin, rest.bond = "", "", [], None, {}
         return rest

@@ -36,6 +36,7 @@ class Turn(BaseModel, frozen=True, defer_build=True):
     app: str = ""
     project: str = GLOBAL_SCOPE
     route: str = ""
+    persona: str = ""
     at: AwareDatetime
     user: str
     reply: str = ""
@@ -50,7 +51,7 @@ class Turn(BaseModel, frozen=True, defer_build=True):
     @property
     def caller(self) -> Caller:
         project = None if self.project == GLOBAL_SCOPE else self.project
-        return Caller(self.app, self.session or None, project, turn=self.id)
+        return Caller(self.app, self.session or None, project, turn=self.id, persona=self.persona)
 
     def without(self, reach: Reach) -> "Turn | None":
         if reach.takes(self.session, [self.id]):

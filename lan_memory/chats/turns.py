@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from lan_memory.caller import Caller
+from lan_memory.caller import GLOBAL_SCOPE, Caller, is_same_world, is_story
 from lan_memory.chats.chats import Chats
 from lan_memory.chats.privacy import request_in
 from lan_memory.chats.state import Chat, Course, Heard
@@ -17,6 +17,7 @@ from lan_memory.chats.turn import ToolCalls, Turn, own_words, prepare
 from lan_memory.clock import timestamp
 from lan_memory.ids import new_id, short_hash
 from lan_memory.mood import Moods, Observed, read_replies
+from lan_memory.persona.casting import Casting
 from lan_memory.runtime.faults import Faults
 from lan_memory.settings import Config
 from lan_memory.store import Store
@@ -58,13 +59,13 @@ class Turns:
         faults: Faults,
         chats: Chats,
         moods: Moods,
-        speaker: Callable[[Caller], str],
+        casting: Casting,
         listeners: Callable[[], Sequence[Listener]],
         on_private: Callable[[list[str]], object],
     ) -> None:
-        """`speaker` names a chat's persona. `on_private` hears of chats that go off the record."""
+        """`on_private` hears of chats that go off the record."""
         self._store, self._config, self._faults, self._chats = store, config, faults, chats
-        self._moods, self._speaker = moods, speaker
+        self._moods, self._casting = moods, casting
         self._listeners, self._on_private = listeners, on_private
         self._mutex = threading.Lock()
         self._unnamed = Course(session="")  # Calls that name no chat leave nothing on the disk.
@@ -73,8 +74,8 @@ class Turns:
     def begin(self, caller: Caller, message: str, *, continues: bool = False) -> Opening:
         """With `continues`, or with no message, a turn that is under way goes on."""
         if caller.subagent:
-            return Opening(caller, message, privacy=self.privacy(caller))
-        is_private = self._hear_request(caller, message)
+            return Opening(self.placed(caller), message, privacy=self.privacy(caller))
+        is_private, cast = self._hear_request(caller, message), self._casting.placed(caller)
         with self._course(caller) as course:
             text = self._masked(course, own_words(message))
             heard = _open_turn(course)
@@ -83,9 +84,9 @@ class Turns:
             if text:
                 heard.said, heard.text = _said(text), clip(text, _HEARD_BYTES)
             heard.private |= is_private
-            heard.persona = heard.persona or self._speaker(caller)
-        earlier = [each.text for each in course.turns if each.text and each is not heard]
-        caller = replace(caller, turn=heard.id)
+            caller = _in_turn(cast, heard)
+        others = (each for each in course.turns if each.story == heard.story and each is not heard)
+        earlier = [each.text for each in others if each.text]
         privacy = self._privacy(caller, heard)
         return Opening(caller, message or heard.text, earlier[-_EARLIER_MESSAGES:], privacy)
 
@@ -93,17 +94,24 @@ class Turns:
         """As `begin` would have it, with nothing stored."""
         request = request_in(own_words(message))
         asked: Privacy = "chat" if request == "chat" else "turn" if request == "turn" else ""
-        return Opening(caller, message, privacy=self._privacy(caller, None) or asked)
+        return Opening(
+            self._casting.placed(caller), message, (), self._privacy(caller, None) or asked
+        )
+
+    def placed(self, caller: Caller) -> Caller:
+        """The caller of a tool that only reads. With no chat, it is the user, in no story."""
+        return self._casting.placed(caller) if caller.session else caller
 
     def during(self, caller: Caller) -> Caller:
-        """The caller of a tool, with the turn that it is in."""
+        """The caller of a tool that writes, with the turn that it is in."""
         if caller.subagent or not caller.session:
-            return caller
+            return self.placed(caller)
         self._inherit(caller)
+        cast = self._casting.placed(caller)
         with self._course(caller) as course:
             if not (heard := _open_turn(course)):
                 course.turns.append(heard := _new_turn())
-        return replace(caller, turn=heard.id)
+            return _in_turn(cast, heard)
 
     def privacy(self, caller: Caller) -> Privacy:
         """A subagent shares that of the chat which started it."""
@@ -129,14 +137,14 @@ class Turns:
 
     def observe(self, caller: Caller, reply: str) -> Observed:
         """Keep a reply's mood alone, for a program that reports no whole turns."""
-        observed = read_replies([reply])
+        observed, cast = read_replies([reply]), self._casting.placed(caller)
         with self._course(caller) as course:
             heard = _open_turn(course) or _new_turn()
             heard.answered = True
             mood = self._masked(course, self._moods.stored_text(observed.mood))
         if mood and not self._privacy(caller, heard):
-            persona = heard.persona or self._speaker(caller)
-            self._moods.keep(mood, persona, replace(caller, turn=heard.id))
+            caller = _in_turn(cast, heard)
+            self._moods.keep(mood, caller.persona or "", caller)
         return observed
 
     def end(
@@ -163,18 +171,20 @@ class Turns:
                 heard.private |= is_private
             if self._privacy(caller, heard):
                 return None
-            turn = turn.model_copy(update={"id": heard.id})
+            caller = _in_turn(self._casting.placed(caller), heard)
+            place = {"persona": caller.persona, "project": caller.project or GLOBAL_SCOPE}
+            turn = turn.model_copy(update={"id": heard.id} | place)
             with self._store.lock():
-                return self._keep(turn, heard.persona or self._speaker(caller), host_id, seq)
+                return self._keep(turn, host_id, seq)
         return None
 
-    def _keep(self, turn: Turn, persona: str, host_id: object, seq: int | None) -> Turn | None:
+    def _keep(self, turn: Turn, host_id: object, seq: int | None) -> Turn | None:
         chat = self._chats.get(turn.session)
         if turn.report in chat.seen.split() or self._chats.is_off_record(turn.session):
             return None
         if turn.mood:
             with self._faults.catching("Saving the mood"):
-                self._moods.keep(turn.mood, persona, turn.caller, host_id, seq)
+                self._moods.keep(turn.mood, turn.persona, turn.caller, host_id, seq)
         if not turn.session or speech.is_greeting(turn.user):
             return None
         self._chats.update(turn.session, lambda chat: self._tell_listeners(turn, chat))
@@ -185,6 +195,9 @@ class Turns:
 
     def _tell_listeners(self, turn: Turn, chat: Chat) -> None:
         chat.count_turn(turn.report)
+        if not is_same_world(chat.project, turn.project):  # Its notes would cross over with it.
+            chat.title = chat.topic = chat.outcome = chat.summary = None
+            chat.next_steps = []
         chat.app, chat.project, chat.updated_at = turn.app, turn.project, timestamp(turn.at)
         for name, hear in self._listeners():
             with self._faults.catching(name):
@@ -206,6 +219,7 @@ class Turns:
         if session and parent and not self._chats.get(session).parent:
             if self._chats.is_off_record(parent):
                 self.set_off_record(session, True)
+            self._casting.follow(caller)
             self._chats.update(session, lambda chat: setattr(chat, "parent", parent))
 
     def _privacy(self, caller: Caller, heard: Heard | None) -> Privacy:
@@ -239,6 +253,15 @@ class Turns:
 
 def _new_turn() -> Heard:
     return Heard(id=short_hash(new_id(), 10))
+
+
+def _in_turn(cast: Caller, heard: Heard) -> Caller:
+    """A turn stays with the persona that began it, and in or out of its story."""
+    if not heard.persona:
+        heard.persona = cast.persona or ""
+        heard.story = (cast.project or "") if is_story(cast.project) else ""
+    project = heard.story or (None if is_story(cast.project) else cast.project)
+    return replace(cast, turn=heard.id, persona=heard.persona, project=project)
 
 
 def _said(masked: str) -> str:

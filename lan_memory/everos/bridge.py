@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from lan_memory.caller import Caller
+from lan_memory.caller import Caller, is_story
 from lan_memory.chats.state import Chat
 from lan_memory.chats.turn import Turn, own_words
 from lan_memory.everos.client import Client, Owner, everos_id
@@ -53,7 +53,8 @@ class Everos:
 
     def hear(self, turn: Turn, _: Chat) -> None:
         """The turn is on the disk when this returns. It is sent in the background."""
-        if (turn.user or turn.reply) and turn.origin not in self._forgotten.reach.turns:
+        is_kept_apart = is_story(turn.project) or turn.origin in self._forgotten.reach.turns
+        if (turn.user or turn.reply) and not is_kept_apart:
             at = int(turn.at.timestamp() * 1000)
             sides = {"user": turn.user, "reply": turn.reply}
             self.outbox.add(Queued(session=turn.session, turn=turn.id, at=at, **sides))

@@ -15,7 +15,7 @@ from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.entry import Row
 from lan_memory.text.budget import byte_size
-from lan_memory.text.encoding import dump_json
+from lan_memory.text.encoding import dump_json, well_formed
 from lan_memory.text.outgoing import masked_result
 from lan_memory.text.templates import Templates
 
@@ -109,3 +109,8 @@ def objects_in(answer: Row, key: str) -> list[Row]:
 def texts_in(answer: Row, key: str) -> list[str]:
     items = answer.get(key)
     return [item for item in items if isinstance(item, str)] if isinstance(items, list) else []
+
+
+def text_in(item: Row, key: str) -> str:
+    value = item.get(key)
+    return well_formed(value).strip() if isinstance(value, str) else ""

@@ -80,7 +80,7 @@ def next_batch(turns: Sequence[Pending]) -> list[Pending]:
     first = min(turns, key=lambda turn: turn.attempts)
 
     def place(turn: Pending) -> tuple[object, ...]:
-        return turn.session, turn.project, turn.route, turn.at.date(), turn.attempts
+        return turn.session, turn.project, turn.persona, turn.route, turn.at.date(), turn.attempts
 
     batch = [turn for turn in turns if place(turn) == place(first)]
     batch = batch[: max(BATCH_MESSAGES >> first.attempts, 1)]

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from lan_memory.caller import GLOBAL_SCOPE
+from lan_memory.caller import GLOBAL_SCOPE, is_story
 from lan_memory.chats.turn import Turn
 from lan_memory.clock import epoch_seconds
 from lan_memory.learning import grounding
-from lan_memory.learning.asking import objects_in, texts_in
+from lan_memory.learning.asking import objects_in, text_in, texts_in
 from lan_memory.memory.fields import MAX_CUE_CHARACTERS, MAX_CUES, Fields
 from lan_memory.memory.origins import shares_words
 from lan_memory.store.entry import KINDS, Entry, Row
@@ -38,7 +38,7 @@ def verified_facts(
     by_number = {str(number): turn for number, turn in enumerate(turns, 1)}
     for item in objects_in(answer, "facts")[: MAX_FACTS_PER_MESSAGE * len(turns)]:
         turn = by_number.get(str(item.get("message")))
-        content, quoted = one_line(_text(item, "content")), _text(item, "quote")
+        content, quoted = one_line(text_in(item, "content")), text_in(item, "quote")
         if not turn or not content or MASK_PREFIX in content:
             continue
         if max(len(content), len(quoted)) > MAX_FACT_CHARACTERS:
@@ -51,7 +51,7 @@ def verified_facts(
 
 def described(item: Row) -> Fields:
     """A model's kind and cues, as far as they are usable."""
-    kind = _text(item, "kind").lower()
+    kind = text_in(item, "kind").lower()
     cues = (one_line(well_formed(cue)) for cue in texts_in(item, "cues"))
     usable = dict.fromkeys(cue for cue in cues if 0 < len(cue) <= MAX_CUE_CHARACTERS)
     return Fields(kind=kind if kind in KINDS else "note", cues=list(usable)[:MAX_CUES] or None)
@@ -65,7 +65,7 @@ def _checked(
     said: list[str],
     known: Mapping[str, Entry],
 ) -> Fact:
-    on, until = _text(item, "on"), _text(item, "until")
+    on, until = text_in(item, "on"), text_in(item, "until")
     on, until = on if is_when(on) else "", until if is_day(until) else ""
     project = turn.project.rpartition("-")[0]
     sources = [*said, project, on, until, *(entry.content for entry in known.values())]
@@ -76,7 +76,7 @@ def _checked(
         content, quote, sources
     ):
         wording = one_line(quote.clause if grounding.reverses(quote.text, quote) else quote.text)
-    about, scope = described(item), _text(item, "scope")
+    about, scope = described(item), text_in(item, "scope")
     is_local = scope == "project" or (about.kind == "project" and scope != GLOBAL_SCOPE)
     fields = Fields(
         wording,
@@ -87,7 +87,7 @@ def _checked(
         until=until or None,
         quote=quote.text,
     )
-    replaces = known.get(_text(item, "replaces"))
+    replaces = known.get(text_in(item, "replaces"))
     return Fact(turn, fields, replaces, _doubt(item, turn, quote, replaces, wording != content))
 
 
@@ -96,7 +96,7 @@ def _doubt(
 ) -> Doubt:
     if item.get("unsure") in (True, "true"):
         return "unsure"
-    if quote.may_be_borrowed:
+    if quote.may_be_borrowed and not is_story(turn.project):
         return "borrowed"
     if not replaces:
         return ""
@@ -107,8 +107,3 @@ def _doubt(
         return "older"
     is_related = shares_words(quote.message, replaces.content, *replaces.cues)
     return "reworded" if is_reworded and not is_related else ""
-
-
-def _text(item: Row, key: str) -> str:
-    value = item.get(key)
-    return well_formed(value).strip() if isinstance(value, str) else ""

@@ -3,7 +3,8 @@
 import re
 from functools import cached_property, lru_cache
 
-from lan_memory.caller import GLOBAL_SCOPE
+from lan_memory.caller import Caller
+from lan_memory.memory.memories import visible_scopes
 from lan_memory.store import Store
 from lan_memory.store.change import Change
 from lan_memory.store.change_log import ChangeLog
@@ -77,7 +78,7 @@ class Novelty:
             is_same = stored == said if is_correction else _covers(stored, said)
             if is_same and _shares_a_scope(fact, known) and fact.on in ("", known.on or fact.on):
                 return known
-        return next((known for known in by_tool if _mostly_shares(gist(known.content), said)), None)
+        return next((known for known in by_tool if mostly_shares(gist(known.content), said)), None)
 
     def was_dropped_since(self, fact: Entry, at: str) -> bool:
         """Whether the user forgot or rejected this after saying it. Said anew, it counts again."""
@@ -87,7 +88,7 @@ class Novelty:
         said = gist(fact.content)
         return any(
             _covers(gist(known.content[:1000]), said)
-            or (known.quote == fact.quote and _mostly_shares(gist(known.content), said))
+            or (known.quote == fact.quote and mostly_shares(gist(known.content), said))
             for known in later
             if known
         )
@@ -108,15 +109,15 @@ class Novelty:
 
 
 def _shares_a_scope(fact: Entry, known: Entry) -> bool:
-    return known.scope in (GLOBAL_SCOPE, fact.scope)
+    return known.scope in visible_scopes(Caller(project=fact.scope))
 
 
-def _mostly_shares(one: Gist, other: Gist) -> bool:
+def mostly_shares(one: Gist, other: Gist) -> bool:
     return 2 * len(one & other) > min(len(one), len(other))
 
 
 def _repeats(fact: Entry, known: Entry) -> bool:
-    if not _shares_a_scope(fact, known) and fact.scope != GLOBAL_SCOPE:
+    if not _shares_a_scope(fact, known) and not _shares_a_scope(known, fact):
         return False
     said = gist(fact.content)
     texts = filter(None, [known.content[:1000], known.text("quote")])

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from lan_memory.caller import GLOBAL_SCOPE
+from lan_memory.caller import GLOBAL_SCOPE, is_story
+from lan_memory.chats.bond import Bond
 from lan_memory.chats.state import Chat
 from lan_memory.chats.turn import Turn
 from lan_memory.ids import short_id
@@ -21,6 +22,7 @@ KNOWN_BYTES = 12_000
 _MESSAGE_CHARACTERS = 4000
 _REPLY_CHARACTERS = 500
 _RELATED = 4
+_BOND_NOTES = 8
 _ENTRY_BYTES = 400
 
 
@@ -44,7 +46,7 @@ class Questions:
             *(h.entry for t in batch for h in self._recall.search(t.user, caller, limit=_RELATED)),
             *self._profile.plans(caller),
             *self._profile.entries(caller),
-            *self._store.entries("pinned"),
+            *(() if is_story(caller.project) else self._store.entries("pinned")),
         ]
         distinct = {(entry.layer, entry.id): entry for entry in entries}.values()
         kept, _ = fit(distinct, KNOWN_BYTES, lambda e: min(byte_size(e.content), _ENTRY_BYTES) + 30)
@@ -54,7 +56,7 @@ class Questions:
         return known
 
 
-def question(batch: Sequence[Turn], known: dict[str, Entry], so_far: Chat) -> Row:
+def question(batch: Sequence[Turn], known: dict[str, Entry], so_far: Chat, bond: Bond) -> Row:
     messages = [
         {
             "id": number,
@@ -69,9 +71,13 @@ def question(batch: Sequence[Turn], known: dict[str, Entry], so_far: Chat) -> Ro
         | ({"on": entry.on} if entry.on else {})
         for key, entry in known.items()
     ]
-    project = batch[0].project
+    project, story = batch[0].project, is_story(batch[0].project)
     further = {
-        "project": "" if project == GLOBAL_SCOPE else project.rpartition("-")[0] or project,
+        "project": ""
+        if story or project == GLOBAL_SCOPE
+        else project.rpartition("-")[0] or project,
+        "story": story,
+        "bond_so_far": [note.text for note in bond.notes[-_BOND_NOTES:]],
         "summary_so_far": so_far.summary and so_far.summary.text,
         "steps_so_far": [step.text for step in so_far.next_steps],
     }

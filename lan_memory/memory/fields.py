@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from lan_memory.caller import GLOBAL_SCOPE, PROJECT_ID, Caller
+from lan_memory.caller import GLOBAL_SCOPE, PROJECT_ID, Caller, is_story
 from lan_memory.errors import InvalidInputError
 from lan_memory.store.entry import KINDS, MemoryLayer, Row
 from lan_memory.text.dates import is_day, is_when
@@ -60,7 +60,13 @@ class Fields:
                 row.pop(name, None)
             else:
                 row[name] = value
-        if self.scope == GLOBAL_SCOPE:
+        if is_story(caller.project):
+            if layer == "pinned":
+                raise InvalidInputError(
+                    "This persona has no pins. Save a memory of kind instruction."
+                )
+            row["scope"] = caller.project
+        elif self.scope == GLOBAL_SCOPE:
             row.pop("scope", None)
         elif self.scope and layer == "pinned":
             raise InvalidInputError("Pins are global. Save it as a memory to give it a project.")

@@ -7,10 +7,10 @@ that no model may be told of again. A mark with `content` stands in the trash by
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from lan_memory.caller import Caller, Origin
+from lan_memory.caller import Caller, Origin, is_same_world, is_story
 from lan_memory.ids import fingerprint
 from lan_memory.memory import rows
-from lan_memory.memory.memories import Memories
+from lan_memory.memory.memories import Memories, is_in_reach
 from lan_memory.memory.origins import Lineage, retellings, turns_behind, with_old_moods
 from lan_memory.runtime.erasure import Erasure, Sought, Trace
 from lan_memory.runtime.forgotten import Forgotten
@@ -92,7 +92,8 @@ class Forgetting:
         self, layer: MemoryLayer, keyword: str, caller: Caller, *, confirmed: bool = False
     ) -> Forgot:
         """By an entry's id, or by whole words in any case."""
-        if (named := self._memories.find(keyword)) and named.layer in MEMORY_LAYERS:
+        named = self._memories.find(keyword)
+        if named and named.layer in MEMORY_LAYERS and is_in_reach(named, caller):
             return self.remove(named.layer, named.id, caller)
         entries = self._memories.matching(layer, keyword, caller)
         sought = Phrases([keyword])
@@ -124,6 +125,8 @@ class Forgetting:
         lineages = [*(Lineage(e, self._changes.lineage([e])) for e in entries), *wordings]
         # Found before the lock is taken, since that may mean indexing the journal.
         traces = traces_around(self._erasure, lineages, keyword)
+        if caller.session:
+            traces = [trace for trace in traces if is_same_world(trace.project, caller.project)]
         turns = [turns_of(lineage, traces, keyword) for lineage in lineages]
         sought, hidden = Phrases([keyword]), self._forgotten.reach
         mentions = [
@@ -146,6 +149,7 @@ class Forgetting:
                 forgot.trash_ids.append(self._take(draft, lineage, own | asking).id)
             if not lineages:
                 said = mark_row(taken | asking, [], draft.at) | {"content": keyword}
+                said |= {"scope": caller.project} if is_story(caller.project) else {}
                 forgot.trash_ids.append(draft.add("forgotten", said).id)
         forgot.operation = draft.op
         return forgot
@@ -157,7 +161,9 @@ class Forgetting:
             draft.replace(entry, rows.without_earlier(entry, lambda wording: wording.row in gone))
             earlier: Row = {p: [r for r in entry.earlier(p) if r in gone] for p in rows.PASTS}
             of: Row = {"layer": entry.layer, "id": entry.id, **earlier}
-            return draft.add("forgotten", mark | {"content": gone[0]["content"], "of": of})
+            return draft.add(
+                "forgotten", mark | {"content": gone[0]["content"], "scope": entry.scope, "of": of}
+            )
         draft.remove(entry)
         if before := self._store.get("forgotten", entry.id):  # A pin can come back by its text.
             turns = turns | {origin for origin in before.origins if origin.turn}

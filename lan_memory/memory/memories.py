@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from lan_memory.caller import GLOBAL_SCOPE, Caller, Origin
+from lan_memory.caller import GLOBAL_SCOPE, Caller, Origin, is_same_world, is_story
 from lan_memory.errors import ConflictError, NotFoundError
 from lan_memory.ids import SHORT_ID_CHARACTERS
 from lan_memory.memory import rows
@@ -28,7 +28,13 @@ class Saved:
 
 
 def visible_scopes(caller: Caller) -> list[str]:
-    return [GLOBAL_SCOPE, *filter(None, [caller.project])]
+    own = list(filter(None, [caller.project]))
+    return own if is_story(caller.project) else [GLOBAL_SCOPE, *own]
+
+
+def is_in_reach(entry: Entry, caller: Caller) -> bool:
+    """An id crosses projects. In a chat it does not lead into a story, or out of one."""
+    return not caller.session or is_same_world(entry.scope, caller.project)
 
 
 def matches_keyword(entry: Entry, keyword: str) -> bool:
@@ -104,7 +110,7 @@ class Memories:
 
     def matching(self, layer: Layer, keyword: str, caller: Caller) -> list[Entry]:
         """The entry with this id, or those with these whole words in any case."""
-        if entry := self._store.get(layer, keyword):
+        if (entry := self._store.get(layer, keyword)) and is_in_reach(entry, caller):
             return [entry]
         candidates = self._visible(layer, caller, "instr(folded, ?)", bare(keyword))
         return [entry for entry in candidates if matches_keyword(entry, keyword)]

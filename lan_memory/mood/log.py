@@ -45,7 +45,7 @@ class MoodRecord:
     @property
     def trace(self) -> Trace:
         at = (self.ts or 0) / 1000
-        return Trace("mood", self.origin, at, answered=self.text, knows_its_turn=bool(self.turn_id))
+        return Trace("mood", self.origin, at, "", self.text, (), bool(self.turn_id), self.project)
 
     @cached_property
     def mood(self) -> Mood:

@@ -11,7 +11,7 @@ from lan_memory.errors import ConflictError, InvalidInputError, StorageError
 from lan_memory.persona.cards import MAX_NAME_CHARS, Card, read_card
 from lan_memory.persona.library import card_file, edits_file, lore_file, parse_edits, with_edits
 from lan_memory.persona.packs import PACKS
-from lan_memory.persona.persona import TEXT_FIELDS, Persona
+from lan_memory.persona.persona import OWN_MEMORY, TEXT_FIELDS, Persona
 from lan_memory.persona.personas import Personas
 from lan_memory.settings import Config
 from lan_memory.store import Store
@@ -23,6 +23,11 @@ from lan_memory.text.encoding import dump_json, well_formed
 MAX_TEXT_BYTES = 128 * 1024
 MAX_PERSONAS = 1000
 MAX_VERSIONS = 50
+
+KEEPS_APART = (
+    "This persona keeps a memory of its own: it sees none of yours, and nothing from its chats "
+    "reaches other personas. `lan-memory persona memory NAME shared` changes that."
+)
 
 _ID_CHARS = 40
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")
@@ -96,6 +101,13 @@ class PersonaEditor:
             draft.put_file(name, _as_file({k: v for k, v in edits.items() if k not in TEXT_FIELDS}))
         return self._personas.get(persona.id)
 
+    def set_own_memory(self, caller: Caller, reference: str | None, *, own: bool) -> Persona:
+        with self._store.change(caller, "edit persona") as draft:
+            persona_id = self._personas.get(reference).id
+            edits = self._library.edits(persona_id) | {OWN_MEMORY: own}
+            draft.put_file(edits_file(persona_id), _as_file(edits))
+        return self._personas.get(persona_id)
+
     def delete(self, caller: Caller, reference: str) -> str:
         """Returns the operation, for an undo. If the persona was in use, Lan takes over."""
         with self._store.change(caller, "delete persona") as draft:
@@ -111,7 +123,10 @@ class PersonaEditor:
         return draft.op
 
     def import_card(self, card: Card, caller: Caller) -> Persona:
-        """The same card twice gives the same persona. A bare lorebook joins the one in use."""
+        """A new persona keeps its own memory. The same card twice gives the same persona.
+
+        A bare lorebook joins the one in use.
+        """
         if card.is_lorebook:
             return self._add_lore(card, caller)
         persona = self._library.from_card("", card)
@@ -123,6 +138,7 @@ class PersonaEditor:
             for persona_id in _ids_for(card.name):
                 if persona_id not in taken:
                     draft.put_file(card_file(persona_id), text)
+                    draft.put_file(edits_file(persona_id), _as_file({OWN_MEMORY: True}))
                     break
                 if self._store.files.read_text(card_file(persona_id)) == text:
                     break

@@ -10,7 +10,7 @@ from lan_memory.persona.containers import MAX_CARD_BYTES, parse_json
 from lan_memory.persona.conversion import persona_from_card
 from lan_memory.persona.lore import Lorebook
 from lan_memory.persona.packs import PACKS, neutral_contract, pack
-from lan_memory.persona.persona import TEXT_FIELDS, Persona
+from lan_memory.persona.persona import OWN_MEMORY, TEXT_FIELDS, Persona
 from lan_memory.settings import Config
 from lan_memory.settings.persona import DEFAULT_PERSONA
 from lan_memory.store.entry import Row
@@ -60,7 +60,9 @@ def with_edits(original: Persona, edits: Row) -> Persona:
     """An empty text is an edit like any other: only a missing one selects the original's."""
     changed = {field: edits[name] for name, field in TEXT_FIELDS.items() if name in edits}
     persona = replace(original, **changed)
-    return replace(persona, edited=original.kind != "custom" and persona != original)
+    is_edited = original.kind != "custom" and persona != original
+    own_memory = edits.get(OWN_MEMORY, original.own_memory) not in (False, None, "false")
+    return replace(persona, edited=is_edited, own_memory=own_memory)
 
 
 class Library:

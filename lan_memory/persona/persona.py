@@ -11,6 +11,8 @@ from lan_memory.store.entry import Row
 TEXT_FIELDS = {"name": "name", "soul": "soul", "moodContract": "mood_contract"}
 """Each editable field's name in a file, and on a `Persona`."""
 
+OWN_MEMORY = "ownMemory"
+
 _SECTION_START = re.compile(r"^(?=##? )", re.MULTILINE)
 _ABOUT_MOOD = re.compile(r"</?mood>|\b(?:vibe|sparks|reflections)\b", re.IGNORECASE | re.ASCII)
 
@@ -28,6 +30,8 @@ class Persona:
     """Whether it differs from its pack or card, so that a reset would change it."""
     lore_count: int = 0
     card: Card | None = None
+    own_memory: bool = False
+    """Whether it keeps a memory of its own, and sees nothing of the user's."""
 
     @property
     def revision(self) -> str:
@@ -47,6 +51,7 @@ class Persona:
             "description": self.description,
             "kind": self.kind,
             "edited": self.edited,
+            "ownMemory": self.own_memory,
             "loreCount": self.lore_count,
         }
 

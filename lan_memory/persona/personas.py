@@ -27,9 +27,9 @@ class Personas:
         self._config = config
         self.library = Library(store.files, config, templates or Templates(store.root))
 
-    def active(self, session: str = "") -> Persona:
+    def active(self, session: str = "", reference: str | None = None) -> Persona:
         """The persona in use, ready for the prompt. A broken file never fails the turn."""
-        return self.prepared(self.get(), session)
+        return self.prepared(self.get(reference), session)
 
     def prepared(self, persona: Persona, session: str = "") -> Persona:
         """With a card's macros resolved, and with no call for a mood while moods are off."""

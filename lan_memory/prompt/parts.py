@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 from lan_memory.caller import Caller
 from lan_memory.errors import StorageError
@@ -63,6 +64,10 @@ class Parts:
         self._store, self._changes, self._config = store, changes, config
         self._templates, self._profile = templates, profile
         self._profiles: tuple[object, dict[tuple[str | None, bool], Part]] = None, {}
+
+    @property
+    def today(self) -> date:
+        return self._store.clock().date()
 
     def soul(self, persona: Persona) -> Part:
         return Part("soul", self.render("soul", soul=persona.soul, contract=persona.mood_contract))
@@ -126,7 +131,7 @@ class Parts:
 
     def profile_line(self, entry: Entry) -> str:
         line = f"- [{short_id(entry.id)}] {one_line(entry.content)}{self._dates(entry)}"
-        return neutralised(self._masked(line))
+        return neutralised(self.masked(line))
 
     def _dates(self, entry: Entry) -> str:
         is_chinese = self._config.current.language == "zh"
@@ -137,7 +142,7 @@ class Parts:
 
     def mood(self, record: MoodRecord | None) -> Part:
         room = MOOD_BYTES - byte_size(self.render("mood", mood="-")) + 1
-        mood = record and parse_mood(neutralised(self._masked(record.text)))
+        mood = record and parse_mood(neutralised(self.masked(record.text)))
         pool = mood.within(room) if mood else ""
         return Part("mood", self.render("mood", mood=pool) if pool else "", MOOD_BYTES)
 
@@ -173,7 +178,7 @@ class Parts:
     def _fitted(self, name: str, lines: dict[str, str], budget: int) -> Part:
         if not lines:
             return Part(name, budget=budget)
-        lines = {key: self._masked(line) for key, line in lines.items()}
+        lines = {key: self.masked(line) for key, line in lines.items()}
         frame = byte_size(self.render(name, lines=["-"])) - len("-\n")
         kept, _ = fit(lines, budget - frame, lambda key: byte_size(lines[key]) + len("\n"))
         shown = {key: lines[key] for key in kept}
@@ -181,7 +186,7 @@ class Parts:
         text = self.render(name, lines=list(shown.values())) if shown else ""
         return Part(name, text, budget, shown, left_out)
 
-    def _masked(self, text: str) -> str:
+    def masked(self, text: str) -> str:
         """A file that was edited by hand may hold a secret. The file is left as it is."""
         return masked_for_model(text, self._config.current.secrets)
 

@@ -4,14 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from lan_memory.caller import Caller
+from lan_memory.caller import Caller, is_story
+from lan_memory.chats.bond import Bond, Bonds
 from lan_memory.chats.chats import Chats
 from lan_memory.chats.focus import Focus
 from lan_memory.chats.state import Told
 from lan_memory.chats.turns import Opening, Privacy
-from lan_memory.ids import short_hash
+from lan_memory.ids import fingerprint, short_hash
 from lan_memory.mood import MoodRecord, Moods
 from lan_memory.persona import Persona, Personas
+from lan_memory.prompt.bond import bond_part
 from lan_memory.prompt.changes import as_told, pin_changes, profile_changes
 from lan_memory.prompt.parts import Part, Parts, joined
 from lan_memory.recall import Hit, Recall
@@ -19,6 +21,7 @@ from lan_memory.recall.outside import Source
 from lan_memory.runtime.faults import Faults
 from lan_memory.runtime.forgotten import Forgotten
 from lan_memory.settings import Config
+from lan_memory.settings.persona import DEFAULT_PERSONA
 from lan_memory.text.budget import both_ends
 from lan_memory.text.encoding import well_formed
 
@@ -53,6 +56,7 @@ class Prompts:
     chats: Chats
     parts: Parts
     personas: Personas
+    bonds: Bonds
     moods: Moods
     recall: Recall
     focus: Focus
@@ -66,13 +70,17 @@ class Prompts:
         caller = opening.caller
         if caller.subagent:
             return Preview([self._pins_for(caller), self._profile_for(caller)], [])
-        persona, message = persona or self.personas.active(), _readable(opening.message)
+        persona, message = (
+            persona or self.personas.active("", caller.persona),
+            _readable(opening.message),
+        )
         profile = self._profile_for(caller)
         hits = [hit for hit in self._hits(message, caller, ()) if hit.entry.id not in profile.shown]
         parts = [
             self.parts.soul(persona),
-            self.parts.pins(),
+            self._pins_for(caller),
             profile,
+            bond_part(self._bond(persona, caller), self.parts),
             self.parts.mood(self._latest_mood(persona)),
             self.parts.lore(self.personas.lore(message, persona=persona)),
             recalled := self._recalled(hits),
@@ -87,6 +95,8 @@ class Prompts:
     def briefing(self) -> dict[str, str]:
         """For other apps. No mood is asked for: they would show the block, and never report it."""
         persona = self.personas.get()
+        if persona.own_memory:  # These apps have the user's memory, so no story is told in them.
+            persona = self.personas.get(DEFAULT_PERSONA)
         persona = replace(persona, mood_contract=persona.contract_without_mood)
         soul = self.parts.soul(self.personas.prepared(persona))
         return {"persona": soul.text, "pins": self.parts.pins().text}
@@ -102,10 +112,13 @@ class Prompts:
         caller, session = opening.caller, opening.caller.session or ""
         saved = self.chats.told.get(session)
         chat = Told() if compacted else (saved or self._inherited(caller)).model_copy(deep=True)
-        persona = None if caller.subagent else self.personas.active(session)
+        story = (caller.project or "") if is_story(caller.project) else ""
+        if chat.story != story:  # Not even to take it back is one world's text told to the other.
+            chat = Told(story=story)
+        persona = None if caller.subagent else self.personas.active(session, caller.persona)
         pins, mood = self._pins_for(caller), self._latest_mood(persona)
         profile = self._profile_for(caller)
-        self._keep_system_prompt(chat, persona, pins, profile, mood)
+        self._keep_system_prompt(chat, caller, persona, pins, profile, mood)
         told = chat.model_copy(deep=True) if repeat else chat
         sections = [
             pin_changes(told, pins, self.parts, self.forgotten.reach),
@@ -135,6 +148,7 @@ class Prompts:
     def _keep_system_prompt(
         self,
         chat: Told,
+        caller: Caller,
         persona: Persona | None,
         pins: Part,
         profile: Part,
@@ -143,13 +157,17 @@ class Prompts:
         """It stays as it began, unless the persona changed or something in it was forgotten."""
         revision = persona.revision if persona else "subagent"
         still_true = {*pins.fingerprints.values(), *profile.fingerprints.values()}
-        if chat.persona == revision and not chat.rests_on(self.forgotten.reach, still_true):
+        is_same = chat.persona == revision and not chat.rests_on(self.forgotten.reach, still_true)
+        bond = self._bond(persona, caller) if persona and (chat.bond or not is_same) else Bond()
+        if is_same and chat.bond.keys() <= {fingerprint(note.text) for note in bond.notes}:
             return
+        past = bond_part(bond, self.parts)
+        chat.bond = {past.fingerprints[n.id]: n.origin for n in bond.notes if n.id in past.shown}
         # What a note added stays in the chat's history, so its withdrawal must still be told.
         noted = {key: line for key, line in chat.pins.items() if line not in chat.tail}
         chat.persona, chat.mood = revision, mood.id if mood else ""
         chat.head = self.parts.soul(persona).text if persona else ""
-        chat.tail = joined(pins.text, profile.text, self.parts.mood(mood).text)
+        chat.tail = joined(pins.text, profile.text, past.text, self.parts.mood(mood).text)
         chat.holds = [pins.fingerprints[key] for key in pins.shown]
         chat.holds += profile.fingerprints.values()
         chat.mood_origin = mood.origin if mood else None
@@ -160,7 +178,12 @@ class Prompts:
 
     def _pins_for(self, caller: Caller) -> Part:
         is_allowed = not caller.subagent or self.config.current.subagent_pins
-        return self.parts.pins() if is_allowed else Part("pins")
+        return self.parts.pins() if is_allowed and not is_story(caller.project) else Part("pins")
+
+    def _bond(self, persona: Persona, caller: Caller) -> Bond:
+        with self.faults.catching("Reading the bond"):
+            return self.bonds.get(persona.id, own_memory=is_story(caller.project))
+        return Bond()
 
     def _profile_for(self, caller: Caller) -> Part:
         with self.faults.catching("Reading the profile"):
@@ -188,7 +211,7 @@ class Prompts:
         return part
 
     def _found_outside(self, opening: Opening, recalled: Part, told: Sequence[str] = ()) -> Part:
-        if opening.privacy or not (source := self.outside()):
+        if opening.privacy or is_story(opening.caller.project) or not (source := self.outside()):
             return Part("outside")
         found = source.for_turn(_readable(opening.message), opening.caller)
         lines = {each.id: each.line for each in found if short_hash(each.line) not in told}

@@ -40,6 +40,8 @@ PLACES = (
     Place("mood.jsonl", "mood", exported=True),
     Place("persona.json", "persona", exported=True),
     Place("personas/*", "persona", exported=True),
+    Place("casting.json", "persona", exported=True, holds_words=False),
+    Place("bond/*", "chats", exported=True),
     Place("prompts/*", "text"),
     Place("journal/*", "chats", exported=True),
     Place("imported/*", "chats", exported=True),

@@ -48,6 +48,7 @@ class Trace:
     answered: str = ""
     sources: tuple[str, ...] = ()
     knows_its_turn: bool = True
+    project: str = ""
 
     def is_in(self, reach: Reach) -> bool:
         return reach.takes(self.origin.chat, [self.origin.turn, *self.sources])

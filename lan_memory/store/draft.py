@@ -12,6 +12,8 @@ from lan_memory.store.entry import Entry, Layer, Row, has_content
 from lan_memory.store.files import Files, checksum, encode
 from lan_memory.store.formats import is_copy, row_id
 
+_UNRECORDED = ("parent", "route", "persona")
+
 
 class Draft:
     """Reads through the store still see the state before the draft."""
@@ -107,7 +109,7 @@ class Draft:
 
     def changes(self) -> list[Change]:
         stated = vars(self._caller).items()
-        by = {name: value for name, value in stated if value and name not in ("parent", "route")}
+        by = {name: value for name, value in stated if value and name not in _UNRECORDED}
         changes = [c for c in self._changes.values() if c.before != c.after or c.layer == "note"]
         for change in changes:
             change.op, change.at, change.action = self.op, self.at, self._action

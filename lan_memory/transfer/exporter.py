@@ -2,10 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import groupby
 from typing import Literal
 
+from pydantic import ValidationError
+
 from lan_memory.caller import GLOBAL_SCOPE
+from lan_memory.chats.bond import BOND_FOLDER, Bond
+from lan_memory.chats.focus import FOCUS_FILE, FocusNotes, without_notes
 from lan_memory.chats.journal import Journal
 from lan_memory.chats.journal_format import JournalEntry
 from lan_memory.mood.log import MOOD_FILE, parse_record
@@ -53,7 +58,7 @@ class Exporter:
                 is_known_by_row = row_id(layer, entry.row) == entry.id or layer == "pinned"
                 yield _line(layer, entry.row if is_known_by_row else entry.as_row())
         for name in self._carried_files():
-            yield _line("file", {"name": name, "text": self._store.files.read_text(name) or ""})
+            yield _line("file", {"name": name, "text": self._remembered(name)})
         for line in self._store.files.lines(MOOD_FILE):
             record = parse_record(encode(line))
             is_forgotten = record and record.trace.is_in(self._forgotten.reach)
@@ -66,6 +71,19 @@ class Exporter:
     def _carried_files(self) -> list[str]:
         names = (name for name in file_names(self._store.root) if place_of(name).exported)
         return sorted(filter(is_carried_file, names))
+
+    def _remembered(self, name: str) -> str:
+        """The file's text, less the notes that are forgotten: an import would bring them back."""
+        text, reach = self._store.files.read_text(name) or "", self._forgotten.reach
+        with suppress(ValidationError):
+            if name == FOCUS_FILE and reach.turns:
+                notes = without_notes(FocusNotes.validate_json(text), reach)
+                return FocusNotes.dump_json(notes, indent=2).decode() + "\n"
+            if name.startswith(f"{BOND_FOLDER}/") and reach.turns:
+                return (
+                    Bond.model_validate_json(text).without(reach).model_dump_json(indent=2) + "\n"
+                )
+        return text
 
     def _turns(self) -> Iterator[JournalEntry]:
         daily = self._journal.daily_files()

@@ -14,7 +14,7 @@ from lan_memory.errors import ConflictError, InvalidInputError, StorageError
 from lan_memory.learning.inbox import MAX_PENDING, Inbox
 from lan_memory.persona import Personas
 from lan_memory.persona.cards import Card
-from lan_memory.persona.editor import PersonaEditor
+from lan_memory.persona.editor import KEEPS_APART, PersonaEditor
 from lan_memory.persona.library import card_file
 from lan_memory.settings import Config
 from lan_memory.store import Store
@@ -110,7 +110,7 @@ class Importer:
             report.skip(Skip("present", plan.card.name))
         elif plan.card:
             report.add("personas", plan.card.name)
-            report.notes += plan.card.warnings
+            report.notes += plan.card.warnings + [KEEPS_APART] * (not plan.card.is_lorebook)
         if (
             report.added["turns"]
             and self._store.count("inbox") + report.added["inbox"] >= MAX_PENDING

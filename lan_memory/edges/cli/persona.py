@@ -6,6 +6,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from lan_memory.edges.cli import stories
 from lan_memory.edges.cli.common import (
     AsJson,
     caller,
@@ -16,12 +17,12 @@ from lan_memory.edges.cli.common import (
     say,
     warn,
 )
+from lan_memory.edges.cli.stories import Which
 from lan_memory.errors import InvalidInputError, NotFoundError
 from lan_memory.persona.editor import MAX_TEXT_BYTES
 from lan_memory.store.files import Files
 from lan_memory.text.budget import clip
 
-Which = Annotated[str | None, Parameter(help="An id or a name. Default: the one in use.")]
 SoulFile = Annotated[Path | None, Parameter(help="A text file that holds the SOUL.")]
 ContractFile = Annotated[Path | None, Parameter(help="A text file that holds the mood contract.")]
 
@@ -39,7 +40,7 @@ def list_personas(*, as_json: AsJson = False) -> None:
         print_json({"active": active, "items": items, "faults": faults})
         return
     for persona in personas:
-        notes = [persona.kind, *["edited"] * persona.edited]
+        notes = [persona.kind, *["edited"] * persona.edited, *["own memory"] * persona.own_memory]
         notes += [counted(persona.lore_count, "lore entry", "lore entries")] * bool(
             persona.lore_count
         )
@@ -48,11 +49,9 @@ def list_personas(*, as_json: AsJson = False) -> None:
     warn(*faults)
 
 
-@app.command
-def use(persona: str, /) -> None:
-    """Switch every chat to a persona, by its id or name."""
-    with open_core() as core:
-        say(f"{core.personas.use(persona).name} speaks from the next turn.")
+app.command(stories.use)
+app.command(stories.memory)
+app.command(stories.bond)
 
 
 @app.command

@@ -6,7 +6,7 @@ from lan_memory.caller import Caller
 from lan_memory.edges.tools.table import Arguments, Id, Keyword, Result, tool
 from lan_memory.ids import short_id
 from lan_memory.memory.forgetting import MOST_UNCONFIRMED, Forgot
-from lan_memory.memory.memories import matches_keyword, visible_scopes
+from lan_memory.memory.memories import is_in_reach, matches_keyword, visible_scopes
 from lan_memory.store.entry import Entry, MemoryLayer, Row
 from lan_memory.text.budget import clip
 from lan_memory.wiring import Core
@@ -49,6 +49,7 @@ def lan_restore(core: Core, arguments: Restore, caller: Caller) -> Result:
     """Bring an entry back from the trash, by id or keyword. With neither, list the trash."""
     wanted = arguments.id or arguments.keyword
     trash = [change.entry for change in core.trash.items() if change.entry]
+    trash = [entry for entry in trash if is_in_reach(entry, caller)]
     visible = [entry for entry in trash if entry.scope in visible_scopes(caller)]
     if not wanted:
         return {"ok": True, "restored": 0, "count": len(visible), "trash": _excerpts(visible)}

@@ -9,7 +9,7 @@ from lan_memory.edges.status import report
 from lan_memory.edges.tools.table import Arguments, Id, Keyword, Labels, Result, Saving, Text, tool
 from lan_memory.errors import NotFoundError
 from lan_memory.memory.fields import Fields
-from lan_memory.memory.memories import Saved, visible_scopes
+from lan_memory.memory.memories import Saved, is_in_reach, visible_scopes
 from lan_memory.store import Page
 from lan_memory.store.entry import MEMORY_LAYERS, Kind, MemoryLayer, Row
 from lan_memory.text.budget import byte_size, clip
@@ -103,7 +103,7 @@ def lan_update(core: Core, arguments: Update, caller: Caller) -> Result:
     if not arguments.content:
         return {"ok": False, "id": arguments.id, "reason": "The content is blank."}
     entry = core.memories.find(arguments.id)
-    if entry is None or entry.layer not in MEMORY_LAYERS:
+    if entry is None or entry.layer not in MEMORY_LAYERS or not is_in_reach(entry, caller):
         raise NotFoundError(f"No entry has the id {arguments.id!r}. Find it with lan_recall.")
     fields = arguments.fields(arguments.content)
     saved = core.memories.edit(entry.layer, entry.id, fields, caller, correction=True)
@@ -148,8 +148,10 @@ def lan_exp_list(core: Core, arguments: ListExperience, caller: Caller) -> Resul
 def lan_status(core: Core, arguments: Arguments, caller: Caller) -> Result:
     """Counts, the latest mood, the last dream, and any fault to tell the user about."""
     status = report(core)
-    shown = ("dataDir", *MEMORY_LAYERS, "inbox", "lastMood", "dreamRunning", "faults")
+    shown = ("dataDir", *MEMORY_LAYERS, "inbox", "dreamRunning", "faults")
+    mood = core.moods.latest(caller.persona or core.personas.get().id)
     return {name: status[name] for name in shown} | {
+        "lastMood": mood.text if mood else None,
         "dream": status["dreamSummary"],
         "pinsLeftOut": len(status["pinBudget"]["leftOut"]),
     }

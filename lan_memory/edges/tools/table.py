@@ -69,7 +69,7 @@ class Tool:
             arguments = {name: value for name, value in arguments.items() if value is not None}
         with checking_input():
             checked = self.arguments.model_validate(arguments)
-        caller = caller if self.read_only else core.turns.during(caller)
+        caller = core.turns.placed(caller) if self.read_only else core.turns.during(caller)
         if isinstance(checked, Saving) and not checked.confirm and core.turns.privacy(caller):
             return {"ok": False, "needsConfirmation": True, "reason": _UNCONFIRMED}
         result = self.handler(core, checked, caller)

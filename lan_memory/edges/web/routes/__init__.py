@@ -14,6 +14,7 @@ from lan_memory.edges.web.routes import (
     recall,
     samples,
     settings,
+    stories,
     tools,
     transfer,
 )
@@ -26,6 +27,7 @@ _MODULES = (
     recall,
     dream,
     persona,
+    stories,
     mood,
     chats,
     changes,

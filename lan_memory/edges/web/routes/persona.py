@@ -13,7 +13,7 @@ from lan_memory.errors import InvalidInputError
 from lan_memory.network import MAX_BODY_BYTES
 from lan_memory.persona import Persona
 from lan_memory.persona.cards import MAX_CARD_BYTES, read_card
-from lan_memory.persona.editor import checked_edits
+from lan_memory.persona.editor import KEEPS_APART, checked_edits
 from lan_memory.persona.library import with_edits
 from lan_memory.wiring import Core
 
@@ -98,7 +98,7 @@ def edit_persona(core: Core, caller: Caller, body: Edit) -> Json:
 
 @router.route("POST", "/persona/use")
 def use_persona(core: Core, body: Named) -> Json:
-    """Switch every chat to a persona."""
+    """Switch to a persona, in every chat that has not chosen another."""
     return _done(core.personas.use(body.id))
 
 
@@ -122,7 +122,9 @@ def import_card(core: Core, caller: Caller, body: CardFile) -> Json:
     except ValueError as error:
         raise InvalidInputError("data: send the card's file in base64.") from error
     card = read_card(data)
-    return _done(core.persona_editor.import_card(card, caller)) | {"warnings": card.warnings}
+    persona = core.persona_editor.import_card(card, caller)
+    note = KEEPS_APART if persona.own_memory and not card.is_lorebook else ""
+    return _done(persona) | {"warnings": card.warnings, "note": note}
 
 
 @router.route("GET", "/persona/export")
@@ -136,5 +138,5 @@ def try_persona(core: Core, caller: Caller, body: Trial) -> Json:
     """A message's prompt, its parts and memories, and a model's reply. Nothing is stored."""
     draft = checked_edits(soul=body.soul, contract=body.mood_contract)
     persona = with_edits(core.personas.get(body.id), draft)
-    asker = Caller(caller.app, project=body.project)
+    asker = Caller(caller.app, project=body.project, persona=persona.id)
     return try_message(core, persona, body.message, asker, reply=body.reply)
