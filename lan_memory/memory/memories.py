@@ -10,7 +10,7 @@ from lan_memory.memory import rows
 from lan_memory.memory.fields import Fields
 from lan_memory.settings import Config
 from lan_memory.store import Store
-from lan_memory.store.entry import Entry, Layer, MemoryLayer
+from lan_memory.store.entry import Entry, Layer, MemoryLayer, Row
 from lan_memory.text.phrases import Phrases, bare
 
 _ADDING = {"pinned": "pin", "memory": "remember", "experience": "record"}
@@ -40,6 +40,10 @@ def is_in_reach(entry: Entry, caller: Caller) -> bool:
 def matches_keyword(entry: Entry, keyword: str) -> bool:
     texts = entry.content, " ".join(entry.tags)
     return entry.id == keyword or Phrases([keyword]).stand_in(*texts)
+
+
+def _details(entry: Entry) -> tuple[object, ...]:
+    return entry.tags, entry.scope, entry.kind, entry.cues, entry.on, entry.until
 
 
 class Memories:
@@ -74,16 +78,19 @@ class Memories:
         caller: Caller,
         *,
         expected: str | None = None,
+        seen: Row | None = None,
         correction: bool = False,
     ) -> Saved:
         """A `correction` keeps the old wording on the row as dated history, where recall finds it.
 
-        `expected` is the content that the caller saw, so that a stale edit is refused.
+        `expected` is the content that the caller saw, and `seen` other fields as it saw them, so
+        that a stale edit is refused.
         """
         fields, secrets = fields.screened(self._config.current.secrets)
         with self._store.change(caller, "update" if correction else "edit") as draft:
             old = self.get(layer, entry_id)
-            if expected not in (None, old.content):
+            as_seen = Entry(layer, old.id, old.row | (seen or {}))
+            if expected not in (None, old.content) or _details(as_seen) != _details(old):
                 raise ConflictError("This entry has changed since you opened it. Reload it first.")
             row = fields.applied(old.row, layer, caller)
             if row == old.row:

@@ -64,6 +64,7 @@ class Edit(Input):
     on: str | None = Field(None, description="YYYY-MM-DD[THH:MM] or --MM-DD. Empty removes it.")
     until: str | None = Field(None, description="YYYY-MM-DD. Empty removes it.")
     expected: str | None = Field(None, description="Refuse the edit unless this is the content.")
+    seen: Json = Field({}, description="Refuse the edit unless these other fields are still so.")
 
     def fields(self, layer: MemoryLayer) -> Fields:
         label = self.tag if layer == "pinned" else self.category
@@ -114,7 +115,9 @@ def add_entry(core: Core, caller: Caller, query: Target, body: NewEntry) -> Json
 def edit_entry(core: Core, caller: Caller, query: OneEntry, body: Edit) -> Json:
     """Change the fields that are given. The earlier version stays among the revisions."""
     layer, entry_id = query.known_layer, _entry_id(core, query)
-    saved = core.memories.edit(layer, entry_id, body.fields(layer), caller, expected=body.expected)
+    saved = core.memories.edit(
+        layer, entry_id, body.fields(layer), caller, expected=body.expected, seen=body.seen
+    )
     return _saved(core, saved)
 
 
@@ -133,6 +136,12 @@ def forget(core: Core, caller: Caller, body: Forget) -> Json:
     needs_word = not gone.operation and not gone.is_empty
     outcome = {"ok": not needs_word, "needsConfirmation": needs_word, "operation": gone.operation}
     return outcome | gone.as_dict() | {"items": [entry.as_row() for entry in gone.entries]}
+
+
+@router.route("GET", "/memory/entry")
+def read_entry(core: Core, query: OneEntry) -> Json:
+    """One entry, as it is now."""
+    return {"item": _item(core, core.memories.get(query.known_layer, _entry_id(core, query)))}
 
 
 @router.route("GET", "/memory/tags")
@@ -171,12 +180,16 @@ def _pins(core: Core, pins: list[Entry]) -> Json:
     return {"items": items, "budget": {"limit": part.budget, "used": part.size}}
 
 
+def _item(core: Core, entry: Entry) -> Json:
+    return _pins(core, [entry])["items"][0] if entry.layer == "pinned" else entry.as_row()
+
+
 def _saved(core: Core, saved: Saved) -> Json:
     entry = saved.entry
     return {
         "ok": True,
         "id": entry.id,
-        "item": _pins(core, [entry])["items"][0] if entry.layer == "pinned" else entry.as_row(),
+        "item": _item(core, entry),
         "operation": saved.operation,
         "duplicate": saved.duplicate,
         "replaced": saved.replaced.content if saved.replaced else None,
