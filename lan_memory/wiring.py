@@ -454,13 +454,14 @@ class Core:
     @_part
     def prompts(self) -> Prompts:
         from lan_memory.prompt import Prompts
+        from lan_memory.prompt.mood import MoodTeller
 
         ground = self.config, self.faults, self.forgotten, self.chats, self.parts
         return Prompts(
             *ground,
             self.personas,
             self.bonds,
-            self.moods,
+            MoodTeller(self.faults, self.moods, self.parts),
             self.recall,
             self.focus,
             self.outside,

@@ -90,10 +90,23 @@ class Heard(BaseModel, defer_build=True):
     persona: str = ""
     story: str = ""
     """With `persona`, as they were when it began."""
+    project: str | None = None
     private: bool = False
     answered: bool = False
     report: str = ""
     """Set at its end: the host's name for it."""
+
+
+class Lapses(BaseModel, frozen=True, defer_build=True):
+    """How many of a chat's replies were asked for a mood, and came without."""
+
+    in_a_row: int = 0
+    in_all: int = 0
+
+    def after(self, *, has_mood: bool) -> "Lapses":
+        if has_mood:
+            return Lapses(in_all=self.in_all)
+        return Lapses(in_a_row=self.in_a_row + 1, in_all=self.in_all + 1)
 
 
 class Course(BaseModel, defer_build=True):
@@ -102,6 +115,7 @@ class Course(BaseModel, defer_build=True):
     session: str
     turns: list[Heard] = []
     secret_marks: list[str] = []
+    lapses: Lapses = Lapses()
 
 
 class Told(BaseModel, defer_build=True):
@@ -125,11 +139,20 @@ class Told(BaseModel, defer_build=True):
     """For each entry that it was told of, the hash of its line and its fingerprint."""
     profile_in_tail: list[str] = []
     mood: str = ""
+    reminded_as: str = ""
+    """The revision of the persona at the last reminder of the mood block."""
+    reminded_after: int = 0
+    """The chat's lapses in all, at that time."""
     recalled: list[str] = []
     lore: list[str] = []
     briefed: bool = False
     """Whether it has had the digest of other chats."""
     off_record: bool = False
+
+    @property
+    def asks_for_mood(self) -> bool:
+        """Not while moods are off, nor with a contract that has no block."""
+        return "<mood>" in self.head
 
     def rests_on(self, reach: Reach, still_true: set[str]) -> bool:
         """Whether the system prompt holds something in reach, but for the `still_true` entries."""

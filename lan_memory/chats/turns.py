@@ -6,17 +6,17 @@ A turn gets its id at its start, so that what a tool saves and what the end keep
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from lan_memory.caller import GLOBAL_SCOPE, Caller, is_same_world, is_story
 from lan_memory.chats.chats import Chats
 from lan_memory.chats.privacy import request_in
-from lan_memory.chats.state import Chat, Course, Heard
+from lan_memory.chats.state import Chat, Course, Heard, Lapses
 from lan_memory.chats.turn import ToolCalls, Turn, own_words, prepare
 from lan_memory.clock import timestamp
 from lan_memory.ids import new_id, short_hash
-from lan_memory.mood import Moods, Observed, read_replies
+from lan_memory.mood import Moods, Observed, is_cut_in_mood, read_replies
 from lan_memory.persona.casting import Casting
 from lan_memory.runtime.faults import Faults
 from lan_memory.settings import Config
@@ -49,6 +49,7 @@ class Opening:
     message: str
     earlier: Sequence[str] = ()
     privacy: Privacy = ""
+    lapses: Lapses = field(default_factory=Lapses)
 
 
 class Turns:
@@ -84,11 +85,13 @@ class Turns:
             if text:
                 heard.said, heard.text = _said(text), clip(text, _HEARD_BYTES)
             heard.private |= is_private
+            heard.project = caller.project
             caller = _in_turn(cast, heard)
         others = (each for each in course.turns if each.story == heard.story and each is not heard)
         earlier = [each.text for each in others if each.text]
         privacy = self._privacy(caller, heard)
-        return Opening(caller, message or heard.text, earlier[-_EARLIER_MESSAGES:], privacy)
+        earlier = earlier[-_EARLIER_MESSAGES:]
+        return Opening(caller, message or heard.text, earlier, privacy, course.lapses)
 
     def picture(self, caller: Caller, message: str) -> Opening:
         """As `begin` would have it, with nothing stored."""
@@ -139,11 +142,16 @@ class Turns:
         """Keep a reply's mood alone, for a program that reports no whole turns."""
         observed, cast = read_replies([reply]), self._casting.placed(caller)
         with self._course(caller) as course:
+            is_first_word = bool(_open_turn(course))
             heard = _open_turn(course) or _new_turn()
             heard.answered = True
             mood = self._masked(course, self._moods.stored_text(observed.mood))
-        if mood and not self._privacy(caller, heard):
-            caller = _in_turn(cast, heard)
+        if self._privacy(caller, heard):
+            return observed
+        if is_first_word and not is_cut_in_mood(reply):
+            self._count_reply(caller, observed)
+        if mood:
+            caller = _in_turn(replace(cast, project=cast.project or heard.project), heard)
             self._moods.keep(mood, caller.persona or "", caller)
         return observed
 
@@ -155,28 +163,47 @@ class Turns:
         replies: Sequence[str],
         seq: int | None = None,
         tool_calls: ToolCalls = (),
+        *,
+        stopped: bool = False,
     ) -> Turn | None:
-        """Keep a finished turn, once. It never raises and never waits for a model."""
+        """Keep a finished turn, once. It never raises and never waits for a model.
+
+        `stopped` says that the last reply was cut short, by the user, an error or a limit.
+        """
         if caller.subagent:
             return None
         with self._faults.catching("Capturing the last turn"):
             settings, is_private = self._config.current, self._hear_request(caller, message)
-            mood = self._moods.stored_text(read_replies(replies).mood)
+            if replies and is_cut_in_mood(replies[-1], stopped=stopped):
+                replies, stopped = replies[:-1], True
+            observed = read_replies(replies)
+            mood = self._moods.stored_text(observed.mood)
             calls = tool_calls if settings.journal_tool_calls else ()
             with self._course(caller) as course:
                 sides = message, replies[-1] if replies else "", mood
                 now = self._store.clock()
                 turn = prepare(caller, host_id, sides, calls, course, settings.secrets, now)
+                is_repeat = any(each.report == turn.report for each in course.turns)
                 heard = _ending_turn(course, turn)
                 heard.private |= is_private
             if self._privacy(caller, heard):
                 return None
+            if not (stopped or is_repeat or heard.answered):
+                self._count_reply(caller, observed)
             caller = _in_turn(self._casting.placed(caller), heard)
             place = {"persona": caller.persona, "project": caller.project or GLOBAL_SCOPE}
             turn = turn.model_copy(update={"id": heard.id} | place)
             with self._store.lock():
                 return self._keep(turn, host_id, seq)
         return None
+
+    def _count_reply(self, caller: Caller, observed: Observed) -> None:
+        told, has_mood = self._chats.told.get(caller.session or ""), bool(observed.mood)
+        if told and told.asks_for_mood and (has_mood or observed.text):
+            with self._faults.catching("Counting replies with no mood"):
+                with self._course(caller) as course:
+                    course.lapses = course.lapses.after(has_mood=has_mood)
+                self._moods.count_reply(caller, has_mood=has_mood)
 
     def _keep(self, turn: Turn, host_id: object, seq: int | None) -> Turn | None:
         chat = self._chats.get(turn.session)

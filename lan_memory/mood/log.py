@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import BinaryIO
 
@@ -35,12 +36,19 @@ class MoodRecord:
     seq: int | None
     ts: int | None
     project: str = ""
+    """Empty in older rows, which so belong to no chat's project."""
     turn_id: str = ""
     """Lan's own id for the turn. `turn` is the host's."""
 
     @property
     def origin(self) -> Origin:
         return Origin(self.session or "", self.turn_id or self.id)
+
+    @property
+    def moment(self) -> datetime | None:
+        with suppress(OverflowError, OSError, ValueError):
+            return datetime.fromtimestamp(self.ts / 1000).astimezone() if self.ts else None
+        return None
 
     @property
     def trace(self) -> Trace:

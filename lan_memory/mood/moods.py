@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from itertools import islice
 
-from lan_memory.caller import Caller
+from lan_memory.caller import GLOBAL_SCOPE, Caller
 from lan_memory.errors import StorageError
+from lan_memory.llm import ANY_ROUTE
+from lan_memory.mood.fading import Carried, carried
+from lan_memory.mood.lapses import ModelLapses
 from lan_memory.mood.log import MOOD_FILE, MoodRecord, newest_lines, parse_record
 from lan_memory.mood.pool import Mood
 from lan_memory.mood.reply import Observed, parse_reply
@@ -39,6 +42,7 @@ class Moods:
     ) -> None:
         self._files, self._clock, self._config = store.files, store.clock, config
         self._forgotten, self._retention = forgotten, retention
+        self._lapses = ModelLapses(store)
         self._latest: dict[str, tuple[str, Reach, MoodRecord | None]] = {}
 
     def stored_text(self, mood: Mood | None) -> str:
@@ -64,10 +68,15 @@ class Moods:
             "persona": persona,
             "session": caller.session and well_formed(caller.session),
             "turn": None if host_id is None else str(host_id),
-            "project": caller.project,
+            "project": well_formed(caller.project or GLOBAL_SCOPE),
             "turn_id": caller.turn,
         }
         self._append({name: value for name, value in row.items() if value is not None})
+
+    def count_reply(self, caller: Caller, *, has_mood: bool) -> None:
+        """For a finished reply that was asked for a mood."""
+        model = "" if caller.route == ANY_ROUTE else well_formed(caller.route or "")
+        self._lapses.count(model, has_mood=has_mood)
 
     def latest(self, persona: str = DEFAULT_PERSONA) -> MoodRecord | None:
         """Cached until the file changes: a persona with no mood yet costs one whole read."""
@@ -81,11 +90,13 @@ class Moods:
             cached = self._latest[persona] = signature, forgotten, found
         return cached[2] if self._is_within(cached[2], self._config.current.mood_days) else None
 
-    def to_send(self, persona: str) -> MoodRecord | None:
+    def to_send(self, persona: str, caller: Caller) -> Carried | None:
         """A mood retells its turn, so it is not sent once the journal would have dropped that."""
         settings = self._config.current
         latest = self.latest(persona) if settings.mood else None
-        return latest if self._is_within(latest, settings.journal_days) else None
+        if not latest or not self._is_within(latest, settings.journal_days):
+            return None
+        return carried(latest, caller, self._clock())
 
     def find(
         self, *, seq: int | None = None, session: str | None = None, persona: str | None = None
@@ -135,6 +146,8 @@ class Moods:
                     f"{self._files.root / MOOD_FILE} has {damaged} line(s) that are not moods. "
                     "They are kept and passed over: mend or delete them."
                 )
+            if self._config.current.mood:
+                faults += self._lapses.faults()
         except StorageError as error:
             faults.append(str(error))
         return {"enabled": self._config.current.mood, "faults": faults}

@@ -48,6 +48,10 @@ class Mood:
             "will": self.will,
         }
 
+    @property
+    def vibe_alone(self) -> "Mood":
+        return Mood(self.vibe, text=self.vibe and f"Vibe: {self.vibe}")
+
     def within(self, max_bytes: int) -> str:
         """The block as written if it fits, else the items that fit, each pool taking turns."""
         if len(self.text.encode()) <= max_bytes:

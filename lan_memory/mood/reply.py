@@ -29,6 +29,9 @@ _FENCE_OR_TAG = re.compile(rf"{_FENCE}|(?P<opener>{_OPENER})|(?P<closer>{_CLOSER
 _ANY_TAG = re.compile(r"<(/?)([^\s<>/]{0,20})[^<>\n]{0,80}>", re.ASCII)
 _MID_SENTENCE = re.compile(r"[a-z0-9\u4e00-\u9fff`'\"“‘「(（,，:：\\]\Z", _FLAGS)
 _HALF_TAG = re.compile(r"</?(?:m(?:o(?:od?)?)?)?\Z", _FLAGS)
+_BLOCK_BARELY_BEGUN = re.compile(
+    rf"<(?:m(?:o(?:od?)?)?)?|<mood>(?:[ \r]*\n[^<\n]*|[^<\n]{{0,{_UNDECIDED_CHARS}}})", _FLAGS
+)
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,14 @@ def parse_reply(reply: str, *, streaming: bool = False) -> Observed:
         reply, position = after, 0
     text = _join(text, reply)
     return Observed((_HALF_TAG.sub("", text) if streaming else text).strip(BLANK), mood)
+
+
+def is_cut_in_mood(reply: str, *, stopped: bool = False) -> bool:
+    """Whether the reply broke off inside its block. Where nobody says so, only its start tells."""
+    reply = reply.strip(BLANK)
+    if stopped and reply and not re.search(_CLOSER, reply, _FLAGS):
+        return not parse_reply(reply, streaming=True).text
+    return bool(_BLOCK_BARELY_BEGUN.fullmatch(reply))
 
 
 def _join(text: str, more: str) -> str:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, timedelta
 
 from lan_memory.caller import Caller
 from lan_memory.errors import StorageError
 from lan_memory.ids import fingerprint, short_id
 from lan_memory.memory.profile import GROUPS, Profile
-from lan_memory.mood import MoodRecord, parse_mood
+from lan_memory.mood import Carried, parse_mood
 from lan_memory.persona import Lore, Persona
 from lan_memory.recall import Hit
 from lan_memory.settings import Config
@@ -140,11 +140,15 @@ class Parts:
         dates = [on, until and (f"到 {until} 为止" if is_chinese else f"until {until}")]
         return f" ({', '.join(filter(None, dates))})" if any(dates) else ""
 
-    def mood(self, record: MoodRecord | None) -> Part:
-        room = MOOD_BYTES - byte_size(self.render("mood", mood="-")) + 1
-        mood = record and parse_mood(neutralised(self.masked(record.text)))
-        pool = mood.within(room) if mood else ""
-        return Part("mood", self.render("mood", mood=pool) if pool else "", MOOD_BYTES)
+    def mood(self, carried: Carried | None) -> Part:
+        if not carried:
+            return Part("mood", budget=MOOD_BYTES)
+        when, hours = f"{carried.at:%Y-%m-%d %H:%M}", carried.age // timedelta(hours=1)
+        frame = {"date": when, "hours": hours, "whole": carried.is_whole}
+        room = MOOD_BYTES - byte_size(self.render("mood", mood="-", **frame)) + 1
+        mood = parse_mood(neutralised(self.masked(carried.record.text)))
+        pool = (mood if carried.is_whole else mood.vibe_alone).within(room) if mood else ""
+        return Part("mood", self.render("mood", mood=pool, **frame) if pool else "", MOOD_BYTES)
 
     def recalled(self, hits: Sequence[Hit]) -> Part:
         lines = {hit.entry.id: self.recalled_line(hit) for hit in hits}

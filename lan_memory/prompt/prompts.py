@@ -11,11 +11,13 @@ from lan_memory.chats.focus import Focus
 from lan_memory.chats.state import Told
 from lan_memory.chats.turns import Opening, Privacy
 from lan_memory.ids import fingerprint, short_hash
-from lan_memory.mood import MoodRecord, Moods
+from lan_memory.mood import Carried
 from lan_memory.persona import Persona, Personas
 from lan_memory.prompt.bond import bond_part
 from lan_memory.prompt.changes import as_told, pin_changes, profile_changes
+from lan_memory.prompt.mood import MoodTeller
 from lan_memory.prompt.parts import Part, Parts, joined
+from lan_memory.prompt.reminders import mood_reminder
 from lan_memory.recall import Hit, Recall
 from lan_memory.recall.outside import Source
 from lan_memory.runtime.faults import Faults
@@ -57,7 +59,7 @@ class Prompts:
     parts: Parts
     personas: Personas
     bonds: Bonds
-    moods: Moods
+    mood: MoodTeller
     recall: Recall
     focus: Focus
     outside: Callable[[], Source | None]
@@ -81,7 +83,7 @@ class Prompts:
             self._pins_for(caller),
             profile,
             bond_part(self._bond(persona, caller), self.parts),
-            self.parts.mood(self._latest_mood(persona)),
+            self.parts.mood(self.mood.latest(persona, caller)),
             self.parts.lore(self.personas.lore(message, persona=persona)),
             recalled := self._recalled(hits),
         ]
@@ -116,18 +118,20 @@ class Prompts:
         if chat.story != story:  # Not even to take it back is one world's text told to the other.
             chat = Told(story=story)
         persona = None if caller.subagent else self.personas.active(session, caller.persona)
-        pins, mood = self._pins_for(caller), self._latest_mood(persona)
+        pins, mood = self._pins_for(caller), self.mood.latest(persona, caller)
         profile = self._profile_for(caller)
         self._keep_system_prompt(chat, caller, persona, pins, profile, mood)
         told = chat.model_copy(deep=True) if repeat else chat
         sections = [
             pin_changes(told, pins, self.parts, self.forgotten.reach),
             profile_changes(told, profile, self.parts, caller),
-            self._newer_mood(told, mood, session, repeat),
+            self.mood.for_note(told, mood, session, repeat),
         ]
         if persona:
             sections += [*self._about_message(told, opening, persona), self._news(caller)]
         sections.append(self._privacy(told, opening.privacy))
+        if persona:  # Last, and so nearest to the reply.
+            sections.append(mood_reminder(told, persona, opening.lapses, self.parts))
         if chat != saved:
             self._save(session, chat)
         sections = list(filter(None, sections))
@@ -143,7 +147,7 @@ class Prompts:
         pins = {key: line for key, line in parent.pins.items() if line and line in parent.tail}
         held = {k: told for k, told in parent.profile.items() if k in parent.profile_in_tail}
         profile = {k: told for k, told in held.items() if told[1] in (parent.holds or [])}
-        return parent.model_copy(update={"pins": pins, "profile": profile})
+        return parent.model_copy(update={"pins": pins, "profile": profile, "reminded_as": ""})
 
     def _keep_system_prompt(
         self,
@@ -152,7 +156,7 @@ class Prompts:
         persona: Persona | None,
         pins: Part,
         profile: Part,
-        mood: MoodRecord | None,
+        mood: Carried | None,
     ) -> None:
         """It stays as it began, unless the persona changed or something in it was forgotten."""
         revision = persona.revision if persona else "subagent"
@@ -165,12 +169,13 @@ class Prompts:
         chat.bond = {past.fingerprints[n.id]: n.origin for n in bond.notes if n.id in past.shown}
         # What a note added stays in the chat's history, so its withdrawal must still be told.
         noted = {key: line for key, line in chat.pins.items() if line not in chat.tail}
-        chat.persona, chat.mood = revision, mood.id if mood else ""
+        chat.persona = revision
         chat.head = self.parts.soul(persona).text if persona else ""
-        chat.tail = joined(pins.text, profile.text, past.text, self.parts.mood(mood).text)
+        chat.tail = joined(
+            pins.text, profile.text, past.text, self.mood.for_system_prompt(chat, mood)
+        )
         chat.holds = [pins.fingerprints[key] for key in pins.shown]
         chat.holds += profile.fingerprints.values()
-        chat.mood_origin = mood.origin if mood else None
         chat.pins = noted | pins.shown
         chat.fingerprints |= pins.fingerprints
         told = {key: each for key, each in chat.profile.items() if key not in chat.profile_in_tail}
@@ -195,11 +200,6 @@ class Prompts:
             return self.parts.render("learning_news") if self.is_learning_news(caller) else ""
         return ""
 
-    def _latest_mood(self, persona: Persona | None) -> MoodRecord | None:
-        with self.faults.catching("Reading the latest mood"):
-            return self.moods.to_send(persona.id) if persona else None
-        return None
-
     def _hits(self, message: str, caller: Caller, earlier: Sequence[str]) -> list[Hit]:
         with self.faults.catching("Automatic recall"):
             return self.recall.for_turn(message, caller, earlier) if message.strip() else []
@@ -216,13 +216,6 @@ class Prompts:
         found = source.for_turn(_readable(opening.message), opening.caller)
         lines = {each.id: each.line for each in found if short_hash(each.line) not in told}
         return self.parts.outside(source.name, lines, recalled)
-
-    def _newer_mood(self, chat: Told, mood: MoodRecord | None, session: str, repeat: bool) -> str:
-        # A mood from this chat's own reply is in its history already.
-        if mood is None or mood.id == chat.mood or (mood.session == session and not repeat):
-            return ""
-        chat.mood = mood.id
-        return self.parts.mood(mood).text
 
     def _about_message(self, chat: Told, opening: Opening, persona: Persona) -> list[str]:
         caller, message, earlier = opening.caller, _readable(opening.message), opening.earlier

@@ -63,16 +63,20 @@ class Conversation:
         ]
         self._turns.append(turn)
         calls: list[Row] = []
+        is_whole = False
         try:
-            self._run_steps(system, turn, calls)
+            is_whole = self._run_steps(system, turn, calls)
         finally:
             replies = [message["content"] for message in turn if message["role"] == "assistant"]
             if replies:
-                self._core.turns.end(self.caller, new_id(), text, replies, None, calls)
+                self._core.turns.end(
+                    self.caller, new_id(), text, replies, None, calls, stopped=not is_whole
+                )
             else:
                 del turn[0]  # It may be what the model refused. The note is not sent twice.
 
-    def _run_steps(self, system: str, turn: list[Message], calls: list[Row]) -> None:
+    def _run_steps(self, system: str, turn: list[Message], calls: list[Row]) -> bool:
+        """Returns whether the model got to the end of its answer."""
         for _ in range(MAX_STEPS):
             answer = self._ask(system, turn)
             if answer.finish_reason == "length":
@@ -82,7 +86,7 @@ class Conversation:
             results = [self._run_tool(call, calls) for call in answer.tool_calls]
             turn += [answer.as_message(), *results]  # Together: no call may go unanswered.
             if not results:
-                return
+                return answer.finish_reason != "length"
         raise ModelError(f"The model called tools {MAX_STEPS} times over, and gave no answer.")
 
     def _ask(self, system: str, turn: list[Message]) -> Answer:

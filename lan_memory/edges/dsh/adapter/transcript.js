@@ -13,6 +13,7 @@ import { waitFor } from "./waiting.js";
  * @property {string[]} replies
  * @property {number} [seq] The position of the last reply in the chat.
  * @property {{ name: string, arguments: string }[]} toolCalls
+ * @property {boolean} [stopped] Whether the last reply was cut short.
  */
 
 // Together these keep the longest turn within Lan's limit on a request.
@@ -56,7 +57,10 @@ export function relayTranscripts(ctx, outbox) {
     if (type === "assistant/message") addReply(open(data.message.id), textOf(data.message), seq);
     if (type === "tool/call") addToolCall(open(data.callId), data);
     // The host skips turn-stopping after an error, and when the user presses Stop.
-    if (type === "turn/end") await finish(session);
+    if (type !== "turn/end") return;
+    const turn = turns.get(session);
+    if (turn) turn.stopped = data.reason?.kind !== "completed";
+    await finish(session);
   }
 
   const stopping = faults.guard("turn-stopping hook", finish);

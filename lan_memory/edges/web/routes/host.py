@@ -49,6 +49,7 @@ class TurnEnd(InChat):
     replies: list[str] = Field([], max_length=100)
     seq: Count | None = Field(None, description="The position of the last reply in the chat.")
     tool_calls: list[CalledTool] = Field([], max_length=1000)
+    stopped: bool = Field(False, description="The last reply was cut short.")
 
 
 class Poll(Input):
@@ -99,7 +100,9 @@ def end_turn(core: Core, caller: Caller, body: TurnEnd) -> Response:
         record_hook(core.data_dir, "turn-end")
         with core.faults.catching("Saving a turn"):  # Sending it again would fail again.
             who, calls = body.calling(caller), [call.model_dump() for call in body.tool_calls]
-            core.turns.end(who, body.turn, body.message, body.replies, body.seq, calls)
+            core.turns.end(
+                who, body.turn, body.message, body.replies, body.seq, calls, stopped=body.stopped
+            )
 
     return _Receipt(keep)
 

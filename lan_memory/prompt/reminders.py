@@ -1,0 +1,21 @@
+"""Reminds the model who it is, and of the mood block. Weaker models heed only what is near."""
+
+from lan_memory.chats.state import Lapses, Told
+from lan_memory.persona import Persona
+from lan_memory.prompt.parts import Parts
+from lan_memory.text.encoding import one_line
+from lan_memory.text.fences import neutralised
+
+
+def mood_reminder(chat: Told, persona: Persona, lapses: Lapses, parts: Parts) -> str:
+    """Due at the start, after a compaction or a change of persona, and when the block is lost.
+
+    A model that ignores it is reminded less and less: after 1, 2, 4, 8… replies in a row.
+    """
+    if not chat.asks_for_mood:
+        return ""
+    is_lost = lapses.in_a_row.bit_count() == 1 and lapses.in_all != chat.reminded_after
+    if chat.reminded_as == persona.revision and not is_lost:
+        return ""
+    chat.reminded_as, chat.reminded_after = persona.revision, lapses.in_all
+    return parts.render("mood_reminder", name=neutralised(one_line(persona.name)))
