@@ -129,7 +129,8 @@ class Inbox:
     def _keep(self, draft: Draft, entry: Entry, edits: Row) -> Entry:
         wanted = Entry("memory", "", rows.accepted(entry.row | edits, draft.at))
         if (old := self._replaced_by(entry)) and not draft.touches(old):
-            memory = draft.replace(old, rows.replaced_by(old, wanted, draft.at))
+            put = draft.displace if old.layer == "pinned" else draft.replace
+            memory = put(old, rows.replaced_by(old, wanted, draft.at))
             draft.remove(entry, into=memory)
             return memory
         alike = self._store.alike("memory", wanted.content)

@@ -4,10 +4,11 @@ import json
 from dataclasses import dataclass
 
 from lan_memory.caller import GLOBAL_SCOPE, Caller, Origin, is_same_world, is_story
-from lan_memory.errors import ConflictError, NotFoundError
-from lan_memory.ids import SHORT_ID_CHARACTERS
+from lan_memory.errors import ConflictError, InvalidInputError, NotFoundError
+from lan_memory.ids import SHORT_ID_CHARACTERS, short_id
 from lan_memory.memory import rows
 from lan_memory.memory.fields import Fields
+from lan_memory.memory.twins import joined, sameness, twin_of
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.entry import Entry, Layer, MemoryLayer, Row
@@ -25,6 +26,8 @@ class Saved:
     secrets: tuple[str, ...] = ()
     duplicate: bool = False
     replaced: Entry | None = None
+    same_tag: tuple[Entry, ...] = ()
+    """The other pins with this pin's tag, one of which the caller may have meant to correct."""
 
 
 def visible_scopes(caller: Caller) -> list[str]:
@@ -52,23 +55,39 @@ class Memories:
         self._config = config
 
     def add(
-        self, layer: MemoryLayer, fields: Fields, caller: Caller, source: str = "user"
+        self,
+        layer: MemoryLayer,
+        fields: Fields,
+        caller: Caller,
+        source: str = "user",
+        *,
+        replaces: str = "",
     ) -> Saved:
-        """The same text is kept once. A pin with a tag replaces the first pin with that tag."""
+        """The same text is kept once.
+
+        `replaces` is the id, text or tag of a pin that gives its place to this one.
+        """
+        if replaces and layer != "pinned":
+            raise InvalidInputError("Only a pin has `replaces`. Edit the other entry instead.")
         fields, secrets = fields.screened(self._config.current.secrets)
         blank = rows.new_row(layer, self._store.now(), caller.app, caller.origin, source)
         row = fields.applied(blank, layer, caller)
-        new, replaced = Entry(layer, "", row), None
+        new = Entry(layer, "", row)
         with self._store.change(caller, _ADDING[layer]) as draft:
-            if same := self._same_as(new):
+            same = twin_of(self._store, new)
+            replaced = self._pin_named(replaces.strip(), new, same) if replaces.strip() else None
+            if replaced:
+                entry = draft.displace(replaced, row)
+            elif same:
                 entry = same
                 if (again := rows.repeated(same, new, draft.at)) != same.row:
                     entry = draft.replace(same, again)
-            elif layer == "pinned" and fields.tags and (replaced := self._pin_tagged(row["tag"])):
-                entry = draft.replace(replaced, row)
             else:
                 entry = draft.add(layer, row)
-        return Saved(entry, None if entry is same else draft.op, secrets, bool(same), replaced)
+        others = self._pins_tagged(row["tag"]) if layer == "pinned" and fields.tags else []
+        same_tag = tuple(pin for pin in others if pin.id != entry.id)
+        operation = None if entry is same else draft.op
+        return Saved(entry, operation, secrets, bool(same) and not replaced, replaced, same_tag)
 
     def edit(
         self,
@@ -95,10 +114,19 @@ class Memories:
             row = fields.applied(old.row, layer, caller)
             if row == old.row:
                 return Saved(old, None, secrets)
-            if correction and row["content"] != old.content:
+            is_corrected = correction and row["content"] != old.content
+            if is_corrected:
                 row = rows.corrected(old, row, caller.origin, draft.at)
-            entry = draft.replace(old, row | {"updated_at": draft.at})
-        return Saved(entry, draft.op, secrets, replaced=old)
+            new = Entry(layer, old.id, row | {"updated_at": draft.at})
+            twin = twin_of(self._store, new) if sameness(new) != sameness(old) else None
+            if layer == "pinned":  # A pin has no history, so what a correction ends is trash.
+                entry = (draft.displace if is_corrected else draft.replace)(old, new.row)
+            elif twin:
+                entry = draft.replace(old, joined(new, twin, draft.at))
+                draft.remove(twin, into=entry)
+            else:
+                entry = draft.replace(old, new.row)
+        return Saved(entry, draft.op, secrets, bool(twin), old)
 
     def get(self, layer: MemoryLayer, entry_id: str) -> Entry:
         if entry := self._store.get(layer, entry_id):
@@ -139,14 +167,32 @@ class Memories:
             [layer, *values, json.dumps(visible_scopes(caller))],
         )
 
-    def _same_as(self, new: Entry) -> Entry | None:
-        for entry in self._store.alike(new.layer, new.content):
-            same_place = entry.scope == new.scope and (
-                new.layer == "memory" or entry.tags == new.tags
+    def _pin_named(self, name: str, new: Entry, same: Entry | None) -> Entry | None:
+        """The new pin's own tag may name nothing yet, so that a program can always send it."""
+        pins = list(self._store.entries("pinned"))
+        label = Fields(tags=[name]).applied({}, "pinned", Caller())["tag"]
+        named = (
+            [pin for pin in pins if name in (pin.id, short_id(pin.id))]
+            or [
+                pin
+                for pin in pins
+                if bare(name) in (bare(pin.content), bare(f"[{pin.row['tag']}] {pin.content}"))
+            ]
+            or self._pins_tagged(label)
+        )
+        if not named and label not in new.tags:
+            raise NotFoundError(
+                f"No pin has the id, text or tag {name[:100]!r}, so nothing was saved. Name "
+                "another, or leave `replaces` out."
             )
-            if same_place and entry.content == new.content:
-                return entry
-        return None
+        others = [pin for pin in named if pin != same]
+        if len(others) > 1:
+            listed = "; ".join(f"{pin.id}: {pin.content[:60]}" for pin in others[:10])
+            raise ConflictError(
+                f"{len(others)} pins fit {name[:100]!r}, so nothing was saved. Name one by its "
+                f"id. {listed}"
+            )
+        return next(iter(others), None)
 
-    def _pin_tagged(self, tag: str) -> Entry | None:
-        return next(iter(self._store.page("pinned", tag=tag, limit=1).entries), None)
+    def _pins_tagged(self, tag: str) -> list[Entry]:
+        return self._store.page("pinned", tag=tag).entries if tag else []

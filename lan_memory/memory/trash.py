@@ -7,6 +7,7 @@ from lan_memory.caller import LAN_ITSELF, Caller
 from lan_memory.clock import timestamp
 from lan_memory.errors import ConflictError, NotFoundError
 from lan_memory.memory import rows
+from lan_memory.memory.twins import joined, put_back, sameness
 from lan_memory.store import Draft, Store
 from lan_memory.store.change import EDITED_OUTSIDE, Change
 from lan_memory.store.change_log import ChangeLog, tombstones
@@ -42,8 +43,15 @@ class Trash:
             found = [change for change in self.items() if change.id in ids]
             if missing := set(ids) - {change.id for change in found}:
                 raise NotFoundError(f"The trash has no entry {min(missing)}. List the trash again.")
-            restored = [self._restore(draft, c.entry, c.position) for c in found if c.entry]
-        return restored, draft.op
+            restored: dict[tuple[str, ...], Entry] = {}
+            for entry, position in ((c.entry, c.position) for c in found if c.entry):
+                key = (entry.id,) if entry.layer == "forgotten" else sameness(entry)
+                if first := restored.get(key):  # Its copy in the trash is left there.
+                    self._lift_mark(draft, entry)
+                    restored[key] = draft.replace(first, joined(first, entry, draft.at))
+                else:
+                    restored[key] = self._restore(draft, entry, position)
+        return list(restored.values()), draft.op
 
     def expire(self, before: datetime) -> int:
         """Drop what went before then from the record. Its turns stay forgotten."""
@@ -70,16 +78,19 @@ class Trash:
                 is_expired = change.layer == "forgotten" or (change.layer, change.id) in keys
                 return not is_expired or change.at >= cutoff
 
-            texts = {c.entry.content for c in expired if c.entry and not c.undoes}
+            texts = {c.entry.content for c in expired if c.entry and c.is_rejection}
             self._changes.rewrite(draft, keep, [*noticed, *tombstones(texts, draft.at)])
         self._changes.record.database.discard()
         return len(expired)
 
-    def _restore(self, draft: Draft, entry: Entry, position: int | None) -> Entry:
+    def _lift_mark(self, draft: Draft, entry: Entry) -> None:
         if mark := self._store.get("forgotten", entry.id):
             draft.remove(mark)
+
+    def _restore(self, draft: Draft, entry: Entry, position: int | None) -> Entry:
+        self._lift_mark(draft, entry)
         if entry.layer != "forgotten":
-            return draft.restore(entry, position)
+            return put_back(self._store, draft, entry, position)
         if "of" not in entry.row:
             return entry
         owner = wording_owner(self._store, entry)

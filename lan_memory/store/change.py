@@ -10,6 +10,7 @@ from lan_memory.text.encoding import dump_json
 
 RECORD_FILE = "history.jsonl"
 EDITED_OUTSIDE = "edited outside Lan"
+RESTORE_BACKUP = "restore backup"
 
 
 @dataclass
@@ -56,6 +57,14 @@ class Change:
     def is_bookkeeping(self) -> bool:
         """The mark that goes with a forgotten entry, which means nothing to the user by itself."""
         return self.layer == "forgotten" and not any(each.content for each in self.versions)
+
+    @property
+    def is_rejection(self) -> bool:
+        """Whether the user turned this text down, as against its being replaced or rolled back."""
+        is_removal = self.entry_layer and not (self.after or self.into or self.undoes)
+        is_displaced = self.layer == "pinned" and self.action != "forget"
+        is_collateral = self.layer == "forgotten" or self.action == RESTORE_BACKUP
+        return bool(is_removal) and not is_displaced and not is_collateral
 
     def as_dict(self) -> dict[str, object]:
         shown = ("at", "action", "by", "layer", "id", "before", "after")

@@ -10,7 +10,7 @@ from lan_memory.ids import new_id
 from lan_memory.store.change import Change
 from lan_memory.store.entry import Entry, Layer, Row, has_content
 from lan_memory.store.files import Files, checksum, encode
-from lan_memory.store.formats import is_copy, row_id
+from lan_memory.store.formats import LAYER_FILES, is_copy, read_blocks, row_id
 
 _UNRECORDED = ("parent", "route", "persona")
 
@@ -72,6 +72,16 @@ class Draft:
             self._changes[layer, f"{edited.id} (removed)"] = displaced
         self._changes[layer, edited.id] = change
         return edited
+
+    def displace(self, pin: Entry, row: Row) -> Entry:
+        """Put a new pin where this one stands, and move this one to the trash."""
+        row = _storable("pinned", row)
+        new = Entry("pinned", row_id("pinned", row), row)
+        if new.id != pin.id:
+            blocks = read_blocks("pinned", self._files.lines(LAYER_FILES["pinned"]))
+            self.remove(pin)
+            self.restore(new, next((at for at, b in enumerate(blocks) if b.id == pin.id), None))
+        return new
 
     def remove(self, entry: Entry, *, into: Entry | None = None) -> None:
         """Move to the trash, unless the text lives on `into` another entry."""

@@ -21,6 +21,7 @@ CREATE TABLE changes (
     start INTEGER PRIMARY KEY, op TEXT, at TEXT, action TEXT, automatic INTEGER, undoes TEXT,
     layer TEXT, id TEXT, was TEXT, absorbed TEXT, removed TEXT, bookkeeping INTEGER, line BLOB
 );
+CREATE INDEX changes_by_action ON changes (action);
 CREATE INDEX changes_by_op ON changes (op);
 CREATE INDEX changes_by_entry ON changes (layer, id);
 CREATE INDEX changes_by_old_key ON changes (was) WHERE was IS NOT NULL;
@@ -94,8 +95,7 @@ def _read_on(db: Connection, file: BinaryIO, start: int, last: bytes) -> tuple[i
 
 def _insert(db: Connection, start: int, change: Change, line: bytes) -> None:
     removed = change.id if change.action == FORGOTTEN else None
-    is_removal = not (change.after or change.into or change.undoes or change.layer == "forgotten")
-    if (entry := change.entry) and is_removal:
+    if (entry := change.entry) and change.is_rejection:
         removed = fingerprint(entry.content)
     values = [
         *(start, change.op, change.at, change.action, bool(change.by.get("automatic"))),

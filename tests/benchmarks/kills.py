@@ -18,8 +18,9 @@ import time
 import traceback
 from pathlib import Path
 
-from lan_memory import Caller, Lan
+from lan_memory import Caller
 from lan_memory.store.transaction import PLAN
+from tests.support.lans import OpenLan
 
 
 def write_forever(lan, log, name, chance):
@@ -61,7 +62,7 @@ def spawn(job, folder, name):
         os.write(handle, f"{json.dumps(event)}\n".encode())
 
     try:
-        job(Lan(folder / "data"), log, name, random.Random(name))
+        job(OpenLan(folder / "data"), log, name, random.Random(name))
     except BaseException:  # noqa: BLE001 - a forked child must never return
         log("failed", "", traceback.format_exc())
     os._exit(1)
@@ -80,8 +81,9 @@ def wait_for_progress(log, size):
 
 
 def run(folder, writers, kills, seed):
-    with Lan(folder / "warm-up", background=False) as lan:  # So that a child starts at once.
+    with OpenLan(folder / "warm-up") as lan:  # So that a child starts at once.
         lan.call("lan_pin", {"tag": "a", "content": "b"})
+        lan.call("lan_unpin", {"keyword": "b"})
         lan.call("lan_dream")
     chance, names = random.Random(seed), (f"s{seed}p{number}" for number in itertools.count())
     (folder / "log").touch()
@@ -114,7 +116,7 @@ def audit(folder):
     def texts(state, kind):
         return {text for *said, text in events if said == [state, kind]}
 
-    with Lan(folder / "data", background=False) as lan:
+    with OpenLan(folder / "data") as lan:
         entries = [*lan.store.entries("memory"), *lan.store.entries("pinned")]
         trash = {change.entry.content for change in lan.trash.items()}
         faults = lan.store.faults()

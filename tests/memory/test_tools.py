@@ -8,7 +8,7 @@ from lan_memory.edges.tools.memory import PAGE_BYTES
 from lan_memory.errors import InvalidInputError, NotFoundError
 from lan_memory.memory.fields import MAX_CONTENT_CHARACTERS
 from lan_memory.text.encoding import dump_json
-from tests.support.entries import add_many, contents, pin, remember, rows_on_disk
+from tests.support.entries import add_many, contents, remember, rows_on_disk
 
 KEY = "sk-" + "a1B2c3D4" * 4
 
@@ -59,13 +59,6 @@ def test_rows_have_the_old_plugins_shape(lan, data_dir):
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}Z", row["created_at"])
     assert "上海" in (data_dir / "memory.jsonl").read_text("utf-8")
     assert rows_on_disk(data_dir / "experience.jsonl")[0]["id"]
-
-
-def test_a_pin_replaces_the_one_with_its_tag_and_says_so(lan):
-    assert pin(lan, "a", "one") == {"ok": True, "reason": ""}
-    pin(lan, "b", "two")
-    assert pin(lan, "a", "three")["replaced"] == "one"
-    assert contents(lan, "pinned") == ["three", "two"]
 
 
 def test_the_same_text_is_kept_once_with_all_its_tags(lan):

@@ -1,8 +1,5 @@
 import json
-import os
-import time
 import zipfile
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -11,9 +8,8 @@ from lan_memory import Caller
 from lan_memory.backup.archive import FORMAT
 from lan_memory.backup.restore import restore_backup
 from lan_memory.errors import InvalidInputError, StorageError
-from lan_memory.store import backups
 from tests.support.entries import contents, layer_bytes, remember
-from tests.support.lans import OpenLan
+from tests.support.lans import FakeClock, OpenLan
 
 SAMPLES = Path(__file__).parents[2] / "backups"
 
@@ -120,26 +116,21 @@ def test_the_sample_of_each_format_restores_whole(lan, version):
     assert lan.trash.items()
 
 
-def test_each_kind_rotates_apart_even_when_the_clock_jumps_back(lan, monkeypatch):
+def test_each_kind_rotates_apart_even_when_the_clock_jumps_back(lan):
     remember(lan, "one")
     others = [lan.backups.create("daily"), *(lan.backups.create("manual") for _ in range(8))]
     made = [lan.backups.create("dream") for _ in range(7)]
-
-    class LastYear(datetime):
-        @classmethod
-        def now(cls, zone):
-            return datetime.now(UTC) - timedelta(days=365)
-
-    monkeypatch.setattr(backups, "datetime", LastYear)
+    lan.store.clock = FakeClock("2020-01-01T00:00")
     made += [lan.backups.create("dream") for _ in range(3)]
     assert set(lan.backups.folder.iterdir()) == {each.path for each in [*others, *made[-7:]]}
 
 
 def test_a_daily_backup_is_made_only_when_a_day_has_passed_and_something_changed(lan):
+    lan.store.clock = clock = FakeClock()
     assert lan.backups.create_daily() is None
     remember(lan, "one")
-    first = lan.backups.create_daily()
-    os.utime(first.path, (time.time() - 90_000,) * 2)
+    assert lan.backups.create_daily()
+    clock.advance(hours=25)
     assert lan.backups.create_daily() is None
     remember(lan, "two")
     assert lan.backups.create_daily()

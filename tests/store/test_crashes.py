@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -17,9 +18,10 @@ pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and 
 # One child imports Lan, and forks a victim for each step, in a fresh copy of the directory.
 KILLER = """
 import itertools, os, shutil, signal, sys
-from lan_memory import Caller, Lan
+from lan_memory import Caller
+from tests.support.lans import OpenLan
 from lan_memory.backup.restore import restore_backup
-import filelock, lan_memory.edges.tools, lan_memory.upkeep, lan_memory.prompt
+import filelock, lan_memory.edges.tools, lan_memory.prompt
 source, action = sys.argv[1:]
 for step in itertools.count():
     copy = shutil.copytree(source, f"{source}-{step}")
@@ -72,7 +74,11 @@ def test_a_kill_at_any_step_leaves_the_old_state_or_the_new(legacy_dir, lan, act
     old = state(legacy_dir)
     lan.close()
     run = [sys.executable, "-c", KILLER, legacy_dir, action]
-    steps = int(subprocess.run(run, check=True, stdout=subprocess.PIPE).stdout)
+    steps = int(
+        subprocess.run(
+            run, check=True, stdout=subprocess.PIPE, cwd=Path(__file__).parents[2]
+        ).stdout
+    )
     *killed, new = (state(legacy_dir.with_name(f"data-{step}")) for step in range(steps + 1))
     assert old != new
     assert old in killed

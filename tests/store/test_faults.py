@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.entries import contents, layer_bytes, remember
+from tests.support.lans import FakeClock
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs fork, limits and mode bits")
 
@@ -61,10 +62,9 @@ def test_a_write_that_the_system_cuts_short_is_taken_back(lan, data_dir):
     assert contents(lan) == ["first"]
 
 
-def test_a_clock_that_jumps_back_changes_no_order(lan, monkeypatch):
+def test_a_clock_that_jumps_back_changes_no_order(lan):
     remember(lan, "first")
-    for module in ("store.draft", "memory.memories"):
-        monkeypatch.setattr(f"lan_memory.{module}.now", lambda: "2001-01-01T00:00:00.000Z")
+    lan.store.clock = FakeClock("2001-01-01T00:00")
     remember(lan, "second")
     assert contents(lan) == ["first", "second"]
     lan.changes.undo()

@@ -1,12 +1,13 @@
 import re
+from datetime import timedelta
 
 import pytest
-from lan_memory.store.purge import expire_trash
 
 from lan_memory import Caller
 from lan_memory.errors import ConflictError, NotFoundError
 from lan_memory.memory.fields import Fields
 from tests.support.entries import add_many, contents, layer_bytes, pin, purge, remember
+from tests.support.lans import files_holding, trust_the_clock
 
 
 def trash(lan):
@@ -20,9 +21,8 @@ def merge(lan, kept, absorbed, content):
     return draft.op
 
 
-def files_holding(data_dir, text):
-    files = (path for path in data_dir.rglob("*") if path.is_file())
-    return [path.name for path in files if text.encode() in path.read_bytes()]
+def expire_trash(lan):
+    return lan.trash.expire(lan.store.clock() - timedelta(days=30))
 
 
 def test_undo_walks_back_to_the_exact_bytes(legacy_dir, lan):
@@ -87,7 +87,7 @@ def test_a_bare_undo_passes_over_automatic_work(lan):
 
 def test_the_record_says_who_changed_what(lan):
     lan.call("lan_pin", {"tag": "t", "content": "one"}, Caller("dsh", "chat-1"))
-    pin(lan, "t", "two")
+    lan.memories.edit("pinned", next(lan.store.entries("pinned")).id, Fields("two"), Caller())
     newer, older = lan.changes.revisions("pinned", next(lan.store.entries("pinned")).id)
     assert (newer.before["content"], newer.after["content"]) == ("one", "two")
     assert older.by == {"app": "dsh", "session": "chat-1"}
@@ -111,7 +111,7 @@ def test_old_trash_expires_and_is_still_known_as_forgotten(lan, data_dir):
     record.write_text(re.sub(r'"at":"\d{4}', '"at":"2001', record.read_text()))
     remember(lan, "recent")
     lan.call("lan_forget", {"keyword": "recent"})
-    assert expire_trash(lan.store, lan.changes, 30) == 1
+    assert expire_trash(lan) == 1
     assert trash(lan) == ["recent"]
     assert "ancient" not in record.read_text()
     assert lan.changes.was_removed("Ancient")
@@ -124,7 +124,7 @@ def test_an_old_entry_that_an_editor_dropped_today_gets_its_full_time(lan, data_
     record.write_text(re.sub(r'"at":"\d{4}', '"at":"2001', record.read_text()))
     (data_dir / "memory.jsonl").write_text("")
     for _ in range(2):
-        assert expire_trash(lan.store, lan.changes, 30) == 0
+        assert expire_trash(lan) == 0
     assert trash(lan) == ["ancient"]
 
 
@@ -136,8 +136,8 @@ def test_purge_leaves_no_trace_but_in_the_backups_that_it_names(lan, data_dir):
     assert "okapipox" in lan.prompt("what is my diagnosis?", session="s")
     holding = lan.backups.create()
     purged = purge(lan, secret)
-    assert purged.backups == [holding.name] != [clean.name]
-    assert "host" in purged.as_dict()["note"]
+    assert purged["backups"] == [holding.name] != [clean.name]
+    assert "host" in purged["note"]
     assert files_holding(data_dir, "zebrafev") == files_holding(data_dir, "okapipox") == []
     assert (contents(lan), trash(lan)) == (["unrelated"], [])
     with pytest.raises(ConflictError, match="cannot be undone"):
@@ -150,14 +150,14 @@ def test_purge_reaches_saved_prompts_and_merged_sources(lan, data_dir):
     one, two = add_many(lan, ["okapipox once", "okapipox twice"])
     merge(lan, one, two, "merged")
     ids = [next(lan.store.entries("pinned")).id, one.id]
-    lan.upkeep.purge(lan.upkeep.purgeable(ids), Caller())
+    purge(lan, *ids)
     assert files_holding(data_dir, "zebrafev") == files_holding(data_dir, "okapipox") == []
 
 
 def test_purge_names_other_entries_that_hold_the_text(lan):
     secret, other = remember(lan, "zebrafever"), remember(lan, "She has zebrafever too")
     purged = purge(lan, secret)
-    assert [entry.id for entry in purged.still_in] == [other]
+    assert [entry["id"] for entry in purged["stillIn"]] == [other]
 
 
 def age_the_record(data_dir):
@@ -178,16 +178,17 @@ def test_the_trash_is_not_emptied_by_a_default_that_a_typo_let_in(lan, data_dir,
     lan.forgetting.remove("memory", remember(lan, "old"), Caller())
     age_the_record(data_dir)
     (data_dir / "config.toml").write_text(settings)
+    trust_the_clock(lan)
     lan.scheduler.tick()
     assert trash(lan) == ["old"] * is_kept
 
 
 def test_a_pin_keeps_its_time_in_the_trash_when_its_old_successor_expires(lan, data_dir):
     pin(lan, "drink", "tea")
-    pin(lan, "drink", "cocoa")
+    lan.memories.edit("pinned", next(lan.store.entries("pinned")).id, Fields("cocoa"), Caller())
     lan.call("lan_unpin", {"keyword": "cocoa"})
     age_the_record(data_dir)
     pin(lan, "drink", "tea")
     lan.call("lan_unpin", {"keyword": "tea"})
-    expire_trash(lan.store, lan.changes, 30)
+    expire_trash(lan)
     assert trash(lan) == ["tea"]

@@ -37,7 +37,7 @@ def test_a_row_without_an_id_keeps_one_id_across_restarts(legacy_dir, lan):
     last = list(lan.store.entries("experience"))[-1]
     shutil.rmtree(legacy_dir / "index")
     with OpenLan(legacy_dir) as reopened:
-        assert reopened.forgetting.remove("experience", last.id, Caller()).matches == [last]
+        assert reopened.forgetting.remove("experience", last.id, Caller()).entries == [last]
 
 
 def test_there_is_no_cap(lan):
@@ -149,7 +149,7 @@ def test_a_damaged_index_is_rebuilt(lan, data_dir, damage):
         path.unlink() if damage == "deleted" else path.write_bytes(replacements.get(damage, b""))
     with OpenLan(data_dir) as reopened:
         assert len(contents(reopened)) == 300
-        assert len(reopened.history.undo().reverted) == 300
+        assert len(reopened.changes.undo().reverted) == 300
 
 
 def test_an_index_deleted_while_in_use_is_rebuilt(lan, data_dir):
@@ -179,11 +179,11 @@ def test_a_refused_rename_is_retried_or_fails_cleanly(lan, monkeypatch, refused_
 
     monkeypatch.setattr(Path, "replace", refuse)
     if is_saved:
-        pin(lan, "a", "new")
+        pin(lan, "b", "new")
     else:
         with pytest.raises(StorageError, match="close any program"):
             pin(lan, "a", "new")
-    assert contents(lan, "pinned") == ["new" if is_saved else "old"]
+    assert contents(lan, "pinned") == ["old", "new"][: 1 + is_saved]
     assert not list(lan.data_dir.glob(files.TEMPORARY_PATTERN))
 
 
@@ -231,7 +231,7 @@ def test_a_linked_file_stays_a_link(lan, data_dir, tmp_path):
 
 def test_four_processes_lose_no_write(data_dir, lan):
     script = (
-        "import sys; from lan_memory import Lan; lan = OpenLan()\n"
+        "import sys; from lan_memory import Lan; lan = Lan()\n"
         "for n in range(250): lan.call('lan_remember', {'content': f'{sys.argv[1]} {n}'})"
     )
     writers = [subprocess.Popen([sys.executable, "-c", script, name]) for name in "abcd"]

@@ -63,3 +63,11 @@ def files_holding(root, text):
     files = (path for path in root.rglob("*") if path.is_file())
     holding = (path for path in files if text.lower().encode() in path.read_bytes().lower())
     return sorted(path.relative_to(root).as_posix() for path in holding)
+
+
+def trust_the_clock(lan):
+    """Nothing expires on one reading of the clock, so let Lan read it as it was a day ago."""
+    clock = lan.store.clock
+    lan.store.clock = lambda: clock() - timedelta(days=1)
+    lan.retention.days_ago(0)
+    lan.store.clock = clock

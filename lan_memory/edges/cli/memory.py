@@ -29,7 +29,9 @@ Count = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10**9))]
 When = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 
 
-def pin(*words: str, tag: str | None = None, as_json: AsJson = False) -> None:
+def pin(
+    *words: str, tag: str | None = None, replaces: str | None = None, as_json: AsJson = False
+) -> None:
     """Pin a rule or fact, which every chat then sees.
 
     Parameters
@@ -37,12 +39,13 @@ def pin(*words: str, tag: str | None = None, as_json: AsJson = False) -> None:
     words
         The text.
     tag
-        A short topic. It replaces the pin that has the same tag.
+        A short topic.
+    replaces
+        The id, text or tag of a pin that this one corrects. It goes to the trash.
     """
     with open_core() as core:
-        saved = core.memories.add(
-            "pinned", Fields(typed(*words), [typed(tag)] if tag else None), caller()
-        )
+        fields = Fields(typed(*words), [typed(tag)] if tag else None)
+        saved = core.memories.add("pinned", fields, caller(), replaces=typed(replaces or ""))
         _report(core, "Pinned", saved, as_json)
         if left_out := core.parts.pins().left_out:
             warn("These pins are saved but do not fit the prompt:", *left_out.values())
@@ -248,8 +251,16 @@ def _report(core: Core, verb: str, saved: Saved, as_json: bool) -> None:
         fate = "masked" if core.config.current.secrets == "redact" else "stored unmasked"
         warn(f"A secret ({', '.join(saved.secrets)}) was {fate}.")
     if as_json:
-        print_json({"ok": True, "id": saved.entry.id, "operation": saved.operation})
+        others = {"sameTag": [pin.as_row() for pin in saved.same_tag]} if saved.same_tag else {}
+        print_json({"ok": True, "id": saved.entry.id, "operation": saved.operation} | others)
         return
-    say(f"{'Already there' if saved.duplicate else verb}: {entry_line(saved.entry)}")
-    if saved.replaced:
+    if saved.duplicate:
+        verb = "Joined with an equal entry" if saved.replaced else "Already there"
+    elif not saved.operation:
+        verb = "Unchanged"
+    say(f"{verb}: {entry_line(saved.entry)}")
+    if saved.replaced and saved.replaced.content != saved.entry.content:
         say(f"It replaces: {saved.replaced.content}")
+    if saved.same_tag:
+        say("These pins have the same tag, and stay. To correct one, add --replaces ID.")
+        show_entries(saved.same_tag)

@@ -18,6 +18,7 @@ from lan_memory.wiring import Core
 
 PAGE_BYTES = 16_384
 _EXCERPT_BYTES = 300
+_MOST_NAMED = 20
 
 Scope = Annotated[
     Literal["global", "project"], Field(description="project: true only in this workspace")
@@ -25,8 +26,9 @@ Scope = Annotated[
 
 
 class Pin(Saving):
-    tag: Text = Field(description="A short topic. The same tag replaces the earlier pin.")
+    tag: Text = Field(description="A short topic")
     content: Text
+    replaces: Keyword = Field("", description="Id or text of the pin that it corrects")
 
 
 class About(Saving):
@@ -79,8 +81,15 @@ def lan_pin(core: Core, arguments: Pin, caller: Caller) -> Result:
     scope = str(
         (arguments.model_extra or {}).pop("scope", GLOBAL_SCOPE)
     )  # Refused, if it is another.
-    saved = core.memories.add("pinned", Fields(arguments.content, [arguments.tag], scope), caller)
+    fields = Fields(arguments.content, [arguments.tag], scope)
+    saved = core.memories.add("pinned", fields, caller, replaces=arguments.replaces)
     result = {"ok": True, "reason": ""} | _remarks(core, saved)
+    if saved.same_tag:
+        result["sameTag"] = [
+            {"id": pin.id, "content": clip(pin.content, _EXCERPT_BYTES)}
+            for pin in saved.same_tag[-_MOST_NAMED:]
+        ]
+        result["note"] = "These pins stay too. If this corrects one, call again with `replaces`."
     if left_out := core.parts.pins().left_out:
         who = "This pin is" if saved.entry.id in left_out else f"{len(left_out)} older pin(s) are"
         result["warning"] = f"{who} saved but over the prompt's budget. Shorten or unpin some."

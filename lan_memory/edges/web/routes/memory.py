@@ -74,6 +74,9 @@ class Edit(Input):
 
 class NewEntry(Edit):
     content: str
+    replaces: str = Field(
+        "", max_length=100_000, description="The key, text or tag of a pin to move to the trash."
+    )
 
 
 class Forget(InLayer):
@@ -101,14 +104,14 @@ def list_entries(core: Core, query: Listing) -> Json:
 
 @router.route("POST", "/memory")
 def add_entry(core: Core, caller: Caller, query: Target, body: NewEntry) -> Json:
-    """Add an entry. A pin with a `tag` replaces the pin that has that tag."""
+    """Add an entry. For a pin, `sameTag` lists the others with its tag, which stay."""
     layer = query.known_layer
     fields = body.fields(layer)
     if layer == "experience" and fields.tags is None:
         raise InvalidInputError("An experience needs a category.")
     if layer == "pinned" and not (body.tag or "").strip():
         fields = replace(fields, tags=None)
-    return _saved(core, core.memories.add(layer, fields, caller))
+    return _saved(core, core.memories.add(layer, fields, caller, replaces=body.replaces))
 
 
 @router.route("PATCH", "/memory")
@@ -193,5 +196,6 @@ def _saved(core: Core, saved: Saved) -> Json:
         "operation": saved.operation,
         "duplicate": saved.duplicate,
         "replaced": saved.replaced.content if saved.replaced else None,
+        "sameTag": [{"key": pin.id, "content": pin.content} for pin in saved.same_tag],
         "secrets": saved.secrets,
     }
