@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from lan_memory.persona import Personas
     from lan_memory.persona.casting import Casting
     from lan_memory.persona.editor import PersonaEditor
+    from lan_memory.projects import Projects
     from lan_memory.prompt import Parts, Prompts
     from lan_memory.recall import Recall
     from lan_memory.recall.outside import Source
@@ -176,6 +177,7 @@ class Core:
             "dreams": self.dreams.status,
             "personas": self.personas.status,
             "stories": lambda: {"faults": [*self.casting.faults(), *self.bonds.faults()]},
+            "projects": lambda: {"faults": self.projects.faults()},
             "moods": self.moods.status,
             "recall": self.recall.status,
             "continuity": self._continuity_status,
@@ -259,6 +261,12 @@ class Core:
         from lan_memory.llm import Models
 
         return Models(self.config, self.host_model, self._model)
+
+    @_part
+    def projects(self) -> Projects:
+        from lan_memory.projects import Projects
+
+        return Projects(self.store, lambda: self.chats.projects(), lambda: self.focus.notes())
 
     @_part
     def memories(self) -> Memories:
@@ -361,7 +369,8 @@ class Core:
     def focus(self) -> Focus:
         from lan_memory.chats.focus import Focus
 
-        return Focus(self.store, self.config, self.templates, self.chats, self.forgotten)
+        ground = self.store, self.config, self.templates, self.chats, self.forgotten
+        return Focus(*ground, self.projects)
 
     @_part
     def memsearch(self) -> MemsearchIndexer:
@@ -376,7 +385,7 @@ class Core:
         from lan_memory.chats.turns import Turns
 
         ground = self.store, self.config, self.faults, self.chats, self.moods
-        return Turns(*ground, self.casting, self.listeners, self._drop_waiting)
+        return Turns(*ground, self.casting, self.projects, self.listeners, self._drop_waiting)
 
     @_part
     def inbox(self) -> Inbox:
@@ -407,7 +416,7 @@ class Core:
 
         return Reader(
             *(self.store, self.forgotten, self.erasure, self.asker),
-            Questions(self.store, self.memories, self.recall, self.profile),
+            Questions(self.store, self.memories, self.recall, self.profile, self.projects),
             Keeper(self.store, self.config, self.changes, self.memories, self.inbox),
             Summaries(self.config, self.chats, self.journal, self.forgotten),
             self.bonds,

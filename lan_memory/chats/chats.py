@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from lan_memory.caller import GLOBAL_SCOPE, PROJECT_ID, Caller
 from lan_memory.chats.shelf import Shelf
 from lan_memory.chats.state import Chat, Course, Told
 from lan_memory.clock import timestamp
-from lan_memory.errors import InvalidInputError
 from lan_memory.runtime.erasure import Reach, Sought, Trace
 from lan_memory.runtime.forgotten import Forgotten
 from lan_memory.runtime.retention import Retention
@@ -48,18 +46,9 @@ class Chats:
         chats = (c.without(reach) if c.session in reach.touched_chats else c for c in self._all())
         return sorted(chats, key=lambda chat: chat.updated_at, reverse=True)
 
-    def check_project(self, project: str, caller: Caller) -> None:
-        """No chat would ever see what is filed under a folder's name or a slip of the hand."""
-        if project in (GLOBAL_SCOPE, caller.project) or PROJECT_ID.fullmatch(project):
-            return
-        # A host may make up its own ids.
-        known = dict.fromkeys(chat.project for chat in self.newest_first())
-        if project not in known:
-            recent = [name for name in known if name != GLOBAL_SCOPE][:5]
-            ids = f"one of {', '.join(recent)}" if recent else "an id such as shop-1a2b3c4d"
-            raise InvalidInputError(
-                f"{project[:100]!r} is not a project's id. Use `{GLOBAL_SCOPE}`, or {ids}."
-            )
+    def projects(self) -> list[str]:
+        """That of each chat, the latest first."""
+        return [chat.project for chat in self.newest_first()]
 
     def is_off_record(self, session: str) -> bool:
         return bool(session and self._files.signature(self._mark(session)))

@@ -11,7 +11,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter, ValidationError
 
-from lan_memory.caller import GLOBAL_SCOPE, Caller
+from lan_memory.caller import GLOBAL_SCOPE, Caller, check_project
 from lan_memory.chats.chats import Chats
 from lan_memory.chats.state import Chat, Note
 from lan_memory.clock import local_moment, timestamp
@@ -22,6 +22,7 @@ from lan_memory.errors import (
     checking_input,
     describe,
 )
+from lan_memory.projects import Projects
 from lan_memory.runtime.erasure import Reach, Sought, Trace
 from lan_memory.runtime.forgotten import Forgotten
 from lan_memory.settings import Config
@@ -76,18 +77,32 @@ class _Input(BaseModel, defer_build=True):
 
 class Focus:
     def __init__(
-        self, store: Store, config: Config, templates: Templates, chats: Chats, forgotten: Forgotten
+        self,
+        store: Store,
+        config: Config,
+        templates: Templates,
+        chats: Chats,
+        forgotten: Forgotten,
+        projects: Projects,
     ) -> None:
-        self._forgotten = forgotten
+        self._forgotten, self._projects = forgotten, projects
         self._store, self._config, self._templates, self._chats = store, config, templates, chats
 
-    def notes(self) -> dict[str, FocusNote]:
-        """Every project's note, newest first."""
+    def notes(self, project: str | None = None) -> dict[str, FocusNote]:
+        """Every project's note, or those under this project's ids, newest first."""
         stored = self._remembered()
         notes = {project: note for project, note in stored.items() if note.text}
         for chat in self._active(stored):
-            notes.setdefault(chat.project, _note_of(chat))
-        return dict(sorted(notes.items(), key=lambda item: item[1].updated_at, reverse=True))
+            if notes.keys().isdisjoint(self._projects.family(chat.project)):
+                notes[chat.project] = _note_of(chat)
+        ids = self._projects.family(project) if project else notes
+        own = [(name, note) for name, note in notes.items() if name in ids]
+        return dict(sorted(own, key=lambda item: item[1].updated_at, reverse=True))
+
+    def note(self, caller: Caller) -> FocusNote | None:
+        """Of several that were set before their folders were one project, its own folder's."""
+        notes = self.notes(caller.project or GLOBAL_SCOPE)
+        return _first_of(notes, caller.projects or [GLOBAL_SCOPE])
 
     def set(
         self, caller: Caller, project: str, text: str, next_steps: Sequence[str] = ()
@@ -104,33 +119,39 @@ class Focus:
         (text, *steps), secrets = screen_all(texts, self._config.current.secrets)
         note = FocusNote(text=text, next_steps=steps, updated_at=self._store.now(), app=caller.app)
         note.session, note.turn = caller.origin
-        self._update(lambda notes: notes | {project: note})
+        ids = self._projects.family(project)
+        self._update(
+            lambda notes: (
+                {k: n for k, n in notes.items() if not (n.text and k in ids)} | {project: note}
+            )
+        )
         return note, secrets
 
     def clear(self, project: str) -> None:
         """Later messages fill the note again, without the steps that were cleared."""
         with self._store.lock():
-            self._update(lambda notes: notes | {project: FocusNote(updated_at=self._store.now())})
+            ids, cleared = self._projects.family(project), FocusNote(updated_at=self._store.now())
+            self._update(lambda notes: notes | dict.fromkeys(ids, cleared))
             for chat in self._chats.newest_first():
-                if chat.project == project and chat.next_steps:
+                if chat.project in ids and chat.next_steps:
                     self._chats.update(chat.session, lambda chat: chat.next_steps.clear())
 
     def check_project(self, project: str, caller: Caller) -> None:
         """A note that is already stored can be edited and cleared, whatever it is filed under."""
         if project not in self._read()[0]:
-            self._chats.check_project(project, caller)
+            check_project(project, caller, self._chats.projects)
 
     def digest(self, caller: Caller) -> str:
         """The project's note and its other chats, dropping the least needed until it fits."""
         if not self._config.current.focus or caller.subagent:
             return ""
-        project, stored = caller.project or GLOBAL_SCOPE, self._remembered()
+        ids, stored = caller.projects or [GLOBAL_SCOPE], self._remembered()
         chats = [
             chat
             for chat in self._active(stored)
-            if chat.project == project and chat.session != caller.session
+            if chat.project in ids and chat.session != caller.session
         ][:DIGEST_CHATS]
-        note = stored.get(project, FocusNote())
+        note = _first_of(stored, ids) or FocusNote()
         note = note if note.text or not chats else _note_of(chats[0])
         steps = note.next_steps[:5]
         while note.text:
@@ -206,6 +227,10 @@ class Focus:
 
 def without_notes(notes: dict[str, FocusNote], reach: Reach) -> dict[str, FocusNote]:
     return {name: n for name, n in notes.items() if not n.as_note.is_in(n.session, reach)}
+
+
+def _first_of(notes: dict[str, FocusNote], ids: list[str]) -> FocusNote | None:
+    return next((notes[name] for name in ids if name in notes and notes[name].text), None)
 
 
 def _note_of(chat: Chat) -> FocusNote:

@@ -4,7 +4,7 @@ import json
 import math
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -60,10 +60,17 @@ class History:
         self._problems: list[str] = []
 
     def search(
-        self, query: str = "", *, session: str = "", project: str = "", limit: int, offset: int = 0
+        self,
+        query: str = "",
+        *,
+        session: str = "",
+        projects: Sequence[str] = (),
+        limit: int,
+        offset: int = 0,
     ) -> Found:
         """The best matches first or, with no query, the newest turns."""
-        filters = {"session": well_formed(session), "project": well_formed(project)}
+        listed = dump_json(list(map(well_formed, projects))) if projects else ""
+        filters = {"session": well_formed(session), "projects": listed}
 
         def attempt() -> Found:
             is_complete = self._refresh(None, SEARCH_WAIT_SECONDS)
@@ -237,7 +244,9 @@ def _chats(forgotten: Reach, db: Connection) -> list[dict[str, Any]]:
 def _find(
     query: str, filters: dict[str, str], forgotten: Reach, limit: int, offset: int, db: Connection
 ) -> tuple[list[dict[str, Any]], int]:
-    where = "".join(f" AND {name} = :{name}" for name, value in filters.items() if value)
+    where = " AND session = :session" if filters["session"] else ""
+    if filters["projects"]:
+        where += " AND project IN (SELECT value FROM json_each(:projects))"
     where += " AND turns.rowid NOT IN (SELECT value FROM json_each(:hidden))"
     hidden = _hidden(db, forgotten)
     source, order = f"FROM turns WHERE 1{where}", "at DESC, position DESC"

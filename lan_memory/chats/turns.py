@@ -18,6 +18,7 @@ from lan_memory.clock import timestamp
 from lan_memory.ids import new_id, short_hash
 from lan_memory.mood import Moods, Observed, is_cut_in_mood, read_replies
 from lan_memory.persona.casting import Casting
+from lan_memory.projects import Projects
 from lan_memory.runtime.faults import Faults
 from lan_memory.settings import Config
 from lan_memory.store import Store
@@ -61,12 +62,13 @@ class Turns:
         chats: Chats,
         moods: Moods,
         casting: Casting,
+        projects: Projects,
         listeners: Callable[[], Sequence[Listener]],
         on_private: Callable[[list[str]], object],
     ) -> None:
         """`on_private` hears of chats that go off the record."""
         self._store, self._config, self._faults, self._chats = store, config, faults, chats
-        self._moods, self._casting = moods, casting
+        self._moods, self._casting, self._projects = moods, casting, projects
         self._listeners, self._on_private = listeners, on_private
         self._mutex = threading.Lock()
         self._unnamed = Course(session="")  # Calls that name no chat leave nothing on the disk.
@@ -76,7 +78,7 @@ class Turns:
         """With `continues`, or with no message, a turn that is under way goes on."""
         if caller.subagent:
             return Opening(self.placed(caller), message, privacy=self.privacy(caller))
-        is_private, cast = self._hear_request(caller, message), self._casting.placed(caller)
+        is_private, cast = self._hear_request(caller, message), self._cast(caller)
         with self._course(caller) as course:
             text = self._masked(course, own_words(message))
             heard = _open_turn(course)
@@ -97,20 +99,18 @@ class Turns:
         """As `begin` would have it, with nothing stored."""
         request = request_in(own_words(message))
         asked: Privacy = "chat" if request == "chat" else "turn" if request == "turn" else ""
-        return Opening(
-            self._casting.placed(caller), message, (), self._privacy(caller, None) or asked
-        )
+        return Opening(self._cast(caller), message, (), self._privacy(caller, None) or asked)
 
     def placed(self, caller: Caller) -> Caller:
         """The caller of a tool that only reads. With no chat, it is the user, in no story."""
-        return self._casting.placed(caller) if caller.session else caller
+        return self._cast(caller) if caller.session else self._projects.placed(caller)
 
     def during(self, caller: Caller) -> Caller:
         """The caller of a tool that writes, with the turn that it is in."""
         if caller.subagent or not caller.session:
             return self.placed(caller)
         self._inherit(caller)
-        cast = self._casting.placed(caller)
+        cast = self._cast(caller)
         with self._course(caller) as course:
             if not (heard := _open_turn(course)):
                 course.turns.append(heard := _new_turn())
@@ -140,7 +140,7 @@ class Turns:
 
     def observe(self, caller: Caller, reply: str) -> Observed:
         """Keep a reply's mood alone, for a program that reports no whole turns."""
-        observed, cast = read_replies([reply]), self._casting.placed(caller)
+        observed, cast = read_replies([reply]), self._cast(caller)
         with self._course(caller) as course:
             is_first_word = bool(_open_turn(course))
             heard = _open_turn(course) or _new_turn()
@@ -190,7 +190,7 @@ class Turns:
                 return None
             if not (stopped or is_repeat or heard.answered):
                 self._count_reply(caller, observed)
-            caller = _in_turn(self._casting.placed(caller), heard)
+            caller = _in_turn(self._cast(caller), heard)
             place = {"persona": caller.persona, "project": caller.project or GLOBAL_SCOPE}
             turn = turn.model_copy(update={"id": heard.id} | place)
             with self._store.lock():
@@ -204,6 +204,9 @@ class Turns:
                 with self._course(caller) as course:
                     course.lapses = course.lapses.after(has_mood=has_mood)
                 self._moods.count_reply(caller, has_mood=has_mood)
+
+    def _cast(self, caller: Caller) -> Caller:
+        return self._casting.placed(self._projects.placed(caller))
 
     def _keep(self, turn: Turn, host_id: object, seq: int | None) -> Turn | None:
         chat = self._chats.get(turn.session)

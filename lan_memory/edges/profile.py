@@ -8,6 +8,7 @@ from lan_memory.wiring import Core
 
 def profile_view(core: Core, caller: Caller) -> Row:
     """What a chat in the caller's project is told, with what is left out of it, and plans."""
+    caller = core.projects.placed(caller)
     part, profile = core.parts.profile(caller), core.profile
     notes = [note for note in profile.notes(caller) if note.id in part.shown]
     entries = [*profile.entries(caller), *profile.plans(caller), *notes]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from lan_memory.caller import Caller
+from lan_memory.caller import Caller, check_project
 from lan_memory.chats.chats import Chats
 from lan_memory.chats.turn import Turn
 from lan_memory.clock import timestamp
@@ -106,7 +106,7 @@ class Inbox:
         edits: Row = {}
         secrets: tuple[str, ...] = ()
         if scope is not None:
-            self._chats.check_project(scope, caller)
+            check_project(scope, caller, self._chats.projects)
             edits["scope"] = scope
         if content is not None:
             _check_edit(ids, content)

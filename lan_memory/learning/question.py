@@ -9,6 +9,7 @@ from lan_memory.chats.turn import Turn
 from lan_memory.ids import short_id
 from lan_memory.memory.memories import Memories
 from lan_memory.memory.profile import Profile
+from lan_memory.projects import Projects
 from lan_memory.recall import Recall
 from lan_memory.store import Store
 from lan_memory.store.entry import Entry, Row
@@ -34,13 +35,15 @@ def readable(turn: Turn) -> Turn:
 
 
 class Questions:
-    def __init__(self, store: Store, memories: Memories, recall: Recall, profile: Profile) -> None:
+    def __init__(
+        self, store: Store, memories: Memories, recall: Recall, profile: Profile, projects: Projects
+    ) -> None:
         self._store, self._recall, self._profile = store, recall, profile
-        self._memories = memories
+        self._memories, self._projects = memories, projects
 
     def known(self, batch: Sequence[Turn]) -> dict[str, Entry]:
         """By short id. What is likeliest to be repeated or corrected comes first."""
-        caller = batch[0].caller
+        caller = self._projects.placed(batch[0].caller)
         entries = [
             *(entry for turn in batch for entry in self._memories.saved_in(turn.origin)),
             *(h.entry for t in batch for h in self._recall.search(t.user, caller, limit=_RELATED)),

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from lan_memory.caller import GLOBAL_SCOPE, PROJECT_ID, Caller, is_story
+from lan_memory.caller import GLOBAL_SCOPE, Caller, check_project, is_story
 from lan_memory.errors import InvalidInputError
 from lan_memory.store.entry import KINDS, MemoryLayer, Row
 from lan_memory.text.dates import is_day, is_when
@@ -130,10 +130,7 @@ def _project(scope: str, caller: Caller) -> str:
         if not caller.project:
             raise InvalidInputError('This chat has no project folder. Use the scope "global".')
         return caller.project
-    if scope != caller.project and not PROJECT_ID.fullmatch(scope):  # No chat would see it.
-        raise InvalidInputError(
-            f'{scope!r} is not a scope. Use "global", or a project\'s id such as shop-1a2b3c4d.'
-        )
+    check_project(scope, caller)
     return scope
 
 

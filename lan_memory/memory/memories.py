@@ -31,8 +31,7 @@ class Saved:
 
 
 def visible_scopes(caller: Caller) -> list[str]:
-    own = list(filter(None, [caller.project]))
-    return own if is_story(caller.project) else [GLOBAL_SCOPE, *own]
+    return caller.projects if is_story(caller.project) else [GLOBAL_SCOPE, *caller.projects]
 
 
 def is_in_reach(entry: Entry, caller: Caller) -> bool:
@@ -74,7 +73,7 @@ class Memories:
         row = fields.applied(blank, layer, caller)
         new = Entry(layer, "", row)
         with self._store.change(caller, _ADDING[layer]) as draft:
-            same = twin_of(self._store, new)
+            same = self._twin_in_project(new, caller)
             replaced = self._pin_named(replaces.strip(), new, same) if replaces.strip() else None
             if replaced:
                 entry = draft.displace(replaced, row)
@@ -166,6 +165,11 @@ class Memories:
             "ORDER BY position",
             [layer, *values, json.dumps(visible_scopes(caller))],
         )
+
+    def _twin_in_project(self, new: Entry, caller: Caller) -> Entry | None:
+        scopes = caller.projects if new.scope in caller.projects else [new.scope]
+        filed = (Entry(new.layer, "", new.row | {"scope": scope}) for scope in scopes)
+        return next(filter(None, (twin_of(self._store, each) for each in filed)), None)
 
     def _pin_named(self, name: str, new: Entry, same: Entry | None) -> Entry | None:
         """The new pin's own tag may name nothing yet, so that a program can always send it."""

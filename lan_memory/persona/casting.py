@@ -37,7 +37,8 @@ class Casting:
             return caller
         choices = self.choices
         chat = choices.chats.get(caller.session or "") or choices.chats.get(caller.parent or "")
-        project = choices.projects.get(caller.project or GLOBAL_SCOPE)
+        ids = [caller.project or GLOBAL_SCOPE, *caller.aliases]
+        project = next(filter(None, map(choices.projects.get, ids)), None)
         chosen = caller.persona or chat or project
         try:
             persona = self._personas.get(chosen)

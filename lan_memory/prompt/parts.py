@@ -63,7 +63,7 @@ class Parts:
     ) -> None:
         self._store, self._changes, self._config = store, changes, config
         self._templates, self._profile = templates, profile
-        self._profiles: tuple[object, dict[tuple[str | None, bool], Part]] = None, {}
+        self._profiles: tuple[object, dict[tuple[tuple[str, ...], bool], Part]] = None, {}
 
     @property
     def today(self) -> date:
@@ -87,7 +87,7 @@ class Parts:
             *(self._config.current, self._store.clock().date()),
         )
         profiles = self._profiles[1] if self._profiles[0] == state else {}
-        if (place := (caller.project, caller.subagent)) not in profiles:
+        if (place := (tuple(caller.projects), caller.subagent)) not in profiles:
             profiles[place] = self._made_profile(caller)
         self._profiles = state, profiles
         return profiles[place]

@@ -108,4 +108,4 @@ class Recall:
 
 
 def _scopes(caller: Caller) -> set[str]:
-    return {GLOBAL_SCOPE, caller.project or GLOBAL_SCOPE}
+    return {GLOBAL_SCOPE, *caller.projects}

@@ -52,6 +52,7 @@ PLACES = (
     _derived("chats/host/*", "edges"),
     Place("chats/*.off-record", "chats", holds_words=False, outlasts_restore=True),
     Place("chats/*.json", "chats"),
+    Place("projects/*", "projects", holds_words=False),
     Place("learning/*", "learning"),
     Place("dream-state.json", "dream"),
     Place("dream-reviews.json", "dream"),

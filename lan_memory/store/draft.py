@@ -12,7 +12,7 @@ from lan_memory.store.entry import Entry, Layer, Row, has_content
 from lan_memory.store.files import Files, checksum, encode
 from lan_memory.store.formats import LAYER_FILES, is_copy, read_blocks, row_id
 
-_UNRECORDED = ("parent", "route", "persona")
+_UNRECORDED = ("parent", "route", "persona", "aliases")
 
 
 class Draft:

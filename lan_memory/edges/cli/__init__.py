@@ -33,6 +33,7 @@ COMMANDS = {
         "list": "memory:list_entries",
         "edit": "memory:edit",
         "forget": "memory:forget",
+        "project": "projects:app",
     },
     "Chats": {
         "learn": "learning:learn",

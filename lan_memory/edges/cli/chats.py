@@ -136,18 +136,18 @@ def focus(
     if (steps and not words) or (clear and words):
         raise InvalidInputError("Give a note, with any --next steps, or else --clear.")
     with open_core() as core:
+        here = core.projects.placed(caller())
         if project is not None:
-            core.focus.check_project(project := typed(project), caller())
+            core.focus.check_project(project := typed(project), here)
         if words or clear:
-            project = project or caller().project or GLOBAL_SCOPE
+            project = project or here.project or GLOBAL_SCOPE
             if clear:
                 core.focus.clear(project)
             else:
                 note_text, next_steps = typed(*words), list(map(typed, steps))
-                _mention(core.focus.set(caller(), project, note_text, next_steps)[1])
-        notes = core.focus.notes()
+                _mention(core.focus.set(here, project, note_text, next_steps)[1])
+        shown = core.focus.notes(project)
         warn(*core.focus.faults())
-    shown = {name: note for name, note in notes.items() if project in (None, name)}
     if as_json:
         print_json({"items": [note.as_dict(name) for name, note in shown.items()]})
         return

@@ -91,7 +91,12 @@ def remember(
         fields = Fields(
             typed(*words), tags, "project" if project else None, kind, _labels(cue), on, until
         )
-        _report(core, "Remembered", core.memories.add(layer, fields, caller()), as_json)
+        _report(
+            core,
+            "Remembered",
+            core.memories.add(layer, fields, core.projects.placed(caller())),
+            as_json,
+        )
 
 
 def edit(
@@ -193,13 +198,14 @@ def forget(
     if not keyword:
         raise InvalidInputError("Give an entry's id, or words to look for.")
     with open_core() as core:
-        gone = core.forgetting.forget(layer, keyword, caller(), confirmed=yes)
+        here = core.projects.placed(caller())
+        gone = core.forgetting.forget(layer, keyword, here, confirmed=yes)
         if not gone.is_empty and not gone.operation:
             entries = [*gone.entries, *(lineage.entry for lineage in gone.wordings)]
             warn(*map(entry_line, entries))
             what = f"{len(entries)} entries" if entries else f"{gone.turns} turns of past chats"
             confirm(f"Move these {what} to the trash?", yes)
-            gone = core.forgetting.forget(layer, keyword, caller(), confirmed=True)
+            gone = core.forgetting.forget(layer, keyword, here, confirmed=True)
     if as_json:
         items = [entry.as_row() for entry in gone.entries]
         print_json(gone.as_dict() | {"items": items, "operation": gone.operation})

@@ -47,7 +47,11 @@ def recall(
         _wait_for_vectors(core.recall)
         layers = [layer] if layer else LAYERS
         hits = core.recall.search(
-            query, caller(), layers=layers, limit=limit, all_projects=all_projects
+            query,
+            core.projects.placed(caller()),
+            layers=layers,
+            limit=limit,
+            all_projects=all_projects,
         )
         source = None if layer else core.outside()
         found = source.search(query, caller(), limit) if source else []

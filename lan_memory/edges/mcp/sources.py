@@ -71,6 +71,8 @@ class RemoteLan:
         timeouts = {tool.name: tool.timeout_ms for tool in TOOLS}
         seconds = timeouts.get(name, max(timeouts.values())) / 1000
         body = {"name": name, "arguments": arguments, "app": caller.app, "project": caller.project}
+        if caller.projects and caller.projects[0] != caller.project:
+            body["folder"] = caller.projects[0]
         return self._request("/tools/call", body=body, seconds=seconds)
 
     def briefing(self) -> dict[str, str]:

@@ -61,7 +61,7 @@ def lan_focus(core: Core, arguments: SetFocus, caller: Caller) -> Result:
         raise InvalidInputError("Give `text` along with `next_steps`.")
     elif arguments.text is not None:
         focus.clear(project)
-    note = focus.notes().get(project)
+    note = focus.note(caller)
     shown = note.model_dump(include={"text", "next_steps", "auto", "updated_at"}) if note else None
     return {"ok": True, "focus": shown} | ({"secrets": list(secrets)} if secrets else {})
 

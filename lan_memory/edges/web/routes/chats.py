@@ -87,7 +87,8 @@ def reject_proposals(core: Core, caller: Caller, body: Proposals) -> Json:
 @router.route("GET", "/history")
 def search_history(core: Core, query: HistoryQuery) -> Json:
     """Turns of past chats. `indexing` is true while some imported ones are not searched yet."""
-    found = core.history.search(**query.model_dump())
+    projects = core.projects.family(query.project) if query.project else []
+    found = core.history.search(**query.model_dump(exclude={"project"}), projects=projects)
     for item in found.items:
         text = " ".join(item[side] for side in ("user", "reply", "notes"))
         item["excerpt"] = excerpt(text, query.query, _EXCERPT_BYTES)
@@ -97,8 +98,7 @@ def search_history(core: Core, query: HistoryQuery) -> Json:
 @router.route("GET", "/focus")
 def list_focus(core: Core, query: FocusFilter) -> Json:
     """Each project's focus note, newest first."""
-    notes = core.focus.notes().items()
-    return {"items": [note.as_dict(name) for name, note in notes if query.project in (None, name)]}
+    return {"items": [note.as_dict(name) for name, note in core.focus.notes(query.project).items()]}
 
 
 @router.route("PUT", "/focus")

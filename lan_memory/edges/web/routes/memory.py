@@ -94,7 +94,7 @@ def list_entries(core: Core, query: Listing) -> Json:
         offset=query.offset,
         tag=query.tag,
         query=query.query,
-        scopes=[query.scope] if query.scope else [],
+        scopes=core.projects.family(query.scope) if query.scope else [],
         newest_first=query.order == "newest",
     )
     if query.layer == "pinned":
@@ -134,7 +134,7 @@ def remove_entry(core: Core, caller: Caller, query: OneEntry) -> Json:
 @router.route("POST", "/forget")
 def forget(core: Core, caller: Caller, body: Forget) -> Json:
     """Forget by keyword, as `lan_forget` does. With no `operation`, nothing went."""
-    caller = replace(caller, project=body.project)
+    caller = core.projects.placed(replace(caller, project=body.project))
     gone = core.forgetting.forget(body.layer, body.keyword, caller, confirmed=body.confirm)
     needs_word = not gone.operation and not gone.is_empty
     outcome = {"ok": not needs_word, "needsConfirmation": needs_word, "operation": gone.operation}

@@ -26,7 +26,7 @@ def recall(core: Core, query: Question) -> Json:
 
     Unless a layer is named, what EverOS finds is in `everos`.
     """
-    caller = Caller(project=query.project)
+    caller = core.projects.placed(Caller(project=query.project))
     hits = core.recall.search(
         query.q,
         caller,

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from lan_memory.caller import Caller
+from lan_memory.caller import Caller, check_project
 from lan_memory.edges.web.endpoint import Id, Input, Json, Router
 from lan_memory.errors import InvalidInputError
 from lan_memory.wiring import Core
@@ -46,7 +46,7 @@ def choose_persona(core: Core, caller: Caller, body: Choice) -> Json:
     if bool(body.session) == bool(body.project):
         raise InvalidInputError("Give either a session or a project.")
     if body.project and body.project not in core.casting.choices.projects:
-        core.chats.check_project(body.project, caller)
+        check_project(body.project, caller, core.chats.projects)
     core.casting.use(body.id, caller, chat=body.session, project=body.project)
     return {"ok": True} | read_casting(core)
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from lan_memory.caller import MAX_PATH_CHARACTERS, Caller, project_id
+from lan_memory.caller import MAX_PATH_CHARACTERS, Caller, ProjectId, project_id
 from lan_memory.edges.tools import TOOLS, find_tool
 from lan_memory.edges.web.endpoint import Input, Json, Router
 from lan_memory.wiring import Core
@@ -24,6 +24,7 @@ class Who(Input):
         description="The project's folder.",
     )
     project: Label | None = Field(None, description="A project's id, in place of `workspace`.")
+    folder: Label | None = Field(None, description="With `project`: a subfolder's own id.")
     subagent: bool = False
     parent: Label | None = Field(None, description="The chat that this one branched from.")
 
@@ -32,10 +33,17 @@ class Who(Input):
             caller,
             app=self.app or caller.app,
             session=self.session,
-            project=self.project or (project_id(self.workspace) if self.workspace else None),
+            project=self._project_id(),
             subagent=self.subagent,
             parent=self.parent,
         )
+
+    def _project_id(self) -> str | None:
+        if self.project and self.folder:  # Only the app's own machine can see its repository.
+            project = ProjectId(self.project)
+            project.folder = self.folder
+            return project
+        return self.project or (project_id(self.workspace) if self.workspace else None)
 
 
 class ToolCall(Who):
