@@ -70,8 +70,10 @@ class Projects:
         projects = []
         for head in sorted(set(map(links.head, self._in_use()))):
             family, path = links.family(head), links.found.get(head, Found()).path
-            counts = (sum(counted.get(each, 0) for each in family) for counted in (entries, chats))
-            projects.append(Project(head, path, os.path.isdir(path), *counts, family[1:]))  # noqa: PTH112
+            kept, held = (
+                sum(counts.get(each, 0) for each in family) for counts in (entries, chats)
+            )
+            projects.append(Project(head, path, os.path.isdir(path), kept, held, family[1:]))  # noqa: PTH112
         return projects
 
     def attach(self, old: str, new: str, caller: Caller) -> tuple[Project, str]:

@@ -35,7 +35,7 @@ def fill(lan, project):
     caller = Caller(session="old", project=project)
     remember(lan, project)
     lan.call(
-        "lan_record_experience",
+        "lan_exp_record",
         {"category": "ci", "content": "Retry the flaky upload", "scope": "project"},
         caller,
     )
@@ -48,7 +48,7 @@ def assert_all_is_found(lan, folder):
     told = "\n".join(lan.begin_turn(caller, "Where were we?"))
     assert [text for text in (DEPLOY, "basket", "billing service") if text not in told] == []
     assert recalled(lan, folder) == [DEPLOY]
-    assert "flaky" in json.dumps(lan.call("lan_recall_experience", {"category": "ci"}, caller))
+    assert "flaky" in json.dumps(lan.call("lan_exp_list", {"category": "ci"}, caller))
     assert focus(lan, folder) == "Rewrite the basket"
 
 
