@@ -45,7 +45,7 @@ def test_turns_are_listed_newest_first_and_filtered(bench):
     bench.say("first task", project="p-1")
     bench.say("second task", chat="b")
     assert users(bench.search()) == ["second task", "first task"]
-    assert users(bench.search("task", project="p-1")) == ["first task"]
+    assert users(bench.search("task", projects=["p-1"])) == ["first task"]
     assert users(bench.search(session="b")) == ["second task"]
 
 
