@@ -5,6 +5,7 @@ import { t } from "./i18n.js";
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Query */
 
 const connection = { base: "", token: "" };
+const { timeZone = "" } = Intl.DateTimeFormat().resolvedOptions();
 
 export class ApiError extends Error {
   /**
@@ -37,7 +38,7 @@ export async function request(method, path, query = {}, body) {
     if (value != null && value !== "") url.searchParams.set(name, String(value));
   }
   const isFile = body instanceof Blob;
-  const headers = new Headers({ "X-Lan-App": "settings" });
+  const headers = new Headers({ "X-Lan-App": "settings", "X-Lan-Time-Zone": timeZone });
   if (connection.token) headers.set("Authorization", `Bearer ${connection.token}`);
   if (method !== "GET") {
     headers.set("Content-Type", isFile ? "application/octet-stream" : "application/json");

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     import httpx2
 
 MAX_BODY_BYTES = 2**20
+ZONE_HEADER = "X-Lan-Time-Zone"
 PREFIX = "/api/dsh-lan-memory"
 """Of every REST route."""
 

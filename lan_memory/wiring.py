@@ -17,6 +17,7 @@ from lan_memory.runtime.erasure import Holder, Reach
 from lan_memory.runtime.faults import Faults
 from lan_memory.runtime.migrations import migrate
 from lan_memory.runtime.scheduler import DAY, HOUR, Scheduler, Task
+from lan_memory.runtime.time_zone import TimeZone
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.text.templates import Templates
@@ -102,7 +103,8 @@ class Core:
         background: bool = False,
     ) -> None:
         self.config, self.data_dir = config, config.data_dir
-        self.store = Store(self.data_dir, clock)
+        self.time_zone = TimeZone(config, clock)
+        self.store = Store(self.data_dir, self.time_zone.now)
         self.templates = Templates(self.data_dir)
         self.faults = Faults(self.store.files, clock)
         self.scheduler = Scheduler(self.data_dir, self.faults, clock, self.tasks)
@@ -125,6 +127,11 @@ class Core:
         self.scheduler.stop()
         self._open.close()
         self.store.close()
+
+    def hear_time_zone(self, app: str, name: str | None) -> None:
+        if name:
+            with self.faults.catching("Saving the time zone"):
+                self.time_zone.hear(app, name)
 
     def listeners(self) -> list[Listener]:
         """Those that hear each turn which is kept."""

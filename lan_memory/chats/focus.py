@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapte
 from lan_memory.caller import GLOBAL_SCOPE, Caller, check_project
 from lan_memory.chats.chats import Chats
 from lan_memory.chats.state import Chat, Note
-from lan_memory.clock import local_moment, timestamp
+from lan_memory.clock import Zone, local_moment, timestamp
 from lan_memory.errors import (
     ConflictError,
     InvalidInputError,
@@ -190,12 +190,12 @@ class Focus:
         return sorted(chats, key=lambda chat: chat.subject_at, reverse=True)
 
     def _render(self, note: FocusNote, steps: list[str], chats: list[Chat]) -> str:
-        activity = [_activity(chat, note.text) for chat in chats]
+        activity = [_activity(chat, note.text, self._store.zone) for chat in chats]
         return self._templates.render(
             "digest",
             language=self._config.current.language,
             focus=_data(clip(note.text, 700)),
-            time=_local_time(note.updated_at),
+            time=_local_time(note.updated_at, self._store.zone),
             next_steps=[_data(step) for step in steps],
             chats=[
                 chat
@@ -244,12 +244,12 @@ def _note_of(chat: Chat) -> FocusNote:
     )
 
 
-def _activity(chat: Chat, focus: str) -> dict[str, str]:
+def _activity(chat: Chat, focus: str, zone: Zone) -> dict[str, str]:
     """A chat's lines, less what the focus says already. A summary stands in for its beginning."""
     notes = chat.title, chat.summary, chat.topic, chat.outcome
     title, summary, topic, outcome = (note.text if note else "" for note in notes)
     return {
-        "time": _local_time(chat.subject_at),
+        "time": _local_time(chat.subject_at, zone),
         "title": "" if summary or topic.startswith(title.rstrip("…")) else _data(title),
         "summary": "" if summary == focus else _data(clip(summary, 400)),
         "topic": "" if topic == focus else _data(clip(topic, 200)),
@@ -257,8 +257,8 @@ def _activity(chat: Chat, focus: str) -> dict[str, str]:
     }
 
 
-def _local_time(stamp: str) -> str:
-    moment = local_moment(stamp)
+def _local_time(stamp: str, zone: Zone) -> str:
+    moment = local_moment(stamp, zone)
     return f"{moment:%Y-%m-%d %H:%M}" if moment else ""
 
 

@@ -66,13 +66,16 @@ class Journal:
         with self._store.lock():
             is_same = summary.trace.origin.__eq__
             if not self.rewrite([path], lambda old: summary if is_same(old.trace.origin) else old):
-                self._files.append_text(path, render(summary))
+                self._files.append_text(path, self.render(summary))
 
     def append(self, entry: JournalEntry) -> None:
         """Hold the lock. A turn that was written just before a crash is not written again."""
         path = self.path_for(entry.at.date())
         if f"\n<!-- {anchor(entry)} ".encode() not in _tail(path):
-            self._files.append_text(path, render(entry))
+            self._files.append_text(path, self.render(entry))
+
+    def render(self, entry: JournalEntry) -> str:
+        return render(entry, self._store.zone)
 
     def entries(self, path: Path) -> Iterator[JournalEntry]:
         return (block.entry for block in self._blocks(path) if block.entry)
@@ -119,7 +122,7 @@ class Journal:
         for raw, entry, by_lan in self._blocks(path):
             edited = edit(entry) if entry and (by_lan or not only_ours) else entry
             changed += edited != entry
-            kept.append(raw if edited == entry else render(edited) if edited else "")
+            kept.append(raw if edited == entry else self.render(edited) if edited else "")
         if not changed:
             return 0
         text = "".join(kept)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time
 from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote
 
 from lan_memory.caller import Origin
 from lan_memory.chats.turn import Turn, capped
-from lan_memory.clock import epoch_seconds
+from lan_memory.clock import Zone, epoch_seconds
 from lan_memory.ids import short_hash
 from lan_memory.runtime.erasure import Trace
 from lan_memory.text.encoding import well_formed
@@ -66,7 +66,7 @@ class JournalEntry:
             session=well_formed(self.session),
             id=well_formed(trace.origin.turn),
             app=well_formed(self.app),
-            at=datetime.fromtimestamp(max(trace.at, 86_400)).astimezone(),
+            at=datetime.fromtimestamp(max(trace.at, 86_400), UTC).astimezone(self.at.tzinfo),
             user=well_formed(self.user),
             reply=well_formed(self.reply),
         )
@@ -87,10 +87,12 @@ def day_of(file_name: str) -> date | None:
     return None
 
 
-def render(entry: JournalEntry) -> str:
+def render(entry: JournalEntry, zone: Zone = None) -> str:
     """The entry, ending in a blank line. No text in it can begin another entry or side."""
-    at = entry.at.astimezone() if entry.at.tzinfo else entry.at
-    lines = [f"### {at:%H:%M}", f"<!-- {anchor(entry)} date:{at.date()} by:lan -->"]
+    at = entry.at.astimezone(zone) if entry.at.tzinfo else entry.at
+    # A time with no offset is read as the machine's.
+    offset = f" offset:{at:%z}" if zone and at.tzinfo else ""
+    lines = [f"### {at:%H:%M}", f"<!-- {anchor(entry)} date:{at.date()}{offset} by:lan -->"]
     if entry.user or entry.reply:
         lines.append(_BANNER)
     speaker = "DSH" if entry.app == "dsh" else "Assistant"
@@ -139,7 +141,14 @@ def _read_entry(raw: str, body: str, day: date | None, clock: time) -> Block:
     if day is None or not any(sides.values()):
         return Block(raw)
     stated = {name: fields.get(name, "") for name in _ANCHOR_FIELDS}
-    return Block(raw, JournalEntry(datetime.combine(day, clock), **sides, **stated), by_lan)
+    at = datetime.combine(day, clock, _zone(fields.get("offset", "")))
+    return Block(raw, JournalEntry(at, **sides, **stated), by_lan)
+
+
+def _zone(offset: str) -> Zone:
+    with suppress(ValueError):
+        return time.fromisoformat(f"00:00{offset}").tzinfo if offset else None
+    return None
 
 
 def _read_sides(body: str, escaped: bool) -> dict[str, str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, Literal, TypeVar
 
-from lan_memory.clock import epoch_seconds, local_moment
+from lan_memory.clock import Zone, epoch_seconds, local_moment
 from lan_memory.ids import short_hash
 from lan_memory.store.entry import Row
 from lan_memory.text.budget import clip
@@ -37,10 +37,11 @@ class Finding:
     terms: frozenset[str]
     created_at: str = ""
     session: str = ""
+    zone: Zone = None
 
     @property
     def date(self) -> str:
-        moment = local_moment(self.created_at)
+        moment = local_moment(self.created_at, self.zone)
         return moment.date().isoformat() if moment and moment.year >= 1970 else ""
 
     @property

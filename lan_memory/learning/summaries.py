@@ -35,8 +35,8 @@ class Summaries:
     def so_far(self, batch: Sequence[Turn]) -> Chat:
         """What the model builds on: the summary of the same day, and the open steps."""
         chat = self._chats.get(batch[0].session).without(self._forgotten.reach)
-        written = chat.summary and local_moment(chat.summary.at)
-        is_today = written and written.date() == batch[0].at.astimezone().date()
+        written = chat.summary and local_moment(chat.summary.at, batch[0].at.tzinfo)
+        is_today = written and written.date() == batch[0].at.date()
         return chat if is_today else chat.model_copy(update={"summary": None})
 
     def keep(self, answer: Row, batch: Sequence[Turn], before: Chat) -> None:

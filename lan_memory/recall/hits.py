@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from lan_memory.clock import local_moment
+from lan_memory.clock import Zone, local_moment
 from lan_memory.recall.query import Word
 from lan_memory.recall.ranking import Scored
 from lan_memory.store.entry import Entry, Row
@@ -23,6 +23,7 @@ _PHRASES = {
 class Hit:
     entry: Entry
     scored: Scored
+    zone: Zone = None
 
     @property
     def score(self) -> float:
@@ -32,7 +33,7 @@ class Hit:
     @property
     def date(self) -> str:
         """The local day on which the entry was written, or last corrected. Empty if unknown."""
-        return _local_day(self.entry.stated_at) or _local_day(self.entry.created_at)
+        return self._day(self.entry.stated_at) or self._day(self.entry.created_at)
 
     @property
     def earlier(self) -> list[Row]:
@@ -42,7 +43,7 @@ class Hit:
             return []
         lacking = {word.term for word in self.scored.words} - set(index_terms(self.entry.content))
         return [
-            {"content": well_formed(row["content"]), "date": _local_day(str(row.get("created_at")))}
+            {"content": well_formed(row["content"]), "date": self._day(str(row.get("created_at")))}
             for row in rows
             if lacking.intersection(index_terms(row["content"]))
         ]
@@ -82,14 +83,13 @@ class Hit:
             "reason": self.reason,
         }
 
+    def _day(self, stamp: str) -> str:
+        moment = local_moment(stamp, self.zone)
+        return moment.date().isoformat() if moment else ""
+
 
 def _spelled(words: list[Word]) -> list[str]:
     """Leave out a character that is also shown as part of a pair."""
     texts = list(dict.fromkeys(word.text for word in words))
     paired = "".join(text for text in texts if len(text) == 2 and not text.isascii())
     return [text for text in texts if len(text) > 1 or text not in paired]
-
-
-def _local_day(stamp: str) -> str:
-    moment = local_moment(stamp)
-    return moment.date().isoformat() if moment else ""

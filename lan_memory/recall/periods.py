@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cache
 
+from lan_memory.clock import Zone
+
 Span = tuple[date, date]
 """Local days, from the first up to but not including the second."""
 
@@ -77,9 +79,9 @@ def find_periods(text: str, today: date) -> list[Period]:
     return periods[:_MOST_PERIODS]
 
 
-def midnight(day: date) -> float:
+def midnight(day: date, zone: Zone = None) -> float:
     """When the local day starts, in epoch seconds."""
-    return datetime(day.year, day.month, day.day).timestamp()
+    return datetime(day.year, day.month, day.day, tzinfo=zone).timestamp()
 
 
 @cache

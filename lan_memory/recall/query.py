@@ -6,6 +6,7 @@ from datetime import date
 from functools import cache
 from typing import Literal
 
+from lan_memory.clock import Zone
 from lan_memory.recall import thesaurus
 from lan_memory.recall.periods import Period, find_periods
 from lan_memory.recall.vocabulary import FILLER, PLAIN, SMALL_TALK, TASK_NOUNS, TASK_VERBS
@@ -45,6 +46,7 @@ class Query:
     text: str
     words: tuple[Word, ...]
     periods: tuple[Period, ...]
+    zone: Zone = None
 
     def following(self, earlier: "Query", age: int) -> "Query":
         """This query, helped by the topics of the message that came `age` messages before."""

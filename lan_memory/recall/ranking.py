@@ -96,7 +96,7 @@ class _Ranking:
         self._unit = self._rarity(1)
         self._matches = [match for word in query.words for match in self._match(word)]
         self._spans = [
-            (midnight(start), midnight(end))
+            (midnight(start, query.zone), midnight(end, query.zone))
             for period in query.periods
             for start, end in period.spans
         ]

@@ -1,6 +1,7 @@
 """Finds entries, when asked and at the start of a turn."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from sqlite3 import Connection
 from typing import Any
 
@@ -89,7 +90,8 @@ class Recall:
         self.vectors.close()
 
     def _read(self, message: str) -> Query:
-        return read_query(well_formed(message), self._store.clock().date())
+        query = read_query(well_formed(message), self._store.clock().date())
+        return replace(query, zone=self._store.zone)
 
     def _find(
         self,
@@ -102,7 +104,7 @@ class Recall:
         def find(db: Connection) -> list[Hit]:
             search = Search(db, self._memo)
             chosen = choose(rank(search, query, search.within(*within), limit, meaning))
-            return [Hit(search.entry(each.candidate.number), each) for each in chosen]
+            return [Hit(search.entry(each.candidate.number), each, query.zone) for each in chosen]
 
         return self._store.read(find)
 

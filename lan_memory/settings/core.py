@@ -7,7 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+
+from lan_memory.clock import named_zone
 
 Language = Literal["zh", "en"]
 
@@ -41,10 +43,21 @@ def _comma_separated(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
+def _known_zone(name: str) -> str:
+    if (name := name.strip()) and not named_zone(name):
+        raise ValueError("write a zone's name, such as Asia/Shanghai or Europe/London")
+    return name
+
+
 class CoreSettings(BaseModel, frozen=True, defer_build=True):
     language: Annotated[Language, BeforeValidator(_primary_tag)] = Field(
         default_factory=_locale_language,
         description="Language of the built-in personas and prompts. Default: from the locale.",
+    )
+    time_zone: Annotated[str, AfterValidator(_known_zone)] = Field(
+        "",
+        max_length=100,
+        description="Your time zone, such as `Asia/Shanghai`. Default: the one your apps report.",
     )
     secrets: Annotated[Literal["redact", "warn", "off"], BeforeValidator(_lower)] = Field(
         "redact", description="What to do with a key, password or ID number before it is stored."

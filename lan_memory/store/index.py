@@ -9,7 +9,7 @@ from lan_memory.ids import fingerprint, short_hash
 from lan_memory.store.change import Change
 from lan_memory.store.entry import Entry, Layer
 from lan_memory.store.formats import Block
-from lan_memory.text.dates import is_day
+from lan_memory.text.dates import is_day, is_when
 from lan_memory.text.encoding import dump_json
 from lan_memory.text.keywords import folded
 from lan_memory.text.tokens import index_terms
@@ -21,7 +21,7 @@ CREATE TABLE files (
 CREATE TABLE entries (
     rowid INTEGER PRIMARY KEY, layer TEXT, id TEXT, position INTEGER, digest TEXT,
     scope TEXT, created_at TEXT, fingerprint TEXT, created REAL, content TEXT, folded TEXT,
-    kind TEXT, vital INTEGER, stated REAL, until TEXT, row TEXT
+    kind TEXT, vital INTEGER, stated REAL, until TEXT, on_day TEXT, row TEXT
 );
 CREATE UNIQUE INDEX entries_by_id ON entries (layer, id);
 CREATE INDEX entries_in_order ON entries (layer, position);
@@ -29,6 +29,7 @@ CREATE INDEX entries_by_fingerprint ON entries (fingerprint);
 CREATE INDEX entries_by_time ON entries (created);
 CREATE INDEX entries_by_project ON entries (scope) WHERE scope != 'global';
 CREATE INDEX entries_by_kind ON entries (kind, stated) WHERE layer = 'memory';
+CREATE INDEX entries_by_day ON entries (on_day, until) WHERE on_day != '';
 CREATE INDEX entries_in_profile ON entries (vital, stated, position)
     WHERE layer = 'memory' AND kind NOT IN ('note', 'plan');
 CREATE TABLE labels (
@@ -124,13 +125,14 @@ def _insert(
 ) -> int:
     tags = entry.tags
     inserted = db.execute(
-        "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             *(rowid, entry.layer, entry.id, position, digest, entry.scope, entry.created_at),
             *(fingerprint(entry.content), epoch_seconds(entry.created_at), entry.content),
             folded_entry(entry),
             *(entry.kind, entry.is_vital, epoch_seconds(entry.stated_at)),
             entry.until if is_day(entry.until) else "",
+            entry.on.partition("T")[0] if is_when(entry.on) else "",
             dump_json(entry.row),
         ],
     )

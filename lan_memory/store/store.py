@@ -8,7 +8,7 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from lan_memory.caller import Caller
-from lan_memory.clock import Clock, system_clock, timestamp
+from lan_memory.clock import Clock, Zone, system_clock, timestamp, zone_of
 from lan_memory.errors import InvalidInputError, StorageError
 from lan_memory.ids import fingerprint
 from lan_memory.store import index
@@ -61,6 +61,11 @@ class Store:
             root / INDEX_FOLDER / "entries.sqlite", index.SCHEMA, TOKENS_VERSION
         )
         self._unreadable: dict[Layer, str] = {}
+
+    @property
+    def zone(self) -> Zone:
+        """The user's."""
+        return zone_of(self.clock)
 
     def now(self) -> str:
         return timestamp(self.clock())

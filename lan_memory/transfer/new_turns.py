@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from lan_memory.chats.journal import Journal
-from lan_memory.chats.journal_format import JournalEntry, render
+from lan_memory.chats.journal_format import JournalEntry
 from lan_memory.chats.turn import MAX_SIDE_CHARACTERS, Turn, capped
 from lan_memory.ids import short_hash
 from lan_memory.text.encoding import well_formed
@@ -75,7 +75,7 @@ class NewTurns:
             self._chats.add(chat)
             self._report.add("chats", label)
         for piece in pieces:
-            self._pending.append(render(piece).encode())
+            self._pending.append(self._journal.render(piece).encode())
             self._pending_bytes += len(self._pending[-1])
             if self._pending_bytes >= _FILE_BYTES:
                 self.flush()

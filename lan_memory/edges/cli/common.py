@@ -3,14 +3,16 @@
 import re
 import sys
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from lan_memory.caller import GLOBAL_SCOPE, Caller, project_id
-from lan_memory.clock import local_moment
+from lan_memory.clock import Zone, local_moment, system_clock, zone_of
 from lan_memory.errors import InvalidInputError
+from lan_memory.runtime.time_zone import TimeZone
 from lan_memory.settings import Config
 from lan_memory.store.entry import Entry
 from lan_memory.text.encoding import dump_json
@@ -70,8 +72,13 @@ def show_entries(entries: Iterable[Entry]) -> None:
 
 
 def local_time(stamp: str) -> str:
-    moment = local_moment(stamp)
+    moment = local_moment(stamp, _users_zone())
     return f"{moment:%Y-%m-%d %H:%M}" if moment else stamp
+
+
+@cache
+def _users_zone() -> Zone:
+    return zone_of(TimeZone(Config(), system_clock).now)
 
 
 def counted(count: int, one: str = "entry", many: str = "entries") -> str:

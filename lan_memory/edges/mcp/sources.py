@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from lan_memory.caller import Caller
 from lan_memory.edges.tools import TOOLS, find_tool
 from lan_memory.errors import InvalidInputError, LanError
-from lan_memory.network import PREFIX, http_client, request_errors
+from lan_memory.network import PREFIX, ZONE_HEADER, http_client, request_errors
 from lan_memory.settings.everos import server_url
 from lan_memory.store.entry import Row
 from lan_memory.wiring import Core
@@ -83,7 +83,7 @@ class RemoteLan:
     ) -> Row:
         import httpx2
 
-        headers = {"Authorization": f"Bearer {self.token}"}
+        headers = {"Authorization": f"Bearer {self.token}", ZONE_HEADER: _machine_zone()}
         try:
             with http_client(self.url + PREFIX, seconds) as http:
                 response = http.request("POST" if body else "GET", path, json=body, headers=headers)
@@ -110,3 +110,11 @@ class RemoteLan:
             f"{self.url} does not answer as Lan does (HTTP {response.status_code}). "
             "Check the address, and the proxy if there is one."
         )
+
+
+def _machine_zone() -> str:
+    with suppress(Exception):  # However this machine's zone is set amiss, the call must go out.
+        from tzlocal import get_localzone_name
+
+        return get_localzone_name() or ""
+    return ""

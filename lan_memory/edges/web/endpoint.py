@@ -25,7 +25,7 @@ from starlette.responses import Response
 from lan_memory.caller import Caller
 from lan_memory.errors import checking_input
 from lan_memory.ids import MAX_ID_CHARACTERS
-from lan_memory.network import MAX_BODY_BYTES
+from lan_memory.network import MAX_BODY_BYTES, ZONE_HEADER
 from lan_memory.store.files import explained
 from lan_memory.text.encoding import dump_json
 from lan_memory.wiring import Core
@@ -63,6 +63,8 @@ class Endpoint:
     async def respond(self, core: Core, request: Request) -> Response:
         caller = Caller(app=request.headers.get("X-Lan-App", "")[:64] or "rest")
         given: dict[str, object] = {"core": core, "caller": caller, "request": request}
+        if zone := request.headers.get(ZONE_HEADER):
+            await run_in_threadpool(core.hear_time_zone, caller.app, zone[:100])
         with ExitStack() as cleanup:
             if "upload" in self.needs:
                 # On Windows a virus scanner may still hold the upload when the work is done.

@@ -21,6 +21,8 @@
  * @property {{ section(s: object): void, variable(name: string, f: Function): void }} systemPrompt
  */
 
+const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+
 /**
  * Who is calling, as Lan wants to be told.
  * @param {Session} session
@@ -28,7 +30,7 @@
 export function chatOf(session) {
   const { cwd, origin, parentSession: parent } = session.header;
   const subagent = origin === "subagent";
-  return { app: "dsh", session: session.id, workspace: cwd, subagent, parent };
+  return { app: "dsh", session: session.id, workspace: cwd, subagent, parent, timeZone };
 }
 
 /**

@@ -26,7 +26,7 @@ const CONTENT_TYPES = {
 // No dot segments or escapes, so the path that is checked here is the path that Lan routes.
 const PLAIN_PATH = /^(\/[\w-][\w.-]*)+$/;
 // The host's cookie and the page's Origin stay here: Lan trusts the adapter by its token.
-const REQUEST_HEADERS = /^(accept|accept-language|content-length|content-type|x-lan-app)$/;
+const REQUEST_HEADERS = /^(accept(-language)?|content-(length|type)|x-lan-(app|time-zone))$/;
 const RESPONSE_HEADERS = /^(allow|cache-control|content-.*|x-content-type-options)$/;
 const STATUS_WAIT_MS = 15_000;
 const LONGEST_REQUEST_MS = 3_600_000; // A dream or a large import.

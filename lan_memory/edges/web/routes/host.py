@@ -27,6 +27,7 @@ _TURN_BYTES = 16 * 2**20
 class InChat(Who):
     session: Label
     route: Id = Field(ANY_ROUTE, description="The host's name for the model that the chat uses.")
+    time_zone: Label | None = Field(None, description="The user's, such as Asia/Shanghai.")
 
     def calling(self, caller: Caller) -> Caller:
         return replace(super().calling(caller), route=self.route or ANY_ROUTE)
@@ -88,6 +89,7 @@ class _Receipt(Response):
 def begin_turn(core: Core, caller: Caller, body: TurnStart) -> Json:
     """The chat's system prompt as `head` and `tail`, and a `note` with what is new to it."""
     record_hook(core.data_dir, "prompt")
+    core.hear_time_zone(body.app or caller.app, body.time_zone)
     opening = core.turns.begin(body.calling(caller), body.message, continues=body.continues)
     return core.prompts.for_turn(opening, compacted=body.compacted)._asdict()
 
