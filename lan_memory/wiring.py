@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from lan_memory.learning.reading import Reader
     from lan_memory.llm import Model, Models
     from lan_memory.llm.host import HostModel
+    from lan_memory.memory.agenda import Agenda
     from lan_memory.memory.forgetting import Forgetting
     from lan_memory.memory.memories import Memories
     from lan_memory.memory.profile import Profile
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
     from lan_memory.persona.editor import PersonaEditor
     from lan_memory.projects import Projects
     from lan_memory.prompt import Parts, Prompts
+    from lan_memory.prompt.agenda import AgendaNotes
     from lan_memory.recall import Recall
     from lan_memory.recall.outside import Source
     from lan_memory.runtime.erasure import Erasure
@@ -468,6 +470,20 @@ class Core:
         return Parts(self.store, self.changes, self.config, self.templates, self.profile)
 
     @_part
+    def agenda(self) -> Agenda:
+        from lan_memory.memory.agenda import Agenda
+
+        return Agenda(self.store)
+
+    @_part
+    def agenda_notes(self) -> AgendaNotes:
+        from lan_memory.prompt.agenda import AgendaNotes
+        from lan_memory.prompt.agenda_log import AgendaLog
+
+        ground = self.store, self.config, self.faults, self.templates
+        return AgendaNotes(*ground, self.chats, self.agenda, AgendaLog(self.store.files))
+
+    @_part
     def prompts(self) -> Prompts:
         from lan_memory.prompt import Prompts
         from lan_memory.prompt.mood import MoodTeller
@@ -480,6 +496,7 @@ class Core:
             MoodTeller(self.faults, self.moods, self.parts),
             self.recall,
             self.focus,
+            self.agenda_notes,
             self.outside,
             self._is_learning_news,
         )

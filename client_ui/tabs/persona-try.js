@@ -29,6 +29,7 @@ const NAMES = {
   mood: "Latest mood",
   recalled: "Recalled",
   lore: "Lorebook",
+  agenda: "Agenda",
   digest: "Focus",
   memory: "Recallable",
   experience: "Experience",

@@ -1,6 +1,7 @@
 /** Chinese for personas and Try. */
 
 export const PERSONA = {
+  Agenda: "日程",
   "In use": "使用中",
   "Use this persona": "使用此人格",
   "{name} is now in use.": "已切换到{name}。",

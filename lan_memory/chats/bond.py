@@ -132,7 +132,8 @@ class Bonds:
             persona == self._config.current.persona and not self._personas()
         )
         oldest = self._store.select(_OLDEST) if spoke and not own_memory else []
-        days = (moment.date() for entry in oldest if (moment := local_moment(entry.created_at)))
+        moments = (local_moment(entry.created_at, self._store.zone) for entry in oldest)
+        days = (moment.date() for moment in moments if moment)
         return min([today, *days]).isoformat()
 
     def _personas(self) -> list[str]:

@@ -145,6 +145,8 @@ class Told(BaseModel, defer_build=True):
     """The chat's lapses in all, at that time."""
     recalled: list[str] = []
     lore: list[str] = []
+    agenda: str = ""
+    """A hash of the day and the items of the last one that it had."""
     briefed: bool = False
     """Whether it has had the digest of other chats."""
     off_record: bool = False

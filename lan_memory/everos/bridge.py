@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from lan_memory.caller import Caller, is_story
@@ -37,7 +38,7 @@ class Everos:
         scheduler: Scheduler,
         forgotten: Forgotten,
     ) -> None:
-        self._config, self._faults = config, faults
+        self._store, self._config, self._faults = store, config, faults
         self._scheduler, self._forgotten = scheduler, forgotten
         self.outbox = Outbox(store.files)
         self._delivery = Delivery(self.outbox, faults, lambda: store.clock())
@@ -143,4 +144,4 @@ class Everos:
     def _remembered(self, findings: Sequence[Finding]) -> list[Finding]:
         """EverOS cannot be made to forget, so what it made of such a chat is not passed on."""
         chats = set(map(everos_id, self._forgotten.reach.touched_chats - {""}))
-        return [finding for finding in findings if finding.session not in chats]
+        return [replace(f, zone=self._store.zone) for f in findings if f.session not in chats]

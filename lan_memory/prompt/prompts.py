@@ -13,6 +13,7 @@ from lan_memory.chats.turns import Opening, Privacy
 from lan_memory.ids import fingerprint, short_hash
 from lan_memory.mood import Carried
 from lan_memory.persona import Persona, Personas
+from lan_memory.prompt.agenda import AgendaNotes
 from lan_memory.prompt.bond import bond_part
 from lan_memory.prompt.changes import as_told, pin_changes, profile_changes
 from lan_memory.prompt.mood import MoodTeller
@@ -62,6 +63,7 @@ class Prompts:
     mood: MoodTeller
     recall: Recall
     focus: Focus
+    agenda: AgendaNotes
     outside: Callable[[], Source | None]
     is_learning_news: Callable[[Caller], bool]
     not_recalled: Sequence[str] = ()
@@ -88,6 +90,7 @@ class Prompts:
             recalled := self._recalled(hits),
         ]
         further = [
+            self.agenda.preview(caller),
             self._found_outside(opening, recalled),
             Part("privacy", self._privacy(Told(), opening.privacy)),
         ]
@@ -101,7 +104,8 @@ class Prompts:
             persona = self.personas.get(DEFAULT_PERSONA)
         persona = replace(persona, mood_contract=persona.contract_without_mood)
         soul = self.parts.soul(self.personas.prepared(persona))
-        return {"persona": soul.text, "pins": self.parts.pins().text}
+        agenda = self.agenda.preview(Caller(), is_followed=False)
+        return {"persona": soul.text, "pins": self.parts.pins().text, "agenda": agenda.text}
 
     def for_turn(
         self, opening: Opening, *, compacted: bool = False, repeat: bool = False
@@ -128,6 +132,7 @@ class Prompts:
             self.mood.for_note(told, mood, session, repeat),
         ]
         if persona:
+            sections.append(self.agenda.for_turn(told, opening))
             sections += [*self._about_message(told, opening, persona), self._news(caller)]
         sections.append(self._privacy(told, opening.privacy))
         if persona:  # Last, and so nearest to the reply.
@@ -147,7 +152,9 @@ class Prompts:
         pins = {key: line for key, line in parent.pins.items() if line and line in parent.tail}
         held = {k: told for k, told in parent.profile.items() if k in parent.profile_in_tail}
         profile = {k: told for k, told in held.items() if told[1] in (parent.holds or [])}
-        return parent.model_copy(update={"pins": pins, "profile": profile, "reminded_as": ""})
+        return parent.model_copy(
+            update={"agenda": "", "pins": pins, "profile": profile, "reminded_as": ""}
+        )
 
     def _keep_system_prompt(
         self,

@@ -65,6 +65,9 @@ class CoreSettings(BaseModel, frozen=True, defer_build=True):
     profile_bytes: int = Field(
         6144, ge=0, le=65_536, description="Room for the profile in every chat. 0 turns it off."
     )
+    agenda_bytes: int = Field(
+        2048, ge=0, le=65_536, description="Room for the day's agenda in a chat. 0 turns it off."
+    )
     subagent_pins: bool = Field(False, description="Give subagents the pins.")
     trash_days: int = Field(
         30, ge=0, le=36_500, description="Days that the trash keeps an entry. 0 keeps all."

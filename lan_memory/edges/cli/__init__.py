@@ -26,6 +26,7 @@ COMMANDS = {
     },
     "Memory": {
         "profile": "learning:profile",
+        "agenda": "agenda:agenda",
         "pin": "memory:pin",
         "unpin": "memory:unpin",
         "remember": "memory:remember",

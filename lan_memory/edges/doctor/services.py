@@ -45,7 +45,11 @@ def hooks(core: Core, check: Check) -> None:
         check.off("None has fired here. After `lan-memory install`, restart DSH and say something.")
         return
     for name, seconds in times.items():
-        when = f"{datetime.fromtimestamp(seconds, core.store.zone):%Y-%m-%d %H:%M:%S}" if seconds else "never"
+        when = (
+            f"{datetime.fromtimestamp(seconds, core.store.zone):%Y-%m-%d %H:%M:%S}"
+            if seconds
+            else "never"
+        )
         check.facts.append(f"{name}: {when}")
     began, ended = times["prompt"], times["turn-end"]
     # One turn that is running, or was cancelled, has no end either.

@@ -35,7 +35,7 @@ _PROMPT = types.Prompt(
 )
 # Each resource's name, with its description and its parts of the briefing.
 _RESOURCES = {
-    "persona": ("The user's chosen persona, with their pinned memory.", ["persona", "pins"]),
+    "persona": ("The user's persona, pinned memory and agenda.", ["persona", "pins", "agenda"]),
     "pins": ("The user's pinned memory: rules and facts for every chat.", ["pins"]),
 }
 
@@ -117,7 +117,7 @@ class Handlers:
 
     async def _briefing(self, resource: str) -> str:
         briefing = await _in_thread(self._source.briefing)
-        parts = [briefing[part] for part in _RESOURCES[resource][1]]
+        parts = [briefing.get(part) for part in _RESOURCES[resource][1]]
         return well_formed("\n\n".join(filter(None, parts)))
 
 

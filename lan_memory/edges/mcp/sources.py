@@ -21,7 +21,7 @@ class Source(Protocol):
     def call(self, name: str, arguments: Row, caller: Caller) -> Row: ...
 
     def briefing(self) -> dict[str, str]:
-        """`persona` and `pins`, as text for a model."""
+        """`persona`, `pins` and `agenda`, as text for a model."""
 
 
 class LocalLan:

@@ -1,6 +1,7 @@
 """Every REST route, one module for each feature."""
 
 from lan_memory.edges.web.routes import (
+    agenda,
     backups,
     briefing,
     changes,
@@ -25,6 +26,7 @@ _MODULES = (
     briefing,
     memory,
     learning,
+    agenda,
     recall,
     dream,
     persona,

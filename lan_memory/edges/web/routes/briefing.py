@@ -8,5 +8,5 @@ router = Router()
 
 @router.route("GET", "/briefing")
 def briefing(core: Core) -> Json:
-    """The persona and the pins, as text for an app that shows no mood."""
+    """The persona, the pins and the agenda, as text for an app that shows no mood."""
     return core.prompts.briefing()
