@@ -1,7 +1,7 @@
 """A persona's shared past with the user, as a part of the system prompt."""
 
 from lan_memory.chats.bond import Bond, BondNote
-from lan_memory.clock import local_moment
+from lan_memory.clock import Zone, local_moment
 from lan_memory.ids import fingerprint
 from lan_memory.prompt.parts import Part, Parts
 from lan_memory.text.budget import byte_size
@@ -22,7 +22,7 @@ def bond_part(bond: Bond, parts: Parts) -> Part:
     def rendered(notes: list[BondNote]) -> str:
         shown = [
             {
-                "day": _day(note),
+                "day": _day(note, parts.zone),
                 "kind": note.kind,
                 "text": neutralised(parts.masked(one_line(note.text))),
             }
@@ -46,6 +46,6 @@ def bond_part(bond: Bond, parts: Parts) -> Part:
     )
 
 
-def _day(note: BondNote) -> str:
-    moment = local_moment(note.at)
+def _day(note: BondNote, zone: Zone) -> str:
+    moment = local_moment(note.at, zone)
     return moment.date().isoformat() if moment else ""

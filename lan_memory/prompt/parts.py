@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
 from lan_memory.caller import Caller
+from lan_memory.clock import Zone
 from lan_memory.errors import StorageError
 from lan_memory.ids import fingerprint, short_id
 from lan_memory.memory.profile import GROUPS, Profile
@@ -64,6 +65,10 @@ class Parts:
         self._store, self._changes, self._config = store, changes, config
         self._templates, self._profile = templates, profile
         self._profiles: tuple[object, dict[tuple[tuple[str, ...], bool], Part]] = None, {}
+
+    @property
+    def zone(self) -> Zone:
+        return self._store.zone
 
     @property
     def today(self) -> date:

@@ -96,9 +96,9 @@ def test_a_running_chat_hears_of_a_near_plan_that_is_added_moved_or_forgotten(la
     lan.call("lan_update", {"id": physio, "content": "Physio", "on": "2027-03-04T16:15"})
     assert "(in 3 days, Thursday 2027-03-04 16:15) Physio" in told(lan, "a")
     assert told(lan, "a") == ""
-    lan.call("lan_forget", {"id": physio})
+    lan.call("lan_forget", {"keyword": physio})
     assert "Physio" not in told(lan, "a") + told(lan, "b")
-    lan.call("lan_undo")
+    lan.changes.undo()
     assert "Physio" in told(lan, "a")
 
 

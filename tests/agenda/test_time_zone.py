@@ -18,7 +18,7 @@ def clock():
 
 
 def test_every_part_keeps_the_users_days(data_dir, clock):
-    model = FakeModel()
+    model = FakeModel({"summary": "Storing a kayak."})
     with OpenLan(data_dir, clock=clock, chat_model=model, time_zone=FAR, profile_bytes=0) as lan:
         lan.call("lan_remember", {"content": "Bought a kayak"})
         lan.end_turn(Caller(session="a"), 1, "Where can I store a kayak?", "In the shed.")
