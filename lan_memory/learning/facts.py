@@ -1,5 +1,6 @@
 """Reads the facts in a model's answer. It proposes, and the user's words decide what is kept."""
 
+from datetime import timedelta
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -18,6 +19,8 @@ from lan_memory.text.secrets import MASK_PREFIX
 
 MAX_FACTS_PER_MESSAGE = 8
 MAX_FACT_CHARACTERS = 600
+
+_DAYS_BACK = 7
 
 Doubt = Literal["", "unsure", "pin", "borrowed", "older", "reworded"]
 """Why a fact waits for the user."""
@@ -72,7 +75,7 @@ def _checked(
     wording = content
     if grounding.reverses(content, quote):
         wording = one_line(quote.clause)
-    elif grounding.invents(content, sources, is_dated=bool(on or until)) or grounding.strays(
+    elif grounding.invents(_undated(content, turn), sources, is_dated=bool(on or until)) or grounding.strays(
         content, quote, sources
     ):
         wording = one_line(quote.clause if grounding.reverses(quote.text, quote) else quote.text)
@@ -89,6 +92,13 @@ def _checked(
     )
     replaces = known.get(text_in(item, "replaces"))
     return Fact(turn, fields, replaces, _doubt(item, turn, quote, replaces, wording != content))
+
+
+def _undated(content: str, turn: Turn) -> str:
+    """Without the day of the message or one just before it, which "yesterday" becomes."""
+    for days in range(_DAYS_BACK + 1):
+        content = content.replace(str(turn.at.date() - timedelta(days=days)), "")
+    return content
 
 
 def _doubt(

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from lan_memory.learning import cues
-from lan_memory.learning.novelty import NEGATION, words
+from lan_memory.learning.novelty import words
+from lan_memory.learning.negation import CLAUSE_END, contradicts
 from lan_memory.text import speech
 from lan_memory.text.phrases import Phrases
 from lan_memory.text.tokens import is_unspaced, normalize
 
-_CLAUSE_END = r"[,;:!?，。；：！？、\n]|\.(?=\s|$)| [-–—]+ "
-_TURNS_AWAY = r"\b(?:but|and|so|because|though|just|only)\b|但|不过|而是|所以|因为|只"
 _WORD = r"[^\W\u3040-\u9fff]+(?:[./@:+#-]+[^\W\u3040-\u9fff]+)*"
 _NUMBER_WORDS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -24,7 +23,7 @@ _CALENDAR = (
     "june july august september october november december"
 )
 _SPEAKERS = {"user", "i", "assistant", "用", "户"}
-_NEGATED_WORDS = 4
+_FRAMING_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Quote:
     @property
     def clause(self) -> str:
         """The quote, out to the punctuation on both sides."""
-        ends = [found.span() for found in re.finditer(_CLAUSE_END, self.message)]
+        ends = [found.span() for found in re.finditer(CLAUSE_END, self.message)]
         start = max((end for _, end in ends if end <= self.start), default=0)
         end = min((start for start, _ in ends if start >= self.end), default=len(self.message))
         return self.message[start:end].strip()
@@ -77,7 +76,9 @@ def invents(content: str, sources: Iterable[str], *, is_dated: bool) -> bool:
     source = "\n".join(sources)
     plain = normalize(source)
     stems = {*words(source), *re.findall(r"\w+", plain, re.ASCII), *_SPEAKERS}
-    stems |= set(_CALENDAR.split()) if is_dated else set()
+    shortened = {word for word in stems if len(word) > 2}  # "thurs" names Thursday.
+    named = (day for day in _CALENDAR.split() if is_dated or day.startswith(tuple(shortened)))
+    stems |= {term for day in named for term in (day, *words(day))}
     if not _numbers(content, spelled=False) <= _numbers(plain, spelled=True):
         return True
     for found in re.finditer(_WORD, content):
@@ -89,10 +90,7 @@ def invents(content: str, sources: Iterable[str], *, is_dated: bool) -> bool:
 
 def reverses(content: str, quote: Quote) -> bool:
     """Whether one of the two negates what the other asserts."""
-    said, claimed = _negated(quote.clause), _negated(content)
-    if bool(said) == bool(claimed):
-        return False
-    return not (said or claimed).isdisjoint(words(content if said else quote.text))
+    return contradicts(content, quote.clause)
 
 
 def strays(content: str, quote: Quote, sources: Iterable[str]) -> bool:
@@ -103,6 +101,8 @@ def strays(content: str, quote: Quote, sources: Iterable[str]) -> bool:
         return False
     if set(claimed).isdisjoint(words(quote.message)):
         return True
+    if abs(len(said) - len(claimed)) > _FRAMING_WORDS:
+        return False
     edits = [op for op in SequenceMatcher(None, said, claimed).get_opcodes() if op[0] != "equal"]
     swaps = [claimed[start:end] for kind, _, _, start, end in edits if kind == "replace"]
     return len(swaps) == 1 and len(edits) <= 2 and known.isdisjoint(swaps[0])
@@ -152,10 +152,3 @@ def _han_number(text: str) -> int:
     return total + digit
 
 
-def _negated(text: str) -> set[str]:
-    """The words that a negation governs: the next few, to the end of its clause."""
-    governed = set()
-    for clause in re.split(f"{_CLAUSE_END}|{_TURNS_AWAY}", speech.plain(text)):
-        for rest in re.split(NEGATION, clause)[1:]:
-            governed.update(words(rest)[:_NEGATED_WORDS])
-    return governed

@@ -14,7 +14,7 @@ from lan_memory.text.tokens import index_terms, is_unspaced
 
 NEGATED = "¬"
 _DECISIONS_READ = 2000
-NEGATION = r"\b(?:not|no|never|cannot)\b|[不没]|(?<![特分区级类性识])别(?!人)"
+_NEGATION = r"\b(?:not|no|never|cannot)\b|[不没]|(?<![特分区级类性识])别(?!人)"
 # Chinese has no spaces, so the look-arounds keep a word from being cut out of others, as 目前 out
 # of 项目前端 or 本人 out of 日本人.
 _SPEAKER = (
@@ -34,7 +34,7 @@ Gist = frozenset[str]
 def gist(text: str) -> Gist:
     """What a statement says, whoever words it: "I live in Porto" and "User lives in Porto"."""
     text = re.sub(f"{_SPEAKER}|{_FILLER}", " ", speech.plain(text))
-    marks = {NEGATED} if re.search(NEGATION, text) else set()
+    marks = {NEGATED} if re.search(_NEGATION, text) else set()
     # "Tea over coffee" has the same words as "coffee over tea".
     for lesser in re.split(_COMPARISON, text)[1:]:
         marks.update(f">{term}" for term in words(lesser)[:1])
