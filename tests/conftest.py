@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, settings
 
 from lan_memory.edges.web.server import Server
 from lan_memory.network import PREFIX
+from tests.support.bench import Bench
 from tests.support.lans import OpenLan
 
 LEGACY_STORE = Path(__file__).parent / "data" / "legacy-store"
@@ -61,6 +62,13 @@ def lan(data_dir):
     """No background thread: call `lan.scheduler.tick()`."""
     with OpenLan(data_dir) as lan:
         yield lan
+
+
+@pytest.fixture
+def bench(tmp_path):
+    bench = Bench(tmp_path / "数据 dir")
+    yield bench
+    bench.lan.close()
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
-from lan_memory.caller import GLOBAL_SCOPE
+from lan_memory.caller import GLOBAL_SCOPE, is_story
 from lan_memory.chats.journal import Journal
 from lan_memory.chats.journal_format import JournalEntry
 from lan_memory.clock import epoch_seconds, timestamp
@@ -32,7 +32,7 @@ _SCHEMA = """
 CREATE TABLE files (path TEXT PRIMARY KEY, signature TEXT, problem TEXT);
 CREATE TABLE turns (
     rowid INTEGER PRIMARY KEY, path TEXT, id TEXT, position INTEGER, at TEXT, session TEXT,
-    project TEXT, turn TEXT, sources TEXT, fields TEXT
+    project TEXT, story TEXT, turn TEXT, sources TEXT, fields TEXT
 );
 CREATE INDEX turns_by_file ON turns (path);
 CREATE INDEX turns_by_time ON turns (at, position);
@@ -186,10 +186,11 @@ def _follow(
         fields = dump_json(row)
         turn_id = short_hash(f"{path} {position} {fields}")
         if old.pop(turn_id, None) is None:
-            columns = (row[name] for name in ("at", "session", "project", "turn", "sources"))
+            named = row | {"story": "yes" if is_story(row["project"]) else "no"}
+            columns = (named[n] for n in ("at", "session", "project", "story", "turn", "sources"))
             values = [path, turn_id, position, *columns, fields]
             rowid = db.execute(
-                "INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values
+                "INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values
             ).lastrowid
             text = "\n".join(row[name] for name in ("title", "user", "reply", "notes"))
             terms = " ".join(index_terms(text))

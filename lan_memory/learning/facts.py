@@ -1,8 +1,8 @@
 """Reads the facts in a model's answer. It proposes, and the user's words decide what is kept."""
 
-from datetime import timedelta
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Literal
 
 from lan_memory.caller import GLOBAL_SCOPE, is_story
@@ -75,9 +75,9 @@ def _checked(
     wording = content
     if grounding.reverses(content, quote):
         wording = one_line(quote.clause)
-    elif grounding.invents(_undated(content, turn), sources, is_dated=bool(on or until)) or grounding.strays(
-        content, quote, sources
-    ):
+    elif grounding.invents(
+        _undated(content, turn), sources, is_dated=bool(on or until)
+    ) or grounding.strays(content, quote, sources):
         wording = one_line(quote.clause if grounding.reverses(quote.text, quote) else quote.text)
     about, scope = described(item), text_in(item, "scope")
     is_local = scope == "project" or (about.kind == "project" and scope != GLOBAL_SCOPE)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from lan_memory.learning import cues
-from lan_memory.learning.novelty import words
 from lan_memory.learning.negation import CLAUSE_END, contradicts
+from lan_memory.learning.novelty import words
 from lan_memory.text import speech
 from lan_memory.text.phrases import Phrases
 from lan_memory.text.tokens import is_unspaced, normalize
@@ -150,5 +150,3 @@ def _han_number(text: str) -> int:
         else:
             total, digit = total + (digit or 1) * 10 ** ("十百千".index(char) + 1), 0
     return total + digit
-
-

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lan_memory.learning.rules import extract
 
-MESSAGES = Path(__file__).parents[1] / "continuity" / "messages"
+MESSAGES = Path(__file__).parents[1] / "learning" / "messages"
 
 
 def labelled(name):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from lan_memory.caller import GLOBAL_SCOPE, Caller
+from lan_memory.caller import GLOBAL_SCOPE, Caller, is_story
 from lan_memory.edges.tools.table import Arguments, Result, tool
 from lan_memory.errors import ConflictError, InvalidInputError
 from lan_memory.text.fences import neutralised
@@ -35,7 +35,8 @@ def lan_search_history(core: Core, arguments: SearchHistory, caller: Caller) -> 
     query = arguments.query.strip()
     if not query:
         return {"results": []}
-    found = core.history.search(query, limit=_RESULTS)
+    story = (caller.project or "") if is_story(caller.project) else ""
+    found = core.history.search(query, project=story, stories=bool(story), limit=_RESULTS)
     results = [
         {name: item[name] for name in ("at", "project") if item[name] not in ("", GLOBAL_SCOPE)}
         | {

@@ -6,6 +6,7 @@ import pytest
 
 from lan_memory.chats.history import excerpt
 from lan_memory.chats.journal_format import JournalEntry, render
+from tests.support.entries import purge, remember
 
 FOREIGN = "\n### 08:00\n[User]: Where is the café?\n[DSH]: In 上海.\n"
 
@@ -101,12 +102,12 @@ def test_retention_leaves_other_programs_entries_in_a_shared_folder(bench, tmp_p
 
 
 def test_a_purged_text_leaves_the_journal_the_focus_the_backlog_and_the_index(bench):
-    bench.set(inbox="model")
-    bench.say("Book the Zanzibar  clinic for the education trip", "The zanzibar clinic is booked.")
+    bench.use_model()
+    bench.say("Book the Zanzibar  eye clinic for the trip", "The zanzibar eye clinic is booked.")
     assert bench.search("zanzibar")
-    bench.lan.erase(["Zanzibar clinic.", "cat"])
+    purge(bench.lan, remember(bench.lan, "Zanzibar eye clinic."))
     assert bench.holding("zanzibar") == []
-    assert users(bench.search("trip")) == ["Book the [erased] for the education trip"]
+    assert users(bench.search("trip")) == ["Book the [erased] for the trip"]
 
 
 def test_an_excerpt_begins_at_the_match():

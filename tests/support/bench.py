@@ -1,9 +1,12 @@
-import itertools
+"""Chats on a Lan whose clock and model the test controls."""
 
-import pytest
+import itertools
 
 from lan_memory import Caller
 from tests.support.lans import FakeClock, FakeModel, OpenLan, files_holding
+
+SEARCHES = ("lan_recall", "lan_exp_recall", "lan_search_history")
+LISTS = ("lan_list", "lan_focus", "lan_status")
 
 
 class Bench:
@@ -34,6 +37,23 @@ class Bench:
         caller = Caller("dsh", chat, project)
         return self.lan.end_turn(caller, turn or next(self._turns), message, reply, None, tools)
 
+    def turn(self, message, reply="Noted.", *calls, chat="a", project=None, mood="", parent=None):
+        """A whole turn. Each call is a tool's name and arguments. Returns the prompt and results."""
+        self.clock.advance(minutes=2)
+        caller = Caller("dsh", chat, project, parent=parent)
+        prompt = self.lan.begin_turn(caller, message)
+        results = [self.lan.call(name, arguments, caller) for name, arguments in calls]
+        block = f"<mood>\nVibe: {mood}\n</mood>\n" * bool(mood)
+        self.lan.end_turn(caller, next(self._turns), message, block + reply)
+        return prompt, results
+
+    def told(self, message, chat=None, project=None):
+        """All that a model would be given for this message: by prompt, and by every reading tool."""
+        caller = Caller("dsh", chat or f"new {next(self._turns)}", project)
+        calls = [(name, {"query": message}) for name in SEARCHES] + [(name, {}) for name in LISTS]
+        results = [str(self.lan.call(name, arguments, caller)) for name, arguments in calls]
+        return "\n".join([*self.lan.begin_turn(caller, message)[1:], *results])
+
     def tick(self, **elapsed):
         self.clock.advance(**elapsed)
         self.lan.scheduler.tick()
@@ -52,10 +72,3 @@ class Bench:
 
     def holding(self, text):
         return files_holding(self.root, text)
-
-
-@pytest.fixture
-def bench(tmp_path):
-    bench = Bench(tmp_path / "数据 dir")
-    yield bench
-    bench.lan.close()

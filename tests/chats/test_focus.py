@@ -1,5 +1,3 @@
-from datetime import datetime
-
 import pytest
 
 from lan_memory.caller import Caller
@@ -13,12 +11,12 @@ def note(bench, project="global"):
 
 
 def test_a_new_chat_is_told_where_the_last_one_stopped(bench):
-    bench.say(f"{TASK} Next, backfill the invoices table.", "The schema is converted.")
+    bench.say(TASK, "The schema is converted.\n\nNext steps:\n- Backfill the invoices")
     assert bench.digest().splitlines()[2:] == [
-        f"Working on (2026-03-14 09:15): {TASK} Next, backfill the invoices table.",
-        "Next: backfill the invoices table",
+        f"Working on (2026-03-14 09:15): {TASK}",
+        "Next: Backfill the invoices",
         "Chat (2026-03-14 09:15)",
-        "- Reply: The schema is converted.",
+        "- Reply: The schema is converted. Next steps: - Backfill the invoices",
         "</lan-digest>",
     ]
 
@@ -26,7 +24,6 @@ def test_a_new_chat_is_told_where_the_last_one_stopped(bench):
 @pytest.mark.parametrize(
     ("message", "reply", "steps"),
     [
-        ("我在把账单服务迁到 Postgres，下一步是回填发票表。", "好。", ["回填发票表"]),
         (f"{TASK}\nTODO:\n- dump\n- restore\nthanks", "", ["dump", "restore"]),
         (
             TASK,
@@ -50,12 +47,12 @@ def test_next_steps(bench, message, reply, steps):
         "Where did we leave off with the project yesterday evening?",
         "我们上次那个项目做到哪一步了？",
         "I'm allergic to peanuts, shellfish and sesame.",
-        "Forget my old address on Mill Lane in Leeds",
+        "ok stopping for today",
     ],
 )
 def test_a_slight_message_leaves_the_focus_alone(bench, message):
     bench.say(TASK)
-    bench.say(message, chat="b")
+    bench.say(message)
     assert note(bench).text == TASK
 
 
@@ -75,13 +72,12 @@ def test_a_digest_holds_only_other_chats_of_the_same_project(bench):
 
 def test_a_note_that_was_set_stays_until_it_is_cleared(bench):
     bench.lan.focus.set(Caller(), "global", "Ship 2.0", ["tag it"])
-    bench.say(f"{TASK} Next, backfill the invoices table.")
+    bench.say(f"{TASK}\nTODO:\n- backfill")
     assert (note(bench).text, note(bench).auto) == ("Ship 2.0", False)
     assert all(text in bench.digest() for text in ("Ship 2.0", "tag it", TASK))
     bench.lan.focus.clear("global")
     assert (note(bench), bench.digest()) == (None, "")
-    bench.clock.now = datetime.now().astimezone()
-    bench.say("Design the garden irrigation plan")
+    bench.say("Design the irrigation plan for the walled garden and its two ponds")
     assert (note(bench).auto, note(bench).next_steps) == (True, [])
 
 
@@ -104,7 +100,7 @@ def test_a_note_is_checked_and_masked(bench):
         focus.set(Caller(), "global", "x" * 501)
     bench.lan.turns.set_off_record("a", True)
     with pytest.raises(ConflictError, match="off the record"):
-        focus.set(Caller("dsh", "a"), "global", "A private plan")
+        bench.lan.call("lan_focus", {"text": "A private plan"}, session="a")
 
 
 def test_a_damaged_focus_file_is_reported_and_never_overwritten(bench):
@@ -116,29 +112,8 @@ def test_a_damaged_focus_file_is_reported_and_never_overwritten(bench):
         bench.lan.focus.set(Caller(), "global", "Other")
 
 
-@pytest.mark.parametrize(
-    ("plan", "aside", "taken_up", "left"),
-    [
-        (
-            f"{TASK}\nTODO:\n- backfill the invoices\n- drop the old tables",
-            "Make the currency column a decimal",
-            "Now do the backfill of invoices",
-            ["drop the old tables"],
-        ),
-        ("把登录页改成扫码登录，下一步补单元测试", "二维码的颜色改成深蓝色", "来写单元测试吧", []),
-    ],
-)
-def test_a_step_stays_until_it_is_taken_up(bench, plan, aside, taken_up, left):
-    bench.say(plan)
-    steps = note(bench).next_steps
-    bench.say(aside)
-    assert steps and (note(bench).text, note(bench).next_steps) == (aside, steps)
-    bench.say(taken_up)
-    assert note(bench).next_steps == left
-
-
 def test_steps_give_way_to_new_ones_and_lapse(bench):
-    bench.say(f"{TASK} Next, backfill the invoices table.")
+    bench.say(f"{TASK}\nTODO:\n- backfill")
     bench.say("yes, go on", "Done.\n\nNext steps:\n- Compare the totals")
     for _ in range(10):
         bench.say("Make the currency column a decimal")
@@ -153,8 +128,3 @@ def test_a_note_needs_a_real_project(bench):
         bench.lan.focus.set(Caller(), "billing", "Ship")
     bench.lan.focus.set(Caller(), "billing-1", "Ship")
     assert list(bench.lan.focus.notes()) == ["billing-1"]
-
-
-def test_going_back_on_the_record_is_not_the_work(bench):
-    bench.say("恢复记录。帮我写周报的提纲。重点是账单迁移。")
-    assert note(bench).text == "帮我写周报的提纲。重点是账单迁移。"

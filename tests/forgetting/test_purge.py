@@ -6,23 +6,19 @@ import sys
 from lan_memory import Caller
 from lan_memory.memory.fields import Fields
 from tests.dream.world import FunctionModel, merge
-from tests.store.test_history import files_holding
-from tests.support.entries import add_many, contents, remember
+from tests.support.entries import add_many, contents, purge, remember
+from tests.support.lans import files_holding
 
 SECRET = "I am allergic to zebrafruit"
 READER = """
 import sys
 from lan_memory import Lan
-with OpenLan() as lan:
+with Lan(background=False) as lan:
     for _ in sys.stdin:
-        lan.trash.items()
+        lan.call("lan_restore")
         lan.call("lan_search_history", {"query": "allergic"})
         print(len(lan.call("lan_recall", {"query": "allergic"})["results"]), flush=True)
 """
-
-
-def purge(lan, *ids):
-    return lan.upkeep.purge(lan.upkeep.purgeable(ids), Caller())
 
 
 def test_no_file_keeps_the_text_while_another_process_has_the_indexes_open(lan, data_dir):
@@ -47,7 +43,7 @@ def test_no_file_keeps_the_text_while_another_process_has_the_indexes_open(lan, 
 
         assert recalled_there() == 1
         purged = purge(lan, secret)
-        assert (purged.files, len(purged.backups)) == ([], 1)
+        assert (purged["files"], len(purged["backups"])) == ([], 1)
         for _ in range(2):
             assert files_holding(data_dir, "zebrafr") == files_holding(data_dir, "ZEBRAFR") == []
             assert recalled_there() == 0
@@ -59,12 +55,12 @@ def test_the_files_that_still_hold_the_text_are_named(lan, data_dir):
     lan.memories.edit("memory", other, Fields("All is well"), Caller())
     (data_dir / "memory.jsonl.tmp-1756342410162").write_text('{"content":"cat"}\n')
     purged = purge(lan, cat)
-    assert purged.files == ["history.jsonl", "memory.jsonl.tmp-1756342410162"]
-    assert "history.jsonl" in purged.as_dict()["note"]
+    assert purged["files"] == ["history.jsonl", "memory.jsonl.tmp-1756342410162"]
+    assert "history.jsonl" in purged["note"]
 
 
 def test_too_many_texts_to_look_for_name_every_backup(lan):
     remember(lan, "unrelated")
     backup = lan.backups.create()
     entries = add_many(lan, [f"note {number}" for number in range(600)])
-    assert lan.upkeep.purge(entries, Caller()).backups == [backup.name]
+    assert purge(lan, *(entry.id for entry in entries))["backups"] == [backup.name]

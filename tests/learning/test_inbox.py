@@ -1,9 +1,10 @@
+from datetime import timedelta
+
 import pytest
-from lan_memory.store.purge import expire_trash
 
 from lan_memory.caller import Caller
+from lan_memory.chats.turn import Turn
 from lan_memory.errors import InvalidInputError, NotFoundError
-from lan_memory.learning.inbox import Said
 
 USER = Caller("cli")
 SHOP = "shop-1a2b3c4d"
@@ -25,7 +26,7 @@ def test_accepting_makes_a_memory_that_says_where_it_came_from(bench):
     row = bench.store.get("memory", accepted.ids[0]).row
     assert (row["content"], row["app"], row["session"]) == ("I live in Porto", "dsh", "a")
     assert "scope" not in row
-    assert bench.contents() == bench.trash.items() == []
+    assert bench.contents() == bench.lan.trash.items() == []
     bench.changes.undo()
     assert (bench.contents(), bench.contents("memory")) == (["I live in Porto"], [])
 
@@ -54,7 +55,7 @@ def test_a_rejected_fact_is_not_proposed_again(bench):
     bench.say("I live in Porto.")
     bench.lan.inbox.reject(pending(bench), USER)
     bench.say("btw, I now live in porto!", chat="b")
-    assert expire_trash(bench.store, bench.changes, -1) == 1
+    assert bench.lan.trash.expire(bench.clock() + timedelta(days=1)) == 1
     bench.say("I live in Porto", chat="c")
     assert bench.contents() == []
 
@@ -117,7 +118,8 @@ def test_a_bare_undo_passes_over_proposals(bench):
 
 def test_a_full_inbox_says_so(bench, monkeypatch):
     monkeypatch.setattr("lan_memory.learning.inbox.MAX_PENDING", 2)
-    messages = [Said(f"I live in {town}") for town in ("Porto", "Porto", "Graz", "Oslo")]
+    towns = ("Porto", "Porto", "Graz", "Oslo")
+    messages = [Turn(session="a", at=bench.clock(), user=f"I live in {town}") for town in towns]
     rows = bench.lan.inbox.proposals(messages)
     assert [row["content"] for row in rows] == ["I live in Porto", "I live in Graz"]
     bench.say("I live in Porto. I speak French. I own a boat.")

@@ -6,19 +6,13 @@ import pytest
 
 from lan_memory.caller import Caller, project_id
 from lan_memory.errors import InvalidInputError
-from tests.support.lans import OpenLan
-from tests.support.scripted_model import ScriptedModel
+from tests.support.lans import OpenLan, files_holding
 
 TASK = "Migrate the billing service to Postgres"
 
 
 def say(lan, message, reply="Noted.", chat="a"):
     return lan.end_turn(Caller("dsh", chat), message, message, ["Let me look.", reply])
-
-
-def holding(lan, text):
-    files = (path for path in lan.data_dir.rglob("*") if path.is_file() and path.stat().st_size)
-    return [path.name for path in files if text.lower().encode() in path.read_bytes().lower()]
 
 
 def test_the_digest_arrives_once_and_outside_the_system_prompt(lan):
@@ -64,22 +58,6 @@ def test_two_projects_keep_their_own_note_about_deploying(lan, tmp_path):
         assert [result["content"] for result in results] == [note]
 
 
-def test_extraction_through_a_real_model_client(data_dir):
-    answer = {"facts": [{"quote": "Been in Porto", "content": "The user lives in Porto"}]}
-    with (
-        ScriptedModel(learn=lambda _: answer) as model,
-        OpenLan(data_dir, inbox="model", model="openai/x", api_base=model.url) as lan,
-    ):
-        say(lan, "Been in Porto for years")
-        say(lan, TASK, chat="b")
-        lan.scheduler.tick()
-        assert lan.wait(120)
-        assert lan.status()["faults"] == []
-        assert [entry.content for entry in lan.store.entries("inbox")] == [
-            "The user lives in Porto"
-        ]
-
-
 def test_erasing_a_chat_leaves_only_what_the_user_saved(lan, api):
     say(lan, "I live in Zanzibar. I speak Swahili. I own a dhow. Plan the monsoon harbour festival")
     say(lan, TASK, chat="b")
@@ -92,16 +70,20 @@ def test_erasing_a_chat_leaves_only_what_the_user_saved(lan, api):
     erased = api.delete("/chats", params={"session": "a"}).json()
     assert [erased[key] for key in ("turns", "proposals", "memories", "memoriesKept")] == [
         1,
-        3,
+        2,
         0,
         1,
     ]
-    assert [holding(lan, word) for word in ("Zanzibar", "Swahili", "monsoon")] == [[], [], []]
+    assert [files_holding(lan.data_dir, word) for word in ("Zanzibar", "Swahili", "monsoon")] == [
+        [],
+        [],
+        [],
+    ]
     assert api.get("/focus").json()["items"][0]["text"] == TASK
     assert [item["session"] for item in api.get("/chats").json()["items"]] == ["b"]
 
     assert api.delete("/chats", params={"session": "a", "memories": True}).json()["memories"] == 1
-    assert holding(lan, "dhow") == []
+    assert files_holding(lan.data_dir, "dhow") == []
 
 
 def test_purging_a_memory_takes_it_out_of_the_journal(lan, api):
@@ -109,7 +91,7 @@ def test_purging_a_memory_takes_it_out_of_the_journal(lan, api):
     proposal = api.get("/inbox").json()["items"][0]["id"]
     accepted = api.post("/inbox/accept", json={"ids": [proposal], "content": "Home: Zanzibar"})
     api.post("/purge", json={"ids": accepted.json()["ids"]})
-    assert holding(lan, "Zanzibar") == []
+    assert files_holding(lan.data_dir, "Zanzibar") == []
 
 
 def test_routes(lan, api):

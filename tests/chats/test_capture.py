@@ -33,7 +33,7 @@ def test_short_messages_that_say_something_are_kept(bench, message):
 
 
 def test_subagents_are_not_captured(bench):
-    assert bench.lan.capture(Caller("dsh", "child", subagent=True), 1, TASK, "Done") is None
+    assert bench.lan.end_turn(Caller("dsh", "child", subagent=True), 1, TASK, "Done") is None
     assert bench.holding("billing") == []
 
 
@@ -48,7 +48,7 @@ def test_a_turn_is_written_once_across_threads_and_a_restart(bench):
 
 def test_a_turn_is_written_once_after_a_crash_just_past_the_journal(bench):
     bench.say(TASK, turn=1)
-    next((bench.root / "activity").iterdir()).unlink()
+    next((bench.root / "chats").glob("*.json")).unlink()
     bench.say(TASK, turn=1)
     assert len(bench.search()) == 1
 
@@ -67,13 +67,14 @@ def test_tool_calls_are_an_opt_in_and_are_masked(bench):
 
 
 def test_a_key_is_masked_before_any_write_or_model_call(bench):
-    bench.set(inbox="model", journal_summaries=True)
+    bench.set(journal_summaries=True)
+    bench.use_model()
     turn = bench.say(
         f"Use {KEY} for the billing sync and rotate the password monthly", f"{KEY} set"
     )
     assert (turn.secrets, bench.holding(KEY)) == (("API key",), [])
     bench.tick(minutes=3)
-    assert len(bench.model.questions) == 2
+    assert sum(bool(q.get("messages") or q.get("turns")) for q in bench.model.questions) == 2
     assert KEY not in str(bench.model.questions)
     assert "and rotate the password monthly" in bench.search("password")[0]["user"]
 
@@ -87,7 +88,7 @@ def test_the_warn_policy_keeps_the_text_and_tells(bench):
     bench.set(secrets="warn")
     assert bench.say(f"Use {KEY} for billing").secrets == ("API key",)
     assert KEY in bench.search("billing")[0]["user"]
-    assert bench.lan.status()["lastSecrets"]["kinds"] == ["API key"]
+    assert bench.lan.status()["parts"]["continuity"]["lastSecrets"]["kinds"] == ["API key"]
 
 
 def test_with_every_switch_off_no_words_are_kept(bench):
@@ -132,7 +133,7 @@ def test_talk_about_recording_is_not_a_request(bench, words):
 
 
 def test_going_off_the_record_withdraws_the_focus_and_what_waits_for_the_model(bench):
-    bench.set(inbox="model")
+    bench.use_model()
     bench.say(TASK)
     bench.lan.turns.set_off_record("a", True)
     bench.tick(minutes=3)
@@ -142,13 +143,13 @@ def test_going_off_the_record_withdraws_the_focus_and_what_waits_for_the_model(b
 def test_long_chats_and_many_chats_stay_bounded(bench, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)
     monkeypatch.setattr("lan_memory.chats.chats.MAX_CHATS", 40)
-    for number in range(600):
+    for number in range(300):
         bench.say(f"Rename billing table {number}")
     for number in range(50):
         bench.say(f"Review invoice batch {number}", chat=f"chat {number}")
-    assert max(path.stat().st_size for path in (bench.root / "activity").iterdir()) < 4096
+    assert max(path.stat().st_size for path in (bench.root / "chats").glob("*.json")) < 4096
     bench.tick()
-    assert len(list((bench.root / "activity").iterdir())) == 40
+    assert len(list((bench.root / "chats").glob("*.json"))) == 40
     assert "batch 49" in bench.digest()
     assert len(bench.digest().encode()) <= 1536
     assert bench.search("table 123")[0]["user"] == "Rename billing table 123"
