@@ -65,12 +65,14 @@ class History:
         *,
         session: str = "",
         projects: Sequence[str] = (),
+        stories: bool = True,
         limit: int,
         offset: int = 0,
     ) -> Found:
         """The best matches first or, with no query, the newest turns."""
         listed = dump_json(list(map(well_formed, projects))) if projects else ""
         filters = {"session": well_formed(session), "projects": listed}
+        filters["story"] = "" if stories else "no"
 
         def attempt() -> Found:
             is_complete = self._refresh(None, SEARCH_WAIT_SECONDS)
@@ -246,6 +248,7 @@ def _find(
     query: str, filters: dict[str, str], forgotten: Reach, limit: int, offset: int, db: Connection
 ) -> tuple[list[dict[str, Any]], int]:
     where = " AND session = :session" if filters["session"] else ""
+    where += " AND story = :story" if filters["story"] else ""
     if filters["projects"]:
         where += " AND project IN (SELECT value FROM json_each(:projects))"
     where += " AND turns.rowid NOT IN (SELECT value FROM json_each(:hidden))"

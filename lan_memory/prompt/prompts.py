@@ -174,8 +174,6 @@ class Prompts:
             return
         past = bond_part(bond, self.parts)
         chat.bond = {past.fingerprints[n.id]: n.origin for n in bond.notes if n.id in past.shown}
-        # What a note added stays in the chat's history, so its withdrawal must still be told.
-        noted = {key: line for key, line in chat.pins.items() if line not in chat.tail}
         chat.persona = revision
         chat.head = self.parts.soul(persona).text if persona else ""
         chat.tail = joined(
@@ -183,10 +181,10 @@ class Prompts:
         )
         chat.holds = [pins.fingerprints[key] for key in pins.shown]
         chat.holds += profile.fingerprints.values()
-        chat.pins = noted | pins.shown
+        # A host may keep the old prompt in its history, so what has ended is still told of.
+        chat.pins |= pins.shown
         chat.fingerprints |= pins.fingerprints
-        told = {key: each for key, each in chat.profile.items() if key not in chat.profile_in_tail}
-        chat.profile, chat.profile_in_tail = told | as_told(profile), list(profile.shown)
+        chat.profile, chat.profile_in_tail = chat.profile | as_told(profile), list(profile.shown)
 
     def _pins_for(self, caller: Caller) -> Part:
         is_allowed = not caller.subagent or self.config.current.subagent_pins

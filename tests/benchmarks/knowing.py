@@ -53,8 +53,8 @@ def careful_reader(life):
 def other_entries(count):
     """Unrelated notes, as an older store has."""
     pick = random.Random(count).choice
-    things = "invoice lecture gutter ferry sonnet kiln ledger orchard violin glacier".split()
-    states = "was catalogued|needs a new label|is on loan|was measured twice|is archived".split("|")
+    things = ["invoice", "lecture", "gutter", "ferry", "sonnet", "kiln", "ledger", "violin"]
+    states = ["was catalogued", "needs a new label", "is on loan", "was measured twice"]
     return [f"The {pick(things)} numbered {1000 + n} {pick(states)}." for n in range(count)]
 
 

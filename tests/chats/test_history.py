@@ -87,6 +87,7 @@ def test_retention_spares_imported_history(bench, days, left):
     bench.tick(days=2)
     bench.say("A newer task")
     bench.tick(days=29)
+    bench.tick(days=1)
     assert len(bench.search("task")) == left
     imported = bench.search("chat")[0]
     assert (imported["at"], imported["imported"]) == ("2019-01-02T03:04", True)
@@ -98,6 +99,7 @@ def test_retention_leaves_other_programs_entries_in_a_shared_folder(bench, tmp_p
     bench.say("An old task")
     assert "An old task" in path.read_text("utf-8")
     bench.tick(days=40)
+    bench.tick(days=1)
     assert path.read_text("utf-8") == FOREIGN
 
 

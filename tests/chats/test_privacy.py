@@ -15,6 +15,7 @@ SAVE = {"content": "The user sees a therapist"}
         "{}. Keep that off the record",
         "{}, but please dont save that",
         "{} (no need to remember this)",
+        "{}. I don't want you to remember that",
         "Between you and me, {}",
         "{}. I don't want this saved",
         "{}, keep it to yourself",
@@ -99,9 +100,9 @@ def test_a_branch_is_off_the_record_with_its_parent_and_stays_so(bench):
 @pytest.mark.parametrize("session", ["a", None])
 def test_prompt_and_observe_honour_the_phrase(bench, session):
     lan = bench.lan
-    assert "off the record" in lan.prompt("Don't record this: Zbigniew", session=session)
+    assert "This turn is off" in lan.prompt("Don't record this: Zbigniew", session=session)
     assert lan.observe("<mood>\nVibe: Zbigniew\n</mood>\nOk.", session=session).text == "Ok."
-    assert "off the record" not in lan.prompt(TASK, session=session)
+    assert "This turn is off" not in lan.prompt(TASK, session=session)
     lan.observe("<mood>\nVibe: calm\n</mood>\nOk.", session=session)
     assert (bench.holding("Zbigniew"), lan.status()["lastMood"]) == ([], "Vibe: calm")
 

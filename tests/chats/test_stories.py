@@ -163,12 +163,12 @@ def test_the_bond_keeps_its_budget_and_a_promise_among_many_moments(bench):
     bond_after(
         bench, "Please do", "I will nag daily.", noting("promise", "I will nag", "Nag daily")
     )
-    for number in range(12):
-        text = " ".join(f"w{number}x{word}" for word in range(20))
+    for letter in "abcdefghijkl":
+        text = " ".join(f"{letter * 3}{other}" for other in "bcdfghjklmnpqrtvwxz")
         bond_after(bench, "Go on then", text, noting("moment", text, text))
     parts = bench.lan.prompts.preview(bench.lan.turns.picture(USER, "")).parts
     [part] = (part for part in parts if part.name == "bond")
-    assert (part.size <= 1024, "Nag daily" in part.text, "w11x0" in part.text) == (True, True, True)
+    assert (part.size <= 1024, "Nag daily" in part.text, "lllb" in part.text) == (True, True, True)
 
 
 def test_the_commands_and_routes(lan, api, cli):

@@ -392,8 +392,7 @@ def test_a_summary_replaces_a_turn_and_a_turn_without_one_stays(bench):
 
 
 def test_the_commands_through_a_real_model_client(data_dir, cli):
-    with ScriptedModel() as model, OpenLan(data_dir) as lan:
-        model.learning = lambda _: PORTO
+    with ScriptedModel(learn=lambda _: PORTO) as model, OpenLan(data_dir) as lan:
         lan.config.save({"model": "openai/x", "api_base": model.url})
         lan.end_turn(Caller("dsh", "a"), 1, MESSAGE, "Nice.")
         assert "1 saved" in cli("learn", OPENAI_API_KEY="none").stdout

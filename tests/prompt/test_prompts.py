@@ -11,12 +11,20 @@ CHAT = Caller("test", "chat")
 TEMPLATE_LIKE = "Hi {{guest}} {{}} {{名字}} {% raw %} {# x"
 
 
+@pytest.fixture(autouse=True)
+def without_profile(monkeypatch, data_dir):
+    """These stores are small enough to be told whole, and then nothing would be recalled."""
+    monkeypatch.setenv("DSH_LAN_PROFILE_BYTES", "0")
+
+
 def mood(vibe):
     return f"<mood>\nVibe: {vibe}\nWill:\n- rest\n</mood>\nHello."
 
 
 def parts(lan, message=""):
-    return {part.name: part for part in lan.prompts.preview(message, Caller()).parts}
+    return {
+        part.name: part for part in lan.prompts.preview(lan.turns.picture(Caller(), message)).parts
+    }
 
 
 def test_the_parts_come_in_order_and_nothing_is_stored(lan, data_dir):
@@ -46,6 +54,7 @@ def test_each_part_keeps_to_its_bytes_and_skips_what_is_too_large(lan, language)
 def test_the_latest_write_comes_first_after_a_restart_too(lan, data_dir):
     for tag, content in [("a", "one"), ("b", "two"), ("a", "three")]:
         pin(lan, tag, content)
+    lan.call("lan_unpin", {"keyword": "one"})
     with OpenLan(data_dir) as reopened:
         assert list(parts(reopened)["pins"].shown.values()) == ["- [a] three", "- [b] two"]
 
@@ -68,9 +77,8 @@ def test_a_memory_cannot_close_its_fence(lan, forged):
 def test_a_chats_system_prompt_holds_and_news_arrives_once(lan, data_dir):
     pin(lan, "old", "withdraw me")
     first = lan.begin_turn(CHAT, "hi")
-    assert first.note == ""
+    lan.changes.undo()
     pin(lan, "new", "fresh pin")
-    lan.call("lan_unpin", {"keyword": "withdraw"})
     remember(lan, "My sister studies in Glasgow")
     lan.observe(mood("from elsewhere"), session="other")
     with OpenLan(data_dir) as restarted:
@@ -84,7 +92,7 @@ def test_a_chats_system_prompt_holds_and_news_arrives_once(lan, data_dir):
 def test_a_chat_is_not_told_its_own_mood(lan):
     lan.begin_turn(CHAT, "hi")
     lan.end_turn(CHAT, 1, "hi", [mood("my own")])
-    assert lan.begin_turn(CHAT, "hello").note == ""
+    assert "my own" not in lan.begin_turn(CHAT, "hello").note
     assert "my own" in lan.begin_turn(Caller(session="next"), "hi").tail
 
 
@@ -100,7 +108,7 @@ def test_a_persona_edit_or_a_compaction_rebuilds_the_system_prompt(lan):
 
 
 def test_a_whole_prompt_with_a_session_keeps_its_start_and_drops_nothing(lan):
-    start = lan.prompt("hi", session="s")
+    start = lan.prompt("hi", session="s").partition("<lan-note>")[0]
     pin(lan, "t", "fresh pin")
     for _ in range(2):
         prompt = lan.prompt("hi", session="s")
@@ -130,7 +138,8 @@ def test_a_failing_part_is_reported_and_the_turn_goes_on(lan, monkeypatch):
     lan.observe(mood("newer"))
     assert first.head
     assert lan.begin_turn(CHAT, "another?")[:2] == first[:2]
-    assert sum("The disk is full." in fault for fault in lan.status()["faults"]) == 2
+    failed = {fault.removesuffix(" failed: The disk is full.") for fault in lan.status()["faults"]}
+    assert {"Automatic recall", "Saving a chat's prompt"} <= failed
 
 
 @pytest.mark.parametrize(

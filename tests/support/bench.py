@@ -38,7 +38,7 @@ class Bench:
         return self.lan.end_turn(caller, turn or next(self._turns), message, reply, None, tools)
 
     def turn(self, message, reply="Noted.", *calls, chat="a", project=None, mood="", parent=None):
-        """A whole turn. Each call is a tool's name and arguments. Returns the prompt and results."""
+        """Each call is a tool's name and arguments. Returns the prompt and their results."""
         self.clock.advance(minutes=2)
         caller = Caller("dsh", chat, project, parent=parent)
         prompt = self.lan.begin_turn(caller, message)
@@ -48,7 +48,7 @@ class Bench:
         return prompt, results
 
     def told(self, message, chat=None, project=None):
-        """All that a model would be given for this message: by prompt, and by every reading tool."""
+        """All that a model would be given for this message, by prompt and by any tool."""
         caller = Caller("dsh", chat or f"new {next(self._turns)}", project)
         calls = [(name, {"query": message}) for name in SEARCHES] + [(name, {}) for name in LISTS]
         results = [str(self.lan.call(name, arguments, caller)) for name, arguments in calls]

@@ -64,7 +64,7 @@ def model(core: Core, check: Check) -> None:
     """One request of a few tokens."""
     if (direct := core.models.direct()) is None:
         check.off(
-            "None is set. Inside DSH, Lan uses DSH's. Elsewhere, run `lan-memory config model NAME`."
+            "None is set. In DSH, Lan uses DSH's. Elsewhere, run `lan-memory config model NAME`."
         )
         return
     try:

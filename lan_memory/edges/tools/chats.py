@@ -35,8 +35,8 @@ def lan_search_history(core: Core, arguments: SearchHistory, caller: Caller) -> 
     query = arguments.query.strip()
     if not query:
         return {"results": []}
-    story = (caller.project or "") if is_story(caller.project) else ""
-    found = core.history.search(query, project=story, stories=bool(story), limit=_RESULTS)
+    story = [caller.project or ""] * is_story(caller.project)
+    found = core.history.search(query, projects=story, stories=bool(story), limit=_RESULTS)
     results = [
         {name: item[name] for name in ("at", "project") if item[name] not in ("", GLOBAL_SCOPE)}
         | {
