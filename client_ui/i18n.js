@@ -52,6 +52,11 @@ export function formatDay(time) {
   return formatTime(time, { dateStyle: "medium" });
 }
 
+/** The local date, as YYYY-MM-DD. */
+export function today() {
+  return new Date().toLocaleDateString("sv");
+}
+
 /** @param {number} bytes */
 export function formatSize(bytes) {
   const [size, unit] = bytes < 2 ** 20 ? [bytes / 2 ** 10, "KB"] : [bytes / 2 ** 20, "MB"];

@@ -19,6 +19,13 @@ export function onChange(listener) {
   reload = listener;
 }
 
+/** Fires `removal` when text was forgotten or erased, for a view that keeps a result of its own. */
+export const removals = new EventTarget();
+
+export function announceRemoval() {
+  removals.dispatchEvent(new Event("removal"));
+}
+
 /** Reloads the header and the open tab. */
 export function changed() {
   return reload();

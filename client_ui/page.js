@@ -20,13 +20,16 @@ export function settingsPage({ offersSamples }) {
   const head = header(offersSamples);
   const tabs = pageTabs(waiting);
   tabs.element.hidden = true;
+  let lastCounts = "";
 
   async function refreshStatus() {
     const status = await head.refresh();
     waiting.textContent = status.inbox ? String(status.inbox) : "";
-    const cameUp = status.running && tabs.element.hidden;
-    if (cameUp) tabs.element.hidden = false;
-    return { running: status.running, cameUp };
+    if (status.running) tabs.element.hidden = false;
+    const counts = String([status.pinned, status.memory, status.experience, status.inbox]);
+    const hasNews = status.running && counts !== lastCounts;
+    lastCounts = counts;
+    return { running: status.running, hasNews };
   }
 
   async function refresh() {
@@ -34,8 +37,9 @@ export function settingsPage({ offersSamples }) {
     else if ((await refreshStatus()).running) await tabs.refresh().catch(failed);
   }
 
+  /** Lan learns in the background, so the open view can fall behind with no action here. */
   async function tick() {
-    if (!document.hidden && (await refreshStatus()).cameUp) await tabs.refresh().catch(failed);
+    if (!document.hidden && (await refreshStatus()).hasNews) await tabs.refresh().catch(failed);
   }
 
   function watch() {

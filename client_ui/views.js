@@ -1,6 +1,7 @@
 /** Every view of the page, in its group. A new view is one more line here. */
 
 import { t } from "./i18n.js";
+import { aboutTab } from "./tabs/about.js";
 import { consolidateTab } from "./tabs/consolidate.js";
 import { dataTab } from "./tabs/data.js";
 import { historyTab } from "./tabs/history.js";
@@ -16,6 +17,7 @@ const OPEN_TAB = "lan-memory:tab";
 export function pageTabs(waiting) {
   const views = [
     ...grouped(t("What she knows"), [
+      { id: "about", label: t("About you"), build: aboutTab },
       { id: "pinned", label: t("Pinned"), build: () => layerTab("pinned") },
       { id: "memory", label: t("Recallable"), build: () => layerTab("memory") },
       { id: "experience", label: t("Experience"), build: () => layerTab("experience") },

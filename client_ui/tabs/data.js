@@ -2,7 +2,7 @@
 
 import { request } from "../api.js";
 import { download, h } from "../dom.js";
-import { t } from "../i18n.js";
+import { t, today } from "../i18n.js";
 import { button, row, section } from "../widgets/controls.js";
 import { stacked } from "../widgets/tabs.js";
 import { backupsView } from "./backups.js";
@@ -21,8 +21,7 @@ function exportSection() {
    */
   async function save(format, extension) {
     const file = await request("GET", "export", { format, chats: chats.checked });
-    const today = new Date().toLocaleDateString("sv"); // The local date, as YYYY-MM-DD.
-    download(await file.blob(), `lan-memory-${today}.${extension}`);
+    download(await file.blob(), `lan-memory-${today()}.${extension}`);
   }
 
   return section(

@@ -1,11 +1,8 @@
-/** An entry of any layer, and the forms that add and edit one. */
+/** An entry of any layer, and each layer's words. */
 
-import { api } from "../api.js";
 import { h } from "../dom.js";
 import { t } from "../i18n.js";
-import { done } from "../notices.js";
-import { button, form, row, submitButton, textArea, textInput } from "../widgets/controls.js";
-import { scopeChoice } from "../widgets/origin.js";
+import { badge } from "../widgets/controls.js";
 
 /** @typedef {"pinned" | "memory" | "experience"} Layer */
 /**
@@ -18,6 +15,13 @@ import { scopeChoice } from "../widgets/origin.js";
  * @property {string} [category]
  * @property {string} [scope]
  * @property {string} [created_at]
+ * @property {string} [updated_at]
+ * @property {string} [kind]
+ * @property {unknown} [cues]
+ * @property {string} [on]
+ * @property {string} [until]
+ * @property {unknown} [quote]
+ * @property {string} [source]
  * @property {string} [app]
  * @property {string} [session]
  * @property {number} [bytes]
@@ -25,6 +29,9 @@ import { scopeChoice } from "../widgets/origin.js";
  * @property {unknown} [history]
  * @property {unknown} [merged_from]
  */
+
+/** What `pinned.md` has in place of a tag, for a pin that was given none. */
+export const NO_TAG = "用户";
 
 /** @type {Record<Layer, Record<"about" | "add" | "labels" | "empty", import("../i18n.js").Phrase>>} */
 export const LAYERS = {
@@ -58,74 +65,17 @@ export function idOf(entry) {
  * @param {Entry} entry
  */
 export function labelsOf({ tags, tag, category }) {
-  return [tags ?? tag ?? category].flat().filter(Boolean).map(String);
+  return [tags ?? (tag === NO_TAG ? "" : tag) ?? category].flat().filter(Boolean).map(String);
 }
 
-/**
- * @param {Layer} layer
- * @param {string} suggestions the id of a list of known labels
- * @param {() => void} onAdded
- */
-export function addForm(layer, suggestions, onAdded) {
-  const content = textArea(t(LAYERS[layer].add), { required: true });
-  const labels = labelInput(layer, { list: suggestions });
-
-  async function submit() {
-    const sent = content.value;
-    const body = { content: sent, ...labelFields(layer, labels.value) };
-    const saved = await api.post("memory", body, { layer });
-    if (content.value === sent) content.value = "";
-    if (layer === "pinned") labels.value = ""; // The same tag again would replace this pin.
-    onAdded();
-    await done(addedInWords(saved), saved);
-  }
-
-  return form({ submit }, content, row(labels, submitButton(t("Add"))));
+/** @param {Entry} entry */
+export function labelBadges(entry) {
+  // The rules tag a fact with its kind, which is shown in words of its own.
+  return labelsOf(entry).flatMap((label) => (label === entry.kind ? [] : badge(label)));
 }
 
-/**
- * @param {Layer} layer
- * @param {Entry} entry
- * @param {() => void} close
- */
-export function editForm(layer, entry, close) {
-  const labelText = labelsOf(entry).join(", ");
-  const content = textArea(t("Text"), { required: true, value: entry.content });
-  const labels = labelInput(layer, { value: labelText });
-  const scope = scopeChoice(entry.scope);
-
-  async function submit() {
-    // Labels that were not touched are not sent: one of them may hold a comma.
-    const changed = labels.value === labelText ? {} : labelFields(layer, labels.value);
-    const body = { content: content.value, expected: entry.content, scope: scope?.value };
-    const saved = await api.patch("memory", { ...body, ...changed }, { layer, id: idOf(entry) });
-    close();
-    await done(t("Saved."), saved);
-  }
-
-  const buttons = h("span", { class: "row" }, button(t("Cancel"), close), submitButton(t("Save")));
-  return form({ submit, cancel: close }, content, row(labels, scope, buttons));
-}
-
-/** @param {{duplicate: boolean, replaced: string | null}} saved */
-function addedInWords({ duplicate, replaced }) {
-  if (replaced) return t("Replaced the pin with the same tag: {text}", { text: replaced });
-  return t(duplicate ? "That is already stored." : "Added.");
-}
-
-/**
- * @param {Layer} layer
- * @param {Record<string, unknown>} properties
- */
-function labelInput(layer, properties) {
-  return textInput(t(LAYERS[layer].labels), { required: layer === "experience", ...properties });
-}
-
-/**
- * @param {Layer} layer
- * @param {string} text
- */
-function labelFields(layer, text) {
-  if (layer === "memory") return { tags: text.split(/[,，、]/).map((tag) => tag.trim()) };
-  return { [layer === "pinned" ? "tag" : "category"]: text.trim() };
+/** @param {Entry} entry */
+export function quoteOf({ quote }) {
+  if (!quote || typeof quote !== "string") return null;
+  return h("blockquote", { dir: "auto" }, t("You said: {text}", { text: quote }));
 }

@@ -4,23 +4,25 @@ import { api } from "../api.js";
 import { h } from "../dom.js";
 import { formatTime, t } from "../i18n.js";
 import { done } from "../notices.js";
-import { confirm } from "../widgets/confirm.js";
 import { badge, button, disclosure, footer, note, prose, row } from "../widgets/controls.js";
 import { searchBox } from "../widgets/controls.js";
 import { pagedList } from "../widgets/list.js";
 import { origin, scopeBadge } from "../widgets/origin.js";
 import { settingRows } from "../widgets/settings.js";
 import { stacked, tabbed } from "../widgets/tabs.js";
+import { eraseChat } from "./erasing.js";
 import { focusView } from "./focus.js";
+import { forgetForm } from "./forget.js";
 
 /** @typedef {Record<"session" | "app" | "project" | "title", string>} Place */
 /** @typedef {Place & Record<"id" | "at" | "user" | "reply" | "notes" | "excerpt", string> & {imported: boolean}} Turn */
-/** @typedef {Place & {turns: number, updatedAt: string, offRecord: boolean}} Chat */
+/** @typedef {Place & {turns: number, updatedAt: string, offRecord: boolean, imported: boolean}} Chat */
 
 export function historyTab() {
   const views = tabbed(t("View"), [
     { id: "journal", label: t("Journal"), build: journalView },
     { id: "chats", label: t("Chats"), build: chatsView },
+    { id: "forget", label: t("Forget"), build: () => stacked(forgetForm()) },
     { id: "recording", label: t("Recording"), build: recordingSettings },
   ]);
   return stacked(focusView(), views);
@@ -63,7 +65,6 @@ function turnItem(turn) {
   const facts = [
     turn.imported && badge(t("Imported")),
     scopeBadge(turn.project),
-    turn.title,
     formatTime(turn.at),
     origin(turn),
   ];
@@ -90,33 +91,21 @@ function chatItem(chat) {
     await done(t(offRecord ? "This chat is recorded again." : "Later turns will not be recorded."));
   };
   const facts = [
+    chat.imported && badge(t("Imported")),
     offRecord && badge(t("Off the record"), "bad"),
     scopeBadge(chat.project),
     t("{n} {n|turn|turns}", { n: chat.turns }),
     formatTime(chat.updatedAt),
-    origin(chat),
+    origin({ app: chat.app }),
   ];
   return [
     prose(chat.title || session),
     footer(
       facts,
-      button(t(offRecord ? "Record again" : "Stop recording"), toggle, "quiet"),
+      !chat.imported && button(t(offRecord ? "Record again" : "Stop recording"), toggle, "quiet"),
       button(t("Erase"), () => eraseChat(chat), "quiet danger"),
     ),
   ];
-}
-
-/** @param {Chat} chat */
-async function eraseChat({ session, title }) {
-  const memories = h("input", { type: "checkbox" });
-  const details = [
-    prose(title || session),
-    h("p", {}, t("Its journal entries, proposals and moods go. This cannot be undone.")),
-    h("label", { class: "check" }, memories, t("Also erase the memories saved from it")),
-  ];
-  if (!(await confirm(t("Erase what this chat left behind?"), t("Erase"), details))) return;
-  const erased = await api.delete("chats", { session, memories: memories.checked });
-  await done(`${t("Erased {n} {n|turn|turns}.", { n: erased.turns })} ${erased.note}`);
 }
 
 function recordingSettings() {
@@ -132,6 +121,12 @@ function recordingSettings() {
       name: "journal_days",
       label: t("Keep turns for"),
       hint: t("Older turns are deleted. Imported chats always stay."),
+      choices: [...[7, 30, 90, 365].map(days), [0, t("Always")]],
+    },
+    {
+      name: "mood_days",
+      label: t("Keep moods for"),
+      hint: t("Older moods are deleted."),
       choices: [...[7, 30, 90, 365].map(days), [0, t("Always")]],
     },
     {

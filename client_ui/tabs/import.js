@@ -20,6 +20,7 @@ import { reportView } from "./import-report.js";
  */
 
 const POLL_MS = 300;
+const RETRY_MS = 1000;
 const JOB = "lan-memory:import"; // Kept for the tab, so that a reload finds the import again.
 
 /** @type {Record<string, import("../i18n.js").Phrase>} */
@@ -51,9 +52,28 @@ export function importView() {
       const job = await api.get("import/progress", { id });
       if (id === sessionStorage.getItem(JOB)) draw(job);
     } catch (error) {
-      if (error instanceof ApiError && error.status === 404) close();
-      throw error;
+      if (!(error instanceof ApiError)) throw error;
+      if (error.status === 404) return showLost();
+      if (!place.contains(working)) throw error;
+      fill(bar, progress(t("Waiting for Lan to answer…"), 0, 0));
+      poll(RETRY_MS);
     }
+  }
+
+  /** @param {number} delay */
+  function poll(delay) {
+    clearTimeout(timer);
+    if (place.isConnected) timer = setTimeout(() => refresh().catch(failed), delay);
+  }
+
+  function showLost() {
+    const wasFinished = shown.endsWith("done");
+    close();
+    if (wasFinished) return;
+    const text = t(
+      "Lan restarted and lost track of this import. Choose the file again: what is already stored is skipped.",
+    );
+    fill(place, warning(text));
   }
 
   async function cancel() {
@@ -77,7 +97,7 @@ export function importView() {
     picker.hidden = true;
     if (isWorking) {
       fill(bar, progress(named(STAGES, job.stage ?? "", t("Starting…")), job.done, job.total));
-      if (place.isConnected) timer = setTimeout(() => refresh().catch(failed), POLL_MS);
+      poll(POLL_MS);
     }
     if (shown === job.id + job.state) return;
     shown = job.id + job.state;

@@ -1,89 +1,148 @@
 /** Facts proposed from the user's own words, waiting for a yes or a no. */
 
 import { api } from "../api.js";
-import { h } from "../dom.js";
-import { formatDay, t } from "../i18n.js";
-import { done } from "../notices.js";
-import { badge, button, disclosure, footer, form, note, prose } from "../widgets/controls.js";
+import { formatDay, named, t } from "../i18n.js";
+import { changed, done, offerUndo, secretsFound, undo } from "../notices.js";
+import { comparison } from "../widgets/comparison.js";
+import { button, footer, form, note, prose } from "../widgets/controls.js";
 import { row, submitButton, textArea } from "../widgets/controls.js";
 import { editInPlace, pagedList } from "../widgets/list.js";
 import { origin, scopeBadge, scopeChoice } from "../widgets/origin.js";
-import { settingRows } from "../widgets/settings.js";
 import { stacked } from "../widgets/tabs.js";
-import { labelsOf } from "./entry.js";
+import { dateBadges, kindBadge } from "./details.js";
+import { labelBadges, quoteOf } from "./entry.js";
+import { learningSettings } from "./learning-settings.js";
 
-/** @typedef {import("./entry.js").Entry & {quote: string}} Proposal */
+/**
+ * @typedef {import("./entry.js").Entry
+ *   & Record<"doubt" | "reason" | "replaces" | "extractor", string>} Proposal
+ */
+/** @typedef {{ids: string[], content?: string, scope?: string}} Acceptance */
+/** @typedef {Map<string, {body: () => Acceptance, close: () => void}>} OpenEdits */
+
+/** @type {Record<string, import("../i18n.js").Phrase>} */
+const DOUBTS = {
+  unsure: "The model was not sure of it.",
+  pin: "It would replace a pin.",
+  borrowed: "The words may be someone else's, or part of a role.",
+  older: "It would replace something that you said later.",
+  reworded: "Your words do not plainly correct the fact that it would replace.",
+};
 
 export function inboxTab() {
-  /** @type {string[]} */
+  /** @type {Proposal[]} */
   let shown = [];
-  const all = row(
-    button(t("Reject these"), () => reject(shown)),
-    button(t("Accept these"), () => accept({ ids: shown })),
+  /** @type {OpenEdits} */
+  const edits = new Map();
+  const rejectAll = async () => {
+    const ids = shown.map(({ id }) => id);
+    await reject(ids);
+    for (const id of ids) edits.get(id)?.close();
+  };
+  const all = footer(
+    [],
+    button(t("Reject these"), rejectAll),
+    button(t("Accept these"), () => accept(shown, edits)),
   );
   all.hidden = true;
   const list = pagedList({
     label: t("Proposals"),
     key: (/** @type {Proposal} */ { id }) => id,
-    render: proposalItem,
-    empty: () => t("Nothing is waiting. When you mention a lasting fact in a chat, it shows here."),
+    render: (proposal, item) => proposalItem(proposal, item, edits),
+    empty: () => t("Nothing is waiting. A fact shows here when Lan needs your word on it."),
     async load(range) {
       const page = await api.get("inbox", range);
-      shown = page.items.map((/** @type {Proposal} */ { id }) => id);
+      shown = page.items;
       all.hidden = shown.length < 2;
       return page;
     },
   });
-  const settings = inboxSettings();
-  const folded = { ...settings, element: disclosure(t("Inbox settings"), settings.element) };
-  return stacked(note(t("Facts proposed from your own words.")), list, all, folded);
+  const hint = note(t("Facts from your own words that Lan did not save by itself."));
+  return stacked(hint, list, all, learningSettings());
 }
 
 /**
  * @param {Proposal} proposal
  * @param {HTMLElement} item
+ * @param {OpenEdits} edits
  */
-function proposalItem(proposal, item) {
-  const ids = [proposal.id];
+function proposalItem(proposal, item, edits) {
+  const { id, content, replaces } = proposal;
+  const edit = () => editInPlace(item, (close) => editor(proposal, edits, close));
   const facts = [
-    ...labelsOf(proposal).map((label) => badge(label)),
+    kindBadge(proposal),
+    ...labelBadges(proposal),
+    ...dateBadges(proposal),
     scopeBadge(proposal.scope),
     formatDay(proposal.created_at),
     origin(proposal),
   ];
   return [
-    prose(proposal.content),
-    proposal.quote &&
-      h("blockquote", { dir: "auto" }, t("You said: {text}", { text: proposal.quote })),
+    replaces ? comparison([{ content: replaces }], [{ content }]) : prose(content),
+    quoteOf(proposal),
+    note(t("Why it waits: {reason}", { reason: whyItWaits(proposal) })),
     footer(
       facts,
-      button(t("Accept"), () => accept({ ids })),
-      button(t("Edit"), () => editInPlace(item, (close) => editor(proposal, close)), "quiet"),
-      button(t("Reject"), () => reject(ids), "quiet danger"),
+      button(t("Accept"), () => accept([proposal], edits)),
+      button(t("Edit"), edit, "quiet"),
+      button(t("Reject"), () => reject([id]), "quiet danger"),
     ),
   ];
 }
 
-/**
- * @param {Proposal} proposal
- * @param {() => void} close
- */
-function editor({ id, content, scope }, close) {
-  const text = textArea(t("Text"), { required: true, value: content });
-  const where = scopeChoice(scope);
-  const submit = () => accept({ ids: [id], content: text.value, scope: where?.value }, close);
-  const buttons = row(where, button(t("Cancel"), close), submitButton(t("Accept")));
-  return form({ submit, cancel: close }, text, buttons);
+/** @param {Proposal} proposal */
+function whyItWaits({ doubt, reason, extractor }) {
+  if (doubt) return named(DOUBTS, doubt, reason);
+  return t(extractor === "model" ? "It was set aside for your review." : "Simple rules found it.");
 }
 
 /**
- * @param {{ids: string[], content?: string, scope?: string}} body
- * @param {() => void} [close]
+ * @param {Proposal} proposal
+ * @param {OpenEdits} edits
+ * @param {() => void} closeForm
  */
-async function accept(body, close) {
-  const saved = await api.post("inbox/accept", body);
-  close?.();
-  await done(t("Saved under Recallable."), saved);
+function editor(proposal, edits, closeForm) {
+  const { id, content, scope } = proposal;
+  const text = textArea(t("Text"), { required: true, value: content });
+  const where = scopeChoice(scope);
+  const close = () => (edits.delete(id), closeForm());
+  edits.set(id, { body: () => ({ ids: [id], content: text.value, scope: where?.value }), close });
+  const buttons = row(where, button(t("Cancel"), close), submitButton(t("Accept")));
+  return form({ submit: () => accept([proposal], edits), cancel: close }, text, buttons);
+}
+
+/**
+ * One with an open edit is accepted as edited, which takes a call of its own.
+ * @param {Proposal[]} proposals
+ * @param {OpenEdits} edits
+ */
+async function accept(proposals, edits) {
+  const ids = proposals.map(({ id }) => id);
+  const plain = ids.filter((id) => !edits.has(id));
+  /** @type {{operation: string, secrets: string[]}[]} */
+  const saved = [];
+  try {
+    for (const edit of ids.flatMap((id) => edits.get(id) ?? [])) {
+      saved.push(await api.post("inbox/accept", edit.body()));
+      edit.close();
+    }
+    if (plain.length) saved.push(await api.post("inbox/accept", { ids: plain }));
+    const secrets = saved.flatMap((result) => result.secrets);
+    const message = [savedInWords(proposals), secrets.length && secretsFound(secrets)];
+    offerUndo(message.filter(Boolean).join(" "), async () => {
+      for (const { operation } of [...saved].reverse()) await undo(operation);
+    });
+  } finally {
+    await changed();
+  }
+}
+
+/** @param {Proposal[]} proposals */
+function savedInWords(proposals) {
+  const n = proposals.filter(({ replaces }) => replaces).length;
+  return n
+    ? t("Saved, replacing {n} older {n|entry|entries}.", { n })
+    : t("Saved under Recallable.");
 }
 
 /** @param {string[]} ids */
@@ -92,24 +151,4 @@ async function reject(ids) {
     t("Rejected. It will not be proposed again."),
     await api.post("inbox/reject", { ids }),
   );
-}
-
-function inboxSettings() {
-  return settingRows([
-    {
-      name: "inbox",
-      label: t("Propose facts"),
-      hint: t("Rules are free and local. The model finds more, and is sent your messages."),
-      choices: [
-        ["rules", t("By rules")],
-        ["model", t("By the model")],
-        ["off", t("Off")],
-      ],
-    },
-    {
-      name: "inbox_auto_accept",
-      label: t("Accept automatically"),
-      hint: t("Save proposals without review. Nothing is ever pinned automatically."),
-    },
-  ]);
 }

@@ -2,20 +2,19 @@
 
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
-import { formatDay, t } from "../i18n.js";
-import { done } from "../notices.js";
-import { badge, budgetMeter, button, footer, note, option, prose } from "../widgets/controls.js";
-import { row, searchBox, stack, warning } from "../widgets/controls.js";
-import { editInPlace, pagedList } from "../widgets/list.js";
-import { origin, scopeBadge } from "../widgets/origin.js";
+import { t } from "../i18n.js";
+import { budgetMeter, note, option, row, searchBox, stack, warning } from "../widgets/controls.js";
+import { pagedList } from "../widgets/list.js";
 import { stacked, tabbed } from "../widgets/tabs.js";
-import { changesView, revisionList } from "./changes.js";
-import { LAYERS, addForm, editForm, idOf, labelsOf } from "./entry.js";
+import { changesView } from "./changes.js";
+import { addForm } from "./entry-forms.js";
+import { entryItem } from "./entry-item.js";
+import { LAYERS, NO_TAG, idOf } from "./entry.js";
 import { trashView } from "./trash.js";
 
 /** @import { Entry, Layer } from "./entry.js" */
 
-const MOST_TAGS_OFFERED = 200;
+const MOST_TAGS_SUGGESTED = 200;
 
 /** @param {Layer} layer */
 export function layerTab(layer) {
@@ -38,7 +37,7 @@ function entriesView(layer) {
   const list = pagedList({
     label: t("Entries"),
     key: idOf,
-    render: (entry, item) => entryItem(layer, entry, item),
+    render: (/** @type {Entry} */ entry, item) => entryItem(layer, entry, item),
     empty: () => t(search.value || tags.select.value ? "Nothing matches." : words.empty),
     async load(range) {
       const order = layer === "pinned" ? "oldest" : "newest";
@@ -78,51 +77,23 @@ function tagFilter(layer, onchange) {
   const label = t(isCategory ? "Filter by category" : "Filter by tag");
   const select = h("select", { "aria-label": label, onchange });
   const suggestions = h("datalist", { id: `lan-labels-${layer}` });
+  const isNone = (/** @type {string} */ tag) => layer === "pinned" && tag === NO_TAG;
 
   async function refresh() {
     /** @type {{items: {tag: string, count: number}[]}} */
     const { items } = await api.get("memory/tags", { layer });
     const chosen = select.value;
-    const offered = items.filter(({ tag }, n) => tag && (n < MOST_TAGS_OFFERED || tag === chosen));
+    const offered = items.filter(({ tag }) => tag);
     const all = option("", t(isCategory ? "All categories" : "All tags"));
-    fill(select, all, ...offered.map(({ tag, count }) => option(tag, `${tag} (${count})`)));
-    fill(suggestions, ...offered.map(({ tag }) => option(tag, "")));
+    const choices = offered.map(({ tag, count }) =>
+      option(tag, `${isNone(tag) ? t("No tag") : tag} (${count})`),
+    );
+    const common = offered.slice(0, MOST_TAGS_SUGGESTED).filter(({ tag }) => !isNone(tag));
+    fill(select, all, choices);
+    fill(suggestions, ...common.map(({ tag }) => option(tag, "")));
     select.value = offered.some(({ tag }) => tag === chosen) ? chosen : "";
     if (select.value !== chosen) onchange();
   }
 
   return { select, suggestions, refresh };
-}
-
-/**
- * @param {Layer} layer
- * @param {Entry} entry
- * @param {HTMLElement} item
- */
-function entryItem(layer, entry, item) {
-  const target = { layer, id: idOf(entry) };
-  const past = h("div");
-  const edit = () => editInPlace(item, (close) => editForm(layer, entry, close));
-  const remove = async () => done(t("Moved to the trash."), await api.delete("memory", target));
-  const versions = button(t("Versions"), toggleVersions, "quiet");
-  versions.setAttribute("aria-expanded", "false");
-
-  async function toggleVersions() {
-    fill(past, !past.hasChildNodes() && (await revisionList(layer, entry)));
-    versions.setAttribute("aria-expanded", String(past.hasChildNodes()));
-  }
-
-  const facts = [
-    entry.fits === false && badge(t("Does not fit"), "bad"),
-    ...labelsOf(entry).map((label) => badge(label)),
-    scopeBadge(entry.scope),
-    layer === "pinned" ? t("{n} bytes", { n: entry.bytes ?? 0 }) : formatDay(entry.created_at),
-    origin(entry),
-  ];
-  const actions = [button(t("Edit"), edit, "quiet"), versions];
-  return [
-    prose(entry.content),
-    footer(facts, actions, button(t("Delete"), remove, "quiet danger")),
-    past,
-  ];
 }

@@ -1,34 +1,46 @@
-/** A layer's deleted entries: restore them, or erase them for good. */
+/** A layer's deleted entries, and with Recallable's, forgotten words: restore or erase them. */
 
 import { api } from "../api.js";
-import { h } from "../dom.js";
 import { formatTime, t } from "../i18n.js";
 import { done } from "../notices.js";
-import { confirm } from "../widgets/confirm.js";
 import { badge, button, footer, note, prose, row, searchBox } from "../widgets/controls.js";
 import { pagedList } from "../widgets/list.js";
 import { origin } from "../widgets/origin.js";
 import { stacked } from "../widgets/tabs.js";
-import { labelsOf } from "./entry.js";
+import { labelBadges } from "./entry.js";
+import { purge } from "./erasing.js";
 
 /** @import { Entry, Layer } from "./entry.js" */
-/** @typedef {{id: string, row: Entry, removedAt: string, by: object, outside: boolean}} Trashed */
+/**
+ * @typedef {object} Trashed
+ * @property {string} id
+ * @property {Layer | "forgotten"} layer
+ * @property {Entry & {of?: object}} row `of` is the entry that a forgotten wording came from
+ * @property {string} removedAt
+ * @property {object} by
+ * @property {boolean} outside
+ */
+
+const MOST_ERASED_BY_ID = 1000;
 
 /** @param {Layer} layer */
 export function trashView(layer) {
   const search = searchBox(t("Search the trash"), () => list.restart());
   const retention = note();
-  const eraseAll = button(t("Empty the trash"), () =>
-    erase({ trash: true }, t("Erase the trash of all three layers for good?")),
-  );
+  const eraseAll = button(t("Empty the trash"), () => eraseMatching(layer, search.value.trim()));
   const list = pagedList({
     label: t("Trash"),
     key: (/** @type {Trashed} */ { id }) => id,
     render: trashedItem,
     empty: () => t(search.value ? "Nothing matches." : "The trash is empty."),
     async load(range) {
-      const page = await api.get("trash", { layer, query: search.value.trim(), ...range });
+      const query = search.value.trim();
+      const page = await api.get("trash", { layer, query, ...range });
+      if (query !== search.value.trim()) return page;
       eraseAll.disabled = page.count === 0;
+      eraseAll.textContent = query
+        ? t("Erase {n} {n|match|matches}", { n: page.count })
+        : t("Empty the trash");
       retention.textContent = page.days
         ? t("Deleted entries stay here for {n} {n|day|days}.", { n: page.days })
         : t("Deleted entries stay here until you erase them.");
@@ -38,13 +50,31 @@ export function trashView(layer) {
   return stacked(row(search, eraseAll), list, retention);
 }
 
+/**
+ * Only what this list holds, and never another layer's trash.
+ * @param {Layer} layer
+ * @param {string} query
+ */
+async function eraseMatching(layer, query) {
+  /** @type {{items: Trashed[], count: number}} */
+  const { items, count } = await api.get("trash", { layer, query, limit: MOST_ERASED_BY_ID });
+  if (!count) return done(t("Nothing matches."));
+  const question = t("Erase {n} {n|entry|entries} for good?", { n: count });
+  const ids = items.map(({ id }) => id);
+  if (ids.length === count) return purge({ ids }, question);
+  const isEverything = (await api.get("trash", { limit: 0 })).count === count;
+  if (isEverything) return purge({ trash: true }, question);
+  await purge({ ids }, t("Erase the newest {n} of {count} for good?", { n: ids.length, count }));
+}
+
 /** @param {Trashed} trashed */
-function trashedItem({ id, row: entry, removedAt, by, outside }) {
+function trashedItem({ id, layer, row: entry, removedAt, by, outside }) {
   const ids = [id];
   const restore = async () => done(t("Restored."), await api.post("trash/restore", { ids }));
-  const eraseOne = () => erase({ ids }, t("Erase this entry for good?"), prose(entry.content));
+  const eraseOne = () => purge({ ids }, t("Erase this entry for good?"));
   const facts = [
-    ...labelsOf(entry).map((label) => badge(label)),
+    layer === "forgotten" && badge(t(entry.of ? "Earlier wording" : "Said in a chat"), "accent"),
+    ...labelBadges(entry),
     formatTime(removedAt),
     outside ? t("Removed from the file outside Lan") : origin(by),
   ];
@@ -56,22 +86,4 @@ function trashedItem({ id, row: entry, removedAt, by, outside }) {
       button(t("Erase"), eraseOne, "quiet danger"),
     ),
   ];
-}
-
-/**
- * @param {{ids: string[]} | {trash: true}} what
- * @param {string} question
- * @param {Node} [shown]
- */
-async function erase(what, question, shown) {
-  const caution = h("p", {}, t("This cannot be undone."));
-  if (!(await confirm(question, t("Erase"), shown, caution))) return;
-  const { backups, stillIn } = await api.post("purge", what);
-  const sentences = [
-    t("Erased. Your chat app and its model provider may still hold the text."),
-    backups.length && t("These backups still hold it: {names}.", { names: backups.join(", ") }),
-    stillIn.length &&
-      t("{n} other {n|entry has|entries have} the same text.", { n: stillIn.length }),
-  ];
-  await done(sentences.filter(Boolean).join(" "));
 }

@@ -145,7 +145,7 @@ export function prose(...children) {
 
 /**
  * @param {string} label
- * @param {"" | "good" | "bad" | "accent"} [kind]
+ * @param {"" | "good" | "bad" | "accent" | "outline"} [kind]
  */
 export function badge(label, kind = "") {
   return h("span", { class: `badge ${kind}` }, label);

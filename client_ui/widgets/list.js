@@ -3,6 +3,7 @@
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
 import { failed } from "../notices.js";
+import { showChatTitles } from "./chat-titles.js";
 import { button, note } from "./controls.js";
 
 /** @import { Child } from "../dom.js" */
@@ -38,7 +39,7 @@ export function pagedList(source) {
   const turn = async (to) => {
     offset = Math.max(to, 0);
     await refresh();
-    list.scrollIntoView({ block: "nearest" });
+    list.scrollIntoView({ block: "start" });
   };
   const position = note();
   const previous = button(t("Previous"), () => turn(offset - size));
@@ -56,6 +57,7 @@ export function pagedList(source) {
       return refresh();
     }
     draw(page.items);
+    showChatTitles(list);
     empty.hidden = count > 0;
     empty.textContent = count ? "" : source.empty();
     pager.hidden = count <= size;

@@ -1,11 +1,12 @@
 /** Where an entry belongs, and where it came from. */
 
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { named, t } from "../i18n.js";
+import { chatName } from "./chat-titles.js";
 import { badge, option } from "./controls.js";
 
 /** @type {Record<string, import("../i18n.js").Phrase>} */
-const APPS = { settings: "Settings page", cli: "Command line", samples: "Sample" };
+const APPS = { settings: "Settings page", cli: "Command line", samples: "Sample", lan: "Lan" };
 
 /** @param {string} project an id: the folder's name and a hash of its path */
 export function projectName(project) {
@@ -34,14 +35,32 @@ export function scopeChoice(scope) {
   );
 }
 
-/** @param {{app?: string, session?: string | null}} source */
-export function origin({ app, session }) {
-  const chat = session && t("chat {id}", { id: shortId(String(session)) });
-  const text = [app === "dsh" ? "DSH" : named(APPS, app ?? ""), chat].filter(Boolean).join(" · ");
-  return text ? h("span", { title: session ?? undefined }, text) : null;
+/**
+ * Chooses the project to look from. It is hidden while there is none to choose.
+ * @param {() => unknown} onchange
+ */
+export function projectChoice(onchange) {
+  const select = h("select", { "aria-label": t("Project"), hidden: true, onchange });
+
+  /** @param {string[]} projects */
+  function offer(projects) {
+    const [chosen, names] = [select.value, projects.map(projectName)];
+    const choices = projects.map((id, n) => {
+      const hasNamesake = names.indexOf(names[n]) !== names.lastIndexOf(names[n]);
+      return option(id, t("Project: {name}", { name: hasNamesake ? id : names[n] }));
+    });
+    fill(select, option("", t("Outside any project")), choices);
+    select.value = projects.includes(chosen) ? chosen : "";
+    select.hidden = projects.length === 0;
+  }
+
+  return { select, offer };
 }
 
-/** @param {string} id */
-function shortId(id) {
-  return id.length > 16 ? `…${id.slice(-8)}` : id;
+/** @param {{app?: string, session?: string | null, title?: string}} source */
+export function origin({ app, session, title }) {
+  const from = app === "dsh" ? "DSH" : named(APPS, app ?? "");
+  const chat = session && chatName(String(session), title);
+  if (!from && !chat) return null;
+  return h("span", { class: "origin" }, from, from && chat && " · ", chat);
 }

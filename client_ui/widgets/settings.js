@@ -7,11 +7,12 @@ import { changed, guarded } from "../notices.js";
 import { note, option } from "./controls.js";
 
 /**
- * @typedef {object} Setting a switch, unless it has `choices`
+ * @typedef {object} Setting a switch, unless it has `choices`, or a `max` for a number
  * @property {string} name
  * @property {string} label
  * @property {string} hint
- * @property {[string | number, string][]} [choices]
+ * @property {[string | number | boolean | null, string][]} [choices] null is the unset state
+ * @property {number} [max]
  */
 /** @typedef {{name: string, value: unknown, locked: boolean}} Stored */
 
@@ -36,17 +37,19 @@ export function settingRows(settings, onSaved) {
  * @param {Setting} setting
  * @param {() => unknown} [onSaved]
  */
-function settingRow({ name, label, hint, choices }, onSaved) {
-  const shared = { "aria-label": label, disabled: true };
-  const control = choices
-    ? h("select", shared, ...choices.map(([value, text]) => option(String(value), text)))
-    : h("input", { type: "checkbox", role: "switch", ...shared });
+function settingRow({ name, label, hint, choices, max }, onSaved) {
+  const { control, read, write } = choices ? chooser(choices) : max ? numberField(max) : toggle();
+  Object.assign(control, { ariaLabel: label, disabled: true });
   const explanation = note(hint);
 
   control.onchange = guarded(async () => {
-    const value = control instanceof HTMLSelectElement ? control.value : control.checked;
     try {
-      await api.patch("settings", { [name]: value });
+      if (!control.validity.valid) {
+        throw new Error(
+          t("{label}: use a whole number from 0 to {max}.", { label, max: max ?? 0 }),
+        );
+      }
+      await api.patch("settings", { [name]: read() });
       await onSaved?.();
     } finally {
       await changed(); // After a failure too, so that the control shows what is stored.
@@ -58,16 +61,57 @@ function settingRow({ name, label, hint, choices }, onSaved) {
     const variable = `DSH_LAN_${name.toUpperCase()}`;
     control.disabled = locked;
     explanation.textContent = locked ? t("Set by the variable {variable}.", { variable }) : hint;
-    if (control instanceof HTMLInputElement) control.checked = Boolean(value);
-    else {
-      const text = String(value);
-      if (![...control.options].some((known) => known.value === text)) {
-        control.append(option(text, text));
-      }
-      control.value = text;
-    }
+    write(value);
   }
 
   const text = h("div", { class: "grow" }, label, explanation);
   return { name, show, element: h("label", { class: "setting" }, text, control) };
+}
+
+/**
+ * @typedef {object} Field
+ * @property {HTMLInputElement | HTMLSelectElement} control
+ * @property {() => unknown} read
+ * @property {(value: unknown) => unknown} write
+ */
+
+/** @returns {Field} */
+function toggle() {
+  const control = h("input", { type: "checkbox", role: "switch" });
+  return { control, read: () => control.checked, write: (on) => (control.checked = Boolean(on)) };
+}
+
+/**
+ * @param {NonNullable<Setting["choices"]>} choices
+ * @returns {Field}
+ */
+function chooser(choices) {
+  const control = h("select", {}, ...choices.map(([value, text]) => option(String(value), text)));
+  const values = new Map(choices.map(([value]) => [String(value), /** @type {unknown} */ (value)]));
+
+  /** @param {unknown} value may have been set elsewhere to one that is not offered */
+  function write(value) {
+    const text = String(value);
+    if (!values.has(text)) control.append(option(text, text));
+    values.set(text, value);
+    control.value = text;
+  }
+
+  return { control, read: () => values.get(control.value), write };
+}
+
+/**
+ * @param {number} max
+ * @returns {Field}
+ */
+function numberField(max) {
+  const control = h("input", { type: "number", min: 0, max, required: true });
+  let isTyping = false;
+  control.addEventListener("input", () => (isTyping = true));
+  for (const end of ["change", "blur"]) control.addEventListener(end, () => (isTyping = false));
+  return {
+    control,
+    read: () => control.valueAsNumber,
+    write: (value) => isTyping || (control.value = String(value)),
+  };
 }

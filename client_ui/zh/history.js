@@ -33,10 +33,7 @@ export const HISTORY = {
   "Later turns will not be recorded.": "之后的内容不会被记录。",
   "This chat is recorded again.": "该对话已恢复记录。",
   "Erase what this chat left behind?": "彻底删除这次对话留下的内容？",
-  "Its journal entries, proposals and moods go. This cannot be undone.":
-    "它的日志、待确认事实和心绪都会删除，且无法撤销。",
   "Also erase the memories saved from it": "同时删除从中保存的记忆",
-  "Erased {n} {n|turn|turns}.": "已删除 {n} 轮对话。",
   Recording: "记录设置",
   "Keep a journal": "记录日志",
   "Each message and its final reply, in Markdown files on this machine.":
@@ -52,4 +49,6 @@ export const HISTORY = {
   "The model writes a summary that replaces each turn's text.": "由模型写摘要，代替每轮的原文。",
   "Keep a focus note": "维护焦点笔记",
   "A new chat is told what you were working on.": "让新对话知道你之前在做什么。",
+  "Keep moods for": "心绪保留时间",
+  "Older moods are deleted.": "更早的心绪会被删除。",
 };

@@ -73,4 +73,9 @@ export const SHARED = {
   "Every project": "所有项目",
   "chat {id}": "对话 {id}",
   "Set by the variable {variable}.": "已由环境变量 {variable} 指定。",
+  "About you": "关于你",
+  "“{title}”": "“{title}”",
+  Project: "项目",
+  "Outside any project": "不在任何项目中",
+  "{label}: use a whole number from 0 to {max}.": "{label}：请填写 0 到 {max} 之间的整数。",
 };

@@ -40,4 +40,7 @@ export const TRANSFER = {
   "In conflict with what is stored": "与已有内容冲突",
   "Images and attached files": "图片和附件",
   "Other files": "其他文件",
+  "Waiting for Lan to answer…": "正在等待澜响应…",
+  "Lan restarted and lost track of this import. Choose the file again: what is already stored is skipped.":
+    "澜重启过，找不到这次导入了。请重新选择文件，已经存在的内容会被跳过。",
 };

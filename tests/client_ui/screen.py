@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from lan_memory.caller import Caller
+
 PATIENCE_MS = 60_000
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b> &amp; {{name}}"
 
@@ -43,6 +45,16 @@ class Screen:
     def confirm(self, answer):
         self.press(answer, self.role("alertdialog"))
 
+    def report(self, title):
+        """The dialog that says how an erasure or a forgetting went."""
+        return self.role("dialog", title)
+
+    def unfold(self, summary):
+        self.root.locator("summary", has_text=summary).click()
+
+    def come_back(self):
+        self.page.evaluate("dispatchEvent(new Event('focus'))")
+
     def upload(self, button, name, data):
         with self.page.expect_file_chooser() as chooser:
             self.press(button)
@@ -56,6 +68,11 @@ class Screen:
     def shows_as_text(self, text=MARKUP):
         self.says(text)
         expect(self.root.locator("img, b")).to_have_count(0)
+
+
+def chat(lan, session, *messages, reply="Noted.", project="shop-0123abcd"):
+    for number, message in enumerate(messages):
+        lan.end_turn(Caller("dsh", session, project), number, message, [reply])
 
 
 def contents(lan, layer="memory"):

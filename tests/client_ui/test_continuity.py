@@ -3,12 +3,7 @@
 from playwright.sync_api import expect
 
 from lan_memory.caller import Caller
-from tests.client_ui.screen import MARKUP, contents
-
-
-def chat(lan, session, *messages, reply="Noted."):
-    for number, message in enumerate(messages):
-        lan.end_turn(Caller("dsh", session, "shop-0123abcd"), number, message, [reply])
+from tests.client_ui.screen import MARKUP, chat, contents
 
 
 def test_proposals_are_accepted_edited_and_rejected(visit, lan):
@@ -25,7 +20,7 @@ def test_proposals_are_accepted_edited_and_rejected(visit, lan):
     screen.says("Nothing is waiting")
     assert contents(lan) == ["I am allergic to peanuts", "Ivy is my daughter"]
     screen.open("Recallable")
-    expect(screen.item("Ivy")).to_contain_text("DSH · chat a")
+    expect(screen.item("Ivy")).to_contain_text("DSH · “I am allergic to peanuts")
 
 
 def test_a_page_of_proposals_is_accepted_and_undone_at_once(visit, lan):
@@ -36,6 +31,33 @@ def test_a_page_of_proposals_is_accepted_and_undone_at_once(visit, lan):
     screen.undo(after="Saved under Recallable")
     expect(screen.items("Proposals")).to_have_count(2)
     assert contents(lan) == []
+
+
+def test_accepting_a_page_takes_an_open_edit_and_undoes_it_too(visit, lan):
+    chat(lan, "a", "I am allergic to peanuts.", "I live in Graz.")
+    screen = visit("Inbox")
+    screen.press("Edit", screen.item("Graz", "Proposals"))
+    screen.field("Text").fill("I live near Graz")
+    screen.press("Accept these")
+    screen.says("Nothing is waiting")
+    assert contents(lan) == ["I live near Graz", "I am allergic to peanuts"]
+    screen.undo(after="Saved under Recallable")
+    expect(screen.items("Proposals")).to_have_count(2)
+    assert contents(lan) == []
+
+
+def test_a_double_click_rejects_one_page(visit, lan):
+    with lan.store.change(Caller(), "propose") as draft:
+        for number in range(60):
+            draft.add("inbox", {"content": f"fact {number}"})
+    screen = visit("Inbox")
+    screen.press("Reject these")
+    screen.says("1–25 of 35")
+    screen.role("button", "Reject these").hover()
+    screen.page.mouse.down(click_count=2)
+    screen.page.mouse.up(click_count=2)
+    screen.undo(after="Rejected")
+    screen.says("1–25 of 60")
 
 
 def test_the_journal_is_searched_and_shown_as_text(visit, lan):
@@ -72,7 +94,7 @@ def test_a_chat_is_taken_off_the_record_and_erased(visit, lan, api):
     assert api.get("/history").json()["count"] == 1
     screen.press("Erase")
     screen.confirm("Erase")
-    expect(screen.notice).to_contain_text("Erased 1 turn.")
+    expect(screen.report("Erased for good")).to_contain_text("Gone: 1 turn.")
     assert api.get("/history").json()["count"] == 0
 
 
@@ -81,8 +103,6 @@ def test_choices_about_recording_are_saved(visit, lan):
     screen.open("Recording")
     with screen.page.expect_response(lambda response: response.request.method == "PATCH"):
         screen.role("combobox", "Keep turns for").select_option(label="Always")
-    screen.open("Inbox")
-    screen.root.locator("summary").click()
     with screen.page.expect_response(lambda response: response.request.method == "PATCH"):
-        screen.role("combobox", "Propose facts").select_option(label="Off")
-    assert (lan.config.current.journal_days, lan.config.current.inbox) == (0, "off")
+        screen.role("combobox", "Keep moods for").select_option(label="90 days")
+    assert (lan.config.current.journal_days, lan.config.current.mood_days) == (0, 90)

@@ -66,6 +66,7 @@ def test_search_filter_and_pages(visit, data_dir):
     expect(screen.items()).to_have_count(25)
     screen.press("Next")
     expect(screen.texts().first).to_have_text("note 1974")
+    expect(screen.texts().first).to_be_in_viewport()
     screen.field("Filter by tag").select_option("even")
     screen.says("1–25 of 1,000")
     screen.field("Search").fill("预算")
@@ -93,7 +94,7 @@ def test_enter_that_confirms_a_chinese_word_does_not_submit(visit, lan):
 def test_the_meter_marks_the_pins_that_do_not_fit(visit, lan):
     lan.call("lan_pin", {"content": "short", "tag": "a"})
     lan.call("lan_pin", {"content": "长" * 2000, "tag": "b"})
-    screen = visit()
+    screen = visit("Pinned")
     screen.says("1 pin does not fit")
     expect(screen.item("长")).to_contain_text("Does not fit")
     expect(screen.item("short")).not_to_contain_text("Does not fit")
@@ -110,11 +111,97 @@ def test_an_open_edit_outlasts_a_reload_of_the_list_and_is_refused_when_stale(vi
     screen.open("Pinned")
     screen.open("Recallable")
     screen.press("Save")
-    expect(screen.notice).to_contain_text("changed since you opened it")
+    expect(screen.role("alert").locator(".prose")).to_have_text("theirs")
     expect(screen.field("Text")).to_have_value("mine")
     assert contents(lan) == ["theirs"]
-    screen.press("Cancel")
+    screen.press("Keep that")
     expect(screen.texts()).to_have_text(["theirs"])
+
+
+@pytest.mark.parametrize(
+    ("field", "name", "theirs", "mine"),
+    [
+        ("Text", "content", "theirs", "mine"),
+        ("Tags, separated by commas", "tags", ["theirs"], ["mine"]),
+        ("Cues", "cues", ["theirs"], ["mine"]),
+    ],
+)
+def test_a_stale_edit_overwrites_only_when_asked(visit, lan, api, field, name, theirs, mine):
+    entry = lan.call("lan_remember", {"content": "first"})["id"]
+    screen = visit("Recallable")
+    screen.press("Edit")
+    screen.field(field).fill("mine")
+    elsewhere = {name: theirs, "until": "2099-01-01"}
+    api.patch("/memory", params={"id": entry}, json=elsewhere).raise_for_status()
+    screen.press("Save")
+    expect(screen.role("alert")).to_contain_text("theirs")
+    assert lan.store.get("memory", entry).row[name] == theirs
+    screen.press("Replace it with mine")
+    expect(screen.notice).to_contain_text("Saved")
+    row = lan.store.get("memory", entry).row
+    assert (row[name], row["until"]) == (mine, "2099-01-01")
+
+
+def test_a_pin_that_was_reworded_elsewhere_is_not_said_to_be_deleted(visit, lan, api):
+    api.post("/memory", params={"layer": "pinned"}, json={"content": "one"}).raise_for_status()
+    screen = visit("Pinned")
+    expect(screen.texts()).to_have_text(["one"])
+    expect(screen.items()).not_to_contain_text("用户")
+    first = {"layer": "pinned", "id": "p0"}
+    api.patch("/memory", params=first, json={"content": "two"}).raise_for_status()
+    screen.press("Delete")
+    expect(screen.notice).to_contain_text("Nothing was deleted")
+    expect(screen.texts()).to_have_text(["two"])
+
+    screen.press("Edit")
+    screen.field("Text").fill("mine")
+    api.patch("/memory", params=first, json={"content": "three"}).raise_for_status()
+    screen.press("Save")
+    screen.press("Add mine as a new entry")
+    expect(screen.texts()).to_have_text(["three", "mine"])
+
+
+def test_the_filter_offers_every_tag(visit, data_dir):
+    write_memories(data_dir, [{"content": f"note {n}", "tags": [f"t{n}"]} for n in range(286)])
+    expect(visit("Recallable").field("Filter by tag").locator("option")).to_have_count(287)
+
+
+def test_kind_cues_and_dates_are_edited_and_cues_are_no_tags(visit, lan, data_dir):
+    write_memories(data_dir, [{"content": "Ada's party"}])
+    # West of Greenwich, a day that is read as UTC shows as the day before.
+    screen = visit("Recallable", timezone_id="America/Los_Angeles")
+    screen.press("Edit")
+    screen.field("Kind").select_option(label="Plans")
+    screen.field("Cues").fill("sister，生日")
+    screen.field("Happens on").fill("2099-03-25")
+    screen.field("Time").fill("19:30")
+    screen.field("True until").fill("2099-03-26")
+    screen.press("Save")
+    badges = screen.items().locator(".badge")
+    expect(badges).to_have_text(["Plans", "Mar 25, 2099, 7:30 PM", "Until Mar 26, 2099"])
+    [entry] = lan.store.entries("memory")
+    assert (entry.kind, entry.cues, entry.tags) == ("plan", ["sister", "生日"], [])
+    assert (entry.on, entry.until) == ("2099-03-25T19:30", "2099-03-26")
+
+    screen.press("Edit")
+    screen.field("Every year").check()
+    screen.field("True until").fill("")
+    screen.press("Save")
+    expect(badges).to_have_text(["Plans", "Every March 25"])
+    [entry] = lan.store.entries("memory")
+    assert (entry.on, entry.until, entry.cues) == ("--03-25", "", ["sister", "生日"])
+
+
+def test_fields_that_were_written_by_hand_outlast_an_edit_of_the_text(visit, lan, data_dir):
+    odd = {"kind": 7, "on": "next spring", "until": ["x"], "cues": "a, b", "quote": {}}
+    write_memories(data_dir, [{"content": "old"} | odd])
+    screen = visit("Recallable")
+    screen.says("next spring")
+    screen.press("Edit")
+    screen.field("Text").fill("new\n")
+    screen.press("Save")
+    expect(screen.texts()).to_have_text(["new"])
+    assert odd.items() <= lan.store.get("memory", "m0").row.items()
 
 
 def test_an_edit_keeps_a_tag_with_a_comma_and_can_leave_the_project(visit, lan, data_dir):
@@ -145,25 +232,8 @@ def test_versions_and_changes_bring_back_an_earlier_wording(visit, lan, api, dat
     assert contents(lan) == ["I live in Graz"]
 
 
-def test_the_trash_restores_and_erases_only_when_confirmed(visit, lan, data_dir):
-    for text in ("keep me", "erase me"):
-        lan.call("lan_remember", {"content": text})
-    lan.call("lan_forget", {"keyword": "me"})
-    screen = visit("Recallable")
-    screen.open("Trash")
-    screen.press("Erase", screen.item("keep me", "Trash"))
-    screen.confirm("Cancel")
-    screen.press("Restore", screen.item("keep me", "Trash"))
-    expect(screen.texts("Trash")).to_have_text(["erase me"])
-    screen.press("Empty the trash")
-    screen.confirm("Erase")
-    screen.says("The trash is empty")
-    assert contents(lan) == ["keep me"]
-    assert not lan.trash.items()
-
-
 def test_a_refused_entry_stays_in_the_form_and_a_secret_is_announced(visit, lan):
-    screen = visit()
+    screen = visit("Pinned")
     screen.field("Something to always keep in mind").fill("My password is hunter2!x9")
     screen.field("Tag (optional)").fill("x" * 201)
     screen.press("Add")

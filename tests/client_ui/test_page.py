@@ -1,5 +1,8 @@
 """The page as a whole: health, login, samples, keyboard, language, theme and width."""
 
+import subprocess
+import sys
+
 import pytest
 from playwright.sync_api import expect
 
@@ -14,7 +17,7 @@ UNNAMED = """() => [...document.querySelectorAll('button, input, select, textare
 
 
 def test_samples_are_offered_to_an_empty_store_and_go_in_one_step(visit, lan):
-    screen = visit()
+    screen = visit("Pinned")
     screen.press("Add samples")
     expect(screen.item("peanuts")).to_be_visible()
     lan.call("lan_remember", {"content": "my own"})
@@ -28,12 +31,26 @@ def test_the_header_tells_a_fault_and_its_end(visit, lan, data_dir):
     screen = visit()
     screen.says("All is well")
     (data_dir / "persona.json").write_text("{broken")
-    screen.page.evaluate("dispatchEvent(new Event('focus'))")
+    screen.come_back()
     screen.says("1 problem")
     expect(screen.role("alert")).to_have_text(lan.status()["faults"])
     (data_dir / "persona.json").unlink()
-    screen.page.evaluate("dispatchEvent(new Event('focus'))")
+    screen.come_back()
     screen.says("All is well")
+
+
+def test_a_fault_in_another_process_shows(visit, lan, data_dir):
+    screen = visit()
+    screen.says("All is well")
+    (data_dir / "journal").write_text("A file, where the folder should be.")
+    turn = (
+        "from lan_memory import Caller, Lan\n"
+        "with Lan(background=False) as lan: lan.end_turn(Caller('dsh', 'a'), 0, 'Hello', ['Hi'])"
+    )
+    subprocess.run([sys.executable, "-c", turn], check=True, capture_output=True)
+    (data_dir / "journal").unlink()  # So that this process could not find the fault by itself.
+    screen.come_back()
+    expect(screen.role("alert")).to_contain_text("journal")
 
 
 def test_a_write_that_gets_no_answer_is_reported_and_keeps_the_text(visit):
@@ -60,19 +77,20 @@ def test_the_token_logs_in_leaves_the_address_and_outlasts_a_reload(visit, serve
 def test_the_keyboard_moves_through_tabs_and_keeps_its_place_after_a_delete(visit, lan):
     for text in ("older", "newer"):
         lan.call("lan_remember", {"content": text})
-    screen = visit("Pinned")
+    screen = visit("About you")
     keys = screen.page.keyboard
-    for key, tab in [("ArrowLeft", "Data"), ("Home", "Pinned"), ("ArrowRight", "Recallable")]:
+    for key, tab in [("ArrowLeft", "Data"), ("Home", "About you"), ("ArrowRight", "Pinned")]:
         keys.press(key)
         expect(screen.role("tab", tab)).to_be_focused()
         expect(screen.role("tabpanel", tab)).to_be_visible()
+    screen.open("Recallable")
     screen.role("button", "Delete", screen.item("newer")).press("Enter")
     expect(screen.item("older")).to_be_focused()
 
 
 @pytest.mark.parametrize(
     ("locale", "scheme", "first_tab", "background"),
-    [("en-GB", "light", "Pinned", "255, 255, 255"), ("zh-TW", "dark", "固定", "27, 27, 28")],
+    [("en-GB", "light", "About you", "255, 255, 255"), ("zh-TW", "dark", "关于你", "27, 27, 28")],
 )
 def test_every_tab_fits_a_phone_and_names_its_controls(
     visit, lan, api, locale, scheme, first_tab, background

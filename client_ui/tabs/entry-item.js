@@ -1,0 +1,81 @@
+/** An entry in a list, with what is known about it and what can be done with it. */
+
+import { api } from "../api.js";
+import { fill, h } from "../dom.js";
+import { formatDay, t } from "../i18n.js";
+import { announceRemoval, done, removals } from "../notices.js";
+import { badge, button, footer, prose } from "../widgets/controls.js";
+import { editInPlace } from "../widgets/list.js";
+import { origin, scopeBadge } from "../widgets/origin.js";
+import { revisionList } from "./changes.js";
+import { dateBadges, kindBadge } from "./details.js";
+import { editForm } from "./entry-forms.js";
+import { idOf, labelBadges, quoteOf } from "./entry.js";
+import { turnsHidden } from "./forget.js";
+
+/** @import { Entry, Layer } from "./entry.js" */
+
+/**
+ * @param {Layer} layer
+ * @param {Entry} entry
+ * @param {HTMLElement} item
+ * @param {{inProfile?: boolean, marks?: (Node | false)[]}} [options] the profile's headings
+ *   already give the kind
+ */
+export function entryItem(layer, entry, item, { inProfile = false, marks = [] } = {}) {
+  const past = h("div");
+  const edit = () => editInPlace(item, (close) => editForm(layer, entry, close));
+  const versions = button(t("Versions"), toggleVersions, "quiet");
+  versions.ariaExpanded = "false";
+
+  /** @param {Node | null} list */
+  function showVersions(list) {
+    fill(past, list);
+    versions.ariaExpanded = String(Boolean(list));
+  }
+
+  async function toggleVersions() {
+    showVersions(past.hasChildNodes() ? null : await revisionList(layer, entry));
+    removals.addEventListener("removal", () => showVersions(null), { once: true });
+  }
+
+  const facts = [
+    ...marks,
+    entry.fits === false && badge(t("Does not fit"), "bad"),
+    entry.source === "learned" && badge(t("Learned"), "good"),
+    !inProfile && kindBadge(entry),
+    ...labelBadges(entry),
+    ...dateBadges(entry),
+    scopeBadge(entry.scope),
+    layer === "pinned" ? t("{n} bytes", { n: entry.bytes ?? 0 }) : formatDay(statedAt(entry)),
+    origin(entry),
+  ];
+  const removal = t(inProfile ? "Forget" : "Delete");
+  const actions = [
+    button(t("Edit"), edit, "quiet"),
+    versions,
+    button(removal, () => remove(layer, entry), "quiet danger"),
+  ];
+  return [prose(entry.content), quoteOf(entry), footer(facts, actions), past];
+}
+
+/**
+ * A corrected fact dates from its correction.
+ * @param {Entry} entry
+ */
+function statedAt({ history, created_at, updated_at }) {
+  return (Array.isArray(history) && history.length > 0 && updated_at) || created_at;
+}
+
+/**
+ * @param {Layer} layer
+ * @param {Entry} entry
+ */
+async function remove(layer, entry) {
+  const gone = await api.delete("memory", { layer, id: idOf(entry) });
+  if (!gone.operation) {
+    return done(t("Nothing was deleted: that entry was changed or removed elsewhere."));
+  }
+  announceRemoval();
+  await done(`${t("Moved to the trash.")} ${turnsHidden(gone.turns)}`.trim(), gone);
+}
