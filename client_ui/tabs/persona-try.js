@@ -4,6 +4,7 @@ import { api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { named, t } from "../i18n.js";
 import { moodCard } from "../mood-card.js";
+import { removals } from "../notices.js";
 import { badge, budgetMeter, disclosure, footer, form, note, prose } from "../widgets/controls.js";
 import { row, section, submitButton, textArea, warning } from "../widgets/controls.js";
 
@@ -49,6 +50,7 @@ export function trySection(draft) {
   const message = textArea(t("A message to try"), { required: true });
   const result = h("div", { class: "stack" });
   const state = h("p", { class: "note grow", role: "status" });
+  removals.addEventListener("removal", () => (fill(result), fill(state)));
 
   async function submit() {
     const body = { ...draft(), message: message.value };

@@ -7,7 +7,8 @@ from tests.client_ui.screen import MARKUP, chat, contents
 
 
 def test_proposals_are_accepted_edited_and_rejected(visit, lan):
-    chat(lan, "a", "I am allergic to peanuts.", "My daughter's name is Ivy.", "I live in Graz.")
+    said = "I am allergic to peanuts.", "My daughter's name is Ivy.", "I live in Graz."
+    chat(lan, "a", "Help me plan the week", *said)
     screen = visit("Inbox")
     expect(screen.role("tab", "Inbox 3")).to_be_visible()
     expect(screen.item("Graz", "Proposals")).to_contain_text("You said: I live in Graz")
@@ -20,7 +21,7 @@ def test_proposals_are_accepted_edited_and_rejected(visit, lan):
     screen.says("Nothing is waiting")
     assert contents(lan) == ["I am allergic to peanuts", "Ivy is my daughter"]
     screen.open("Recallable")
-    expect(screen.item("Ivy")).to_contain_text("DSH · “I am allergic to peanuts")
+    expect(screen.item("Ivy")).to_contain_text("DSH · “Help me plan the week”")
 
 
 def test_a_page_of_proposals_is_accepted_and_undone_at_once(visit, lan):

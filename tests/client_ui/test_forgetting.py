@@ -45,7 +45,7 @@ def test_the_trash_restores_and_erases_only_when_confirmed(visit, lan):
 def test_emptying_the_trash_takes_only_what_it_shows(visit, lan):
     for text in ("old apple", "old apple pie", "old pear"):
         lan.call("lan_remember", {"content": text})
-    lan.call("lan_pin", {"content": "old pin"})
+    lan.call("lan_pin", {"tag": "a", "content": "old pin"})
     lan.call("lan_forget", {"keyword": "old"})
     lan.forgetting.forget("pinned", "old", Caller())
     screen = open_trash(visit)
@@ -124,7 +124,7 @@ def test_an_imported_chat_is_listed_by_its_title_and_erased(visit, api):
 
 def test_what_was_only_said_is_forgotten_and_restored(visit, lan):
     chat(lan, "a", "Draft a letter about the Zanzibar lawsuit")
-    lan.call("lan_pin", {"content": "Born in Zanzibar"})
+    lan.call("lan_pin", {"tag": "a", "content": "Born in Zanzibar"})
 
     def found():
         return "lawsuit" in str(lan.call("lan_search_history", {"query": "letter"}, asker))

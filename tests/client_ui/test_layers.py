@@ -130,7 +130,7 @@ def test_a_stale_edit_overwrites_only_when_asked(visit, lan, api, field, name, t
     entry = lan.call("lan_remember", {"content": "first"})["id"]
     screen = visit("Recallable")
     screen.press("Edit")
-    screen.field(field).fill("mine")
+    screen.items().get_by_label(field, exact=True).fill("mine")
     elsewhere = {name: theirs, "until": "2099-01-01"}
     api.patch("/memory", params={"id": entry}, json=elsewhere).raise_for_status()
     screen.press("Save")

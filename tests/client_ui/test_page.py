@@ -45,7 +45,8 @@ def test_a_fault_in_another_process_shows(visit, lan, data_dir):
     (data_dir / "journal").write_text("A file, where the folder should be.")
     turn = (
         "from lan_memory import Caller, Lan\n"
-        "with Lan(background=False) as lan: lan.end_turn(Caller('dsh', 'a'), 0, 'Hello', ['Hi'])"
+        "with Lan(background=False) as lan:\n"
+        "    lan.end_turn(Caller('dsh', 'a'), 0, 'How do I split a hive?', ['In spring.'])"
     )
     subprocess.run([sys.executable, "-c", turn], check=True, capture_output=True)
     (data_dir / "journal").unlink()  # So that this process could not find the fault by itself.
