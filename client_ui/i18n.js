@@ -30,6 +30,14 @@ export function t(phrase, values = {}) {
 }
 
 /**
+ * Joins those that are not empty. Chinese puts no space after a full stop.
+ * @param {(string | number | false | null)[]} sentences
+ */
+export function paragraph(sentences) {
+  return sentences.filter(Boolean).join(" ").replaceAll("。 ", "。");
+}
+
+/**
  * The phrase for a code from the server. A newer server may send one that this page lacks.
  * @param {Record<string, Phrase>} phrases
  * @param {string} code

@@ -2,7 +2,7 @@
 
 import { api } from "./api.js";
 import { fill, h } from "./dom.js";
-import { t } from "./i18n.js";
+import { paragraph, t } from "./i18n.js";
 
 /** @typedef {{operation?: string | null, secrets?: string[]}} Written */
 
@@ -23,6 +23,7 @@ export function onChange(listener) {
 export const removals = new EventTarget();
 
 export function announceRemoval() {
+  fill(notices); // The last one may quote the text, or offer to undo what is now gone.
   removals.dispatchEvent(new Event("removal"));
 }
 
@@ -37,7 +38,7 @@ export function changed() {
  * @param {Written} [result]
  */
 export function done(message, { operation, secrets = [] } = {}) {
-  const text = secrets.length ? `${message} ${secretsFound(secrets)}` : message;
+  const text = paragraph([message, secrets.length && secretsFound(secrets)]);
   offerUndo(text, operation ? () => undo(operation) : undefined);
   return changed();
 }

@@ -44,6 +44,7 @@ export function aboutTab() {
     return Promise.all([learning.show(profile.learning), ...groups.map((g) => g.show(profile))]);
   }
 
+  project.select.classList.add("grow");
   const add = button(t("Add a fact"), () => {
     const close = () => (fill(adding), add.focus());
     if (!adding.hasChildNodes()) fill(adding, newFactForm(project.select.value, close));
@@ -53,9 +54,8 @@ export function aboutTab() {
   const element = stack(
     learning.element,
     row(
-      h("p", { class: "note grow" }, t("What every chat is told about you.")),
-      project.select,
-      add,
+      h("p", { class: "note grow" }, t("What a chat is told about you.")),
+      row(project.select, add),
     ),
     budget,
     adding,

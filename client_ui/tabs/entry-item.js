@@ -2,7 +2,7 @@
 
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
-import { formatDay, t } from "../i18n.js";
+import { formatDay, paragraph, t } from "../i18n.js";
 import { announceRemoval, done, removals } from "../notices.js";
 import { badge, button, footer, prose } from "../widgets/controls.js";
 import { editInPlace } from "../widgets/list.js";
@@ -11,7 +11,6 @@ import { revisionList } from "./changes.js";
 import { dateBadges, kindBadge } from "./details.js";
 import { editForm } from "./entry-forms.js";
 import { idOf, labelBadges, quoteOf } from "./entry.js";
-import { turnsHidden } from "./forget.js";
 
 /** @import { Entry, Layer } from "./entry.js" */
 
@@ -77,5 +76,12 @@ async function remove(layer, entry) {
     return done(t("Nothing was deleted: that entry was changed or removed elsewhere."));
   }
   announceRemoval();
-  await done(`${t("Moved to the trash.")} ${turnsHidden(gone.turns)}`.trim(), gone);
+  const n = gone.turns;
+  await done(
+    paragraph([
+      t("Moved to the trash."),
+      n && t("{n} {n|turn|turns} of chat went with it, and will reach no model again.", { n }),
+    ]),
+    gone,
+  );
 }

@@ -2,7 +2,7 @@
 
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
-import { t } from "../i18n.js";
+import { paragraph, t } from "../i18n.js";
 import { announceRemoval, changed, messageOf } from "../notices.js";
 import { ask, confirm, inform } from "../widgets/confirm.js";
 import { prose, stack, warning } from "../widgets/controls.js";
@@ -30,7 +30,7 @@ export async function eraseChat({ session, title }) {
   const { proceed, answered } = ask(
     t("Erase what this chat left behind?"),
     t("Erase"),
-    prose(title || session),
+    prose(title || t("Untitled chat")),
     caution(),
     h("label", { class: "check" }, memories, t("Also erase the memories saved from it")),
     shown,
@@ -80,7 +80,7 @@ function totals({ erased, memories, memoriesKept, proposals, turns, moods }) {
     counts.length && t("Gone: {counts}.", { counts: counts.join(" · ") }),
     memoriesKept && t("{n} {n|entry|entries} saved from it {n|stays|stay}.", { n: memoriesKept }),
   ];
-  return sentences.filter(Boolean).join(" ");
+  return paragraph(sentences);
 }
 
 function caution() {

@@ -37,13 +37,6 @@ export function forgetForm(project = () => "") {
   return form({ submit }, note(hint), row(words, submitButton(t("Forget it"))));
 }
 
-/** @param {number} n */
-export function turnsHidden(n) {
-  return n
-    ? t("{n} {n|turn|turns} of chat went with it, and will reach no model again.", { n })
-    : "";
-}
-
 /**
  * @param {string} keyword
  * @param {string} project

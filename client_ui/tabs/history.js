@@ -96,10 +96,10 @@ function chatItem(chat) {
     scopeBadge(chat.project),
     t("{n} {n|turn|turns}", { n: chat.turns }),
     formatTime(chat.updatedAt),
-    origin({ app: chat.app }),
+    origin(chat.title ? { app: chat.app } : chat),
   ];
   return [
-    prose(chat.title || session),
+    prose(chat.title || t("Untitled chat")),
     footer(
       facts,
       !chat.imported && button(t(offRecord ? "Record again" : "Stop recording"), toggle, "quiet"),

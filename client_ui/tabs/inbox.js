@@ -1,7 +1,7 @@
 /** Facts proposed from the user's own words, waiting for a yes or a no. */
 
 import { api } from "../api.js";
-import { formatDay, named, t } from "../i18n.js";
+import { formatDay, named, paragraph, t } from "../i18n.js";
 import { changed, done, offerUndo, secretsFound, undo } from "../notices.js";
 import { comparison } from "../widgets/comparison.js";
 import { button, footer, form, note, prose } from "../widgets/controls.js";
@@ -129,7 +129,7 @@ async function accept(proposals, edits) {
     if (plain.length) saved.push(await api.post("inbox/accept", { ids: plain }));
     const secrets = saved.flatMap((result) => result.secrets);
     const message = [savedInWords(proposals), secrets.length && secretsFound(secrets)];
-    offerUndo(message.filter(Boolean).join(" "), async () => {
+    offerUndo(paragraph(message), async () => {
       for (const { operation } of [...saved].reverse()) await undo(operation);
     });
   } finally {

@@ -2,7 +2,7 @@
 
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
-import { t } from "../i18n.js";
+import { paragraph, t } from "../i18n.js";
 import { changed, done } from "../notices.js";
 import { confirm } from "../widgets/confirm.js";
 import { button, note, row } from "../widgets/controls.js";
@@ -71,7 +71,7 @@ function howItLearns({ mode, hasModel, accepts }) {
     !hasModel && withoutModel,
     t("Change this under Learning settings."),
   ];
-  return sentences.filter(Boolean).join(" ");
+  return paragraph(sentences);
 }
 
 /** @param {State} state */
@@ -97,9 +97,9 @@ async function learnNow() {
       ),
     described && t("Sorted {n} older {n|memory|memories} by kind.", { n: described }),
     waiting && t("{n} {n|message is|messages are} still waiting for a model.", { n: waiting }),
-  ].filter(Boolean);
-  if (faults.length) throw new Error([...sentences, ...faults].join(" "));
-  await done(sentences.join(" ") || t("No message was waiting to be read."));
+  ];
+  if (faults.length) throw new Error(paragraph([...sentences, ...faults]));
+  await done(paragraph(sentences) || t("No message was waiting to be read."));
 }
 
 /**

@@ -42,7 +42,7 @@ export const ENTRIES = {
   "Happens on": "发生日期",
   Time: "时间",
   "Every year": "每年",
-  "Every {day}": "每年 {day}",
+  "Every {day}": "每年{day}",
   "Until {day}": "有效至 {day}",
   "Ended {day}": "已于 {day} 结束",
   Learned: "自动学到",

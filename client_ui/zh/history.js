@@ -51,4 +51,5 @@ export const HISTORY = {
   "A new chat is told what you were working on.": "让新对话知道你之前在做什么。",
   "Keep moods for": "心绪保留时间",
   "Older moods are deleted.": "更早的心绪会被删除。",
+  "Untitled chat": "无标题的对话",
 };

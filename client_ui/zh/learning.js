@@ -67,7 +67,7 @@ export const LEARNING = {
   Start: "开始",
   "The imported chats will be read in the background.": "导入的对话将在后台阅读。",
   "Add a fact": "添加一条",
-  "What every chat is told about you.": "每次对话都会知道的、关于你的事。",
+  "What a chat is told about you.": "每次对话都会带上这些关于你的事。",
   "The profile is off, so a fact is only recalled when it is needed.":
     "档案已关闭，这些事实只在需要时才会被想起。",
   "{n} {n|fact does|facts do} not fit, and will only be recalled when needed. Learning settings can give the profile more room.":
