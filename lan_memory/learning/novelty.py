@@ -78,7 +78,9 @@ class Novelty:
             is_same = stored == said if is_correction else _covers(stored, said)
             if is_same and _shares_a_scope(fact, known) and fact.on in ("", known.on or fact.on):
                 return known
-        return next((known for known in by_tool if mostly_shares(gist(known.content), said)), None)
+        quoted = said & gist(fact.quote)  # Any of these that it lacks is news.
+        alike = (known for known in by_tool if mostly_shares(gist(known.content), said))
+        return next((known for known in alike if quoted <= gist(known.content)), None)
 
     def was_dropped_since(self, fact: Entry, at: str) -> bool:
         """Whether the user forgot or rejected this after saying it. Said anew, it counts again."""

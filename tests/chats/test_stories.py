@@ -57,20 +57,20 @@ def test_nothing_crosses_between_a_story_and_the_users_life(bench, mira):
     bench.lan.learn()
     bench.use_model(
         {
-            "facts": [{"message": 1, "quote": "I am Ysolde", "content": "Is Ysolde"}],
+            "facts": [{"message": 1, "quote": "I am Dame Ysolde", "content": "Is Dame Ysolde"}],
             "summary": "Ysolde rides",
         }
     )
     save = ("lan_remember", {"content": "Ysolde holds the castle", "scope": "global"})
     calls = save, ("lan_focus", {"text": "Ysolde's siege"})
     _, [told, _] = bench.turn(
-        "I am Ysolde of the castle", "Hail.", *calls, chat="story", project=SHOP, mood="Ysolde"
+        "I am Dame Ysolde of the castle", "Hail.", *calls, chat="story", project=SHOP, mood="Ysolde"
     )
     bench.lan.learn()
     assert "Zbigniew" not in str(bench.model.questions[0])
     bench.lan.casting.use(mira.id, USER, chat="sequel")
     story, work = bench.told("castle", "sequel", SHOP), bench.told("castle", "work", SHOP)
-    assert ("Zbigniew" in story, "Is Ysolde" in story, "Ysolde's siege" in story) == (
+    assert ("Zbigniew" in story, "Is Dame Ysolde" in story, "Ysolde's siege" in story) == (
         False,
         True,
         True,

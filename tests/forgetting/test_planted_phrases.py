@@ -142,6 +142,7 @@ def test_each_phrase_meets_its_fate_and_no_other(bench, tmp_path, seed):
     bench.told("locker 柜子 bicycle", chat=open_chat)
     everything = {word: originals(bench, word) for each in planted for word in each.words}
     fates = [(each, *garden.settle(each)) for each in planted]
+    files = {word: set(bench.holding(word)) for word in everything}  # Before they are asked for.
 
     for each, fate, backups in fates:
         project = each.chat if each.entry else None
@@ -149,7 +150,7 @@ def test_each_phrase_meets_its_fate_and_no_other(bench, tmp_path, seed):
             "locker", open_chat
         )
         for word in each.words:
-            holding = {name for name in bench.holding(word) if not name.startswith("backups/")}
+            holding = {name for name in files[word] if not name.startswith("backups/")}
             if fate == "erased":
                 assert (holding, backups) == (set(), [backup.name]), word
             else:

@@ -193,6 +193,13 @@ def test_what_the_assistant_saved_is_not_learned_twice_and_gains_its_kind(bench)
     ]
 
 
+def test_a_second_fact_of_a_turn_is_learned_beside_the_one_that_the_assistant_saved(bench):
+    bench.use_model(facts("The user's sister Anna is a vet", "my sister Anna is a vet"))
+    save = ("lan_remember", {"content": "Sister Anna lives in Glasgow"})
+    bench.turn("my sister Anna is a vet in Glasgow", "Saved.", save)
+    assert bench.lan.learn()["saved"] == 1
+
+
 def test_what_was_forgotten_is_not_learned_from_an_old_turn_but_is_from_a_new_one(bench):
     bench.use_model(PORTO)
     bench.turn(MESSAGE)

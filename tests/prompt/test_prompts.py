@@ -5,7 +5,7 @@ from lan_memory.errors import InvalidInputError, StorageError
 from lan_memory.prompt.parts import MOOD_BYTES, PIN_BYTES, RECALL_BYTES
 from lan_memory.store.files import Files
 from tests.support.entries import add_many, pin, remember
-from tests.support.lans import OpenLan
+from tests.support.lans import OpenLan, files_holding
 
 CHAT = Caller("test", "chat")
 TEMPLATE_LIKE = "Hi {{guest}} {{}} {{名字}} {% raw %} {# x"
@@ -34,7 +34,7 @@ def test_the_parts_come_in_order_and_nothing_is_stored(lan, data_dir):
     prompt = lan.prompt("Where does my sister study?")
     places = [prompt.index(text) for text in ("whale", "no peanuts", "glassy calm", "Glasgow")]
     assert places == sorted(places)
-    assert not (data_dir / "chats").exists()
+    assert files_holding(data_dir, "Where does") == []
 
 
 @pytest.mark.parametrize("language", ["zh", "en"])
