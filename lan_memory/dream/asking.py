@@ -90,7 +90,7 @@ class Asker:
         self._report.tokens.output += completion.output_tokens
         try:
             if completion.truncated:
-                raise CutOffError
+                raise CutOffError(completion.text)
             return parse_answer(completion.text)
         except UnusableAnswerError:
             self.unusable_answer = completion.text

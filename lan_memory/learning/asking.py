@@ -91,7 +91,7 @@ class Asker:
         estimate = question_tokens + byte_size(answer.text) // BYTES_PER_TOKEN
         self._book((answer.input_tokens + answer.output_tokens or estimate) - booked)
         if answer.truncated:
-            raise CutOffError
+            raise CutOffError(answer.text)
         return answer_object(answer.text, keys)
 
     def _book(self, tokens: int) -> None:

@@ -136,6 +136,11 @@ class Learner:
         faults = []
         if not self.models.chosen() and any(not turn.route for turn in waiting):
             faults.append(f"{LEARNING} is waiting for a model. {NO_MODEL}")
+        if dropped := self.models.dropped(turn.route for turn in waiting):
+            faults.append(
+                f"Messages said to {', '.join(dropped)} wait for it, and DSH no longer has it. "
+                "Add it again, or let another model read them: `lan-memory config model NAME`."
+            )
         if unread := sum(turn.attempts > 0 for turn in waiting):
             faults.append(
                 f"The model has not given a usable answer for {unread} message(s). They are kept: "
@@ -164,7 +169,12 @@ class Learner:
         return bool(self._left_to_rules() or self._is_due(self.backlog) or self._may_feed())
 
     def _may_feed(self) -> bool:
-        return bool(self.imported.is_waiting and self.models.current() and self.asker.has_spare())
+        return bool(
+            self.imported.is_waiting
+            and self.models.has_been_picked
+            and self.models.for_route(ANY_ROUTE)
+            and self.asker.has_spare()
+        )
 
     def _learn_in_background(self) -> None:
         self._hand_over_to_rules()
@@ -178,7 +188,7 @@ class Learner:
     def _learn_all(self, counts: Counter[str]) -> None:
         self._hand_over_to_rules()
         self._work_through(self.backlog, self._read, counts)
-        while self.models.current() and self.imported.feed():
+        while self.models.for_route(ANY_ROUTE) and self.imported.feed():
             self._work_through(self.backlog, self._read, counts)
 
     def _work_through(self, backlog: Backlog, work: Work, counts: Counter[str]) -> None:
@@ -252,7 +262,12 @@ class Learner:
     def _may_describe(self) -> bool:
         """Not while the host starts."""
         is_settled = abs(self.store.clock() - self._began).total_seconds() >= _QUIET_START_SECONDS
-        return is_settled and bool(self._describing_model()) and self.asker.has_spare()
+        return (
+            is_settled
+            and self.models.has_been_picked
+            and bool(self._describing_model())
+            and self.asker.has_spare()
+        )
 
     def _describing_model(self) -> Model | None:
         return self.models.for_route(ANY_ROUTE) if self.is_for_a_model(ANY_ROUTE) else None

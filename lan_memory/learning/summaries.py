@@ -37,7 +37,11 @@ class Summaries:
         chat = self._chats.get(batch[0].session).without(self._forgotten.reach)
         written = chat.summary and local_moment(chat.summary.at, batch[0].at.tzinfo)
         is_today = written and written.date() == batch[0].at.date()
-        return chat if is_today else chat.model_copy(update={"summary": None})
+        # What was written of later turns may hold words that were said to another model.
+        last = timestamp(batch[-1].at)
+        summary = chat.summary if is_today and chat.summary and chat.summary.at <= last else None
+        steps = [step for step in chat.next_steps if step.at <= last]
+        return chat.model_copy(update={"summary": summary, "next_steps": steps})
 
     def keep(self, answer: Row, batch: Sequence[Turn], before: Chat) -> None:
         """An answer with no summary leaves the last one standing: a goodbye changes nothing."""

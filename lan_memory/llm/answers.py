@@ -20,10 +20,15 @@ class UnusableAnswerError(ModelError):
 class CutOffError(UnusableAnswerError):
     """The answer stops short. A smaller question may fit."""
 
-    def __init__(self) -> None:
-        super().__init__(
-            "The model's answer was cut off, or its reasoning used the whole token budget."
-        )
+    def __init__(self, truncated_text: str | None = None) -> None:
+        """Give the text when the token limit is known to have ended it."""
+        if truncated_text is None:
+            cause = ", or its JSON is broken"
+        elif not truncated_text.strip() or _is_all_reasoning(truncated_text):
+            cause = ": its reasoning used up the token limit"
+        else:
+            cause = " at the token limit"
+        super().__init__(f"The model's answer was cut off{cause}.")
 
 
 def answer_object(text: str, keys: Collection[str]) -> dict[str, Any]:
@@ -47,7 +52,11 @@ def _after_reasoning(text: str) -> str:
         return text
     if end := re.search(_REASONING_END, text):
         return text[end.end() :]
-    raise CutOffError
+    raise CutOffError(text)
+
+
+def _is_all_reasoning(text: str) -> bool:
+    return bool(_REASONING_START.match(text)) and not re.search(_REASONING_END, text)
 
 
 def _objects(text: str, keys: Collection[str]) -> list[dict[str, Any] | None]:

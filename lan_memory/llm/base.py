@@ -6,6 +6,9 @@ from typing import Protocol
 
 from lan_memory.errors import ModelError
 
+INTERRUPTIONS = ("insufficient_system_resource", "network_error")
+"""The finish reasons by which a provider says that it stopped for a trouble of its own."""
+
 
 class ModelSetupError(ModelError):
     """The name, key or endpoint is wrong, so trying again cannot help."""

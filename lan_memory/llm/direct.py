@@ -1,22 +1,23 @@
 """Calls any model that litellm knows."""
 
-import os
 import queue
 import threading
 import time
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 from lan_memory.errors import ModelError
+from lan_memory.llm.answers import UnusableAnswerError
 from lan_memory.llm.base import (
+    INTERRUPTIONS,
     Completion,
     ModelCancelledError,
     ModelSetupError,
     ModelTimeoutError,
 )
+from lan_memory.llm.library import least_reasoning, load_litellm, output_limit
 from lan_memory.text.secrets import mask_secrets
 
 Message = Mapping[str, Any]
@@ -28,6 +29,9 @@ _SETUP_ADVICE = {
     403: "Check that the key may use this model.",
     404: "Check `lan-memory config model` and `lan-memory config api_base`.",
 }
+_BAD_REQUEST = (400, 422)
+_JSON_WISHES: dict[str, Any] = {"response_format": {"type": "json_object"}, "temperature": 0.1}
+_accepted_wishes: dict[tuple[object, ...], dict[str, Any]] = {}
 
 
 @dataclass
@@ -52,6 +56,16 @@ class Answer:
     @property
     def tool_calls(self) -> list[ToolCall]:
         return list(self._calls.values())
+
+    @property
+    def cut_off(self) -> str:
+        """How the answer was cut off, if it was."""
+        if self.finish_reason in INTERRUPTIONS:
+            return f"cut off by its provider ({self.finish_reason})"
+        return {
+            "length": "cut off by the model's length limit",
+            "content_filter": "cut off by its provider's content filter",
+        }.get(self.finish_reason, "")
 
     def add(self, chunk: Any) -> str:
         """Take in one chunk of the stream, and return the text that it adds."""
@@ -91,8 +105,12 @@ class Answer:
 
 @dataclass(frozen=True)
 class DirectModel:
+    """`borrow_key` gives the host's DeepSeek key, which the host keeps out of Lan's process."""
+
     name: str
     api_base: str = ""
+    may_reason: bool = True
+    borrow_key: Callable[[], str] = field(default=str, compare=False, repr=False)
 
     def complete(
         self,
@@ -105,18 +123,41 @@ class DirectModel:
         as_json: bool = False,
     ) -> Completion:
         """See `Model.complete`."""
-        request: dict[str, Any] = {
+        request = {
             "messages": [{"role": "system", "content": system}, {"role": "user", "content": user}],
-            "max_tokens": min(max_tokens, self._output_limit() or max_tokens),
+            "max_tokens": min(max_tokens, output_limit(self.name) or max_tokens),
         }
-        if as_json:
-            request |= {"response_format": {"type": "json_object"}, "temperature": 0.1}
-        answer = Answer()
-        for chunk in self._stream(request, timeout, cancelled):
-            answer.add(chunk)
+        answer = self._negotiated(request, as_json, timeout, cancelled)
+        if answer.finish_reason == "content_filter":
+            raise UnusableAnswerError(f"The answer of {self.name} was {answer.cut_off}.")
+        if answer.finish_reason in INTERRUPTIONS:
+            raise ModelError(f"The answer of {self.name} was {answer.cut_off}. Try again later.")
         return Completion(
             answer.text, answer.finish_reason, answer.input_tokens, answer.output_tokens
         )
+
+    def _negotiated(
+        self, request: Message, as_json: bool, timeout: float, cancelled: Callable[[], bool] | None
+    ) -> Answer:
+        """Servers differ in the wishes that they refuse, and no call depends on one."""
+        wishes = _accepted_wishes.get(kind := (self.name, self.api_base, self.may_reason, as_json))
+        if wishes is None:
+            wishes = (_JSON_WISHES if as_json else {}) | (
+                {} if self.may_reason else least_reasoning(self.name)
+            )
+        began = time.monotonic()
+        while True:
+            answer = Answer()
+            try:
+                for chunk in self._stream({**request, **wishes}, timeout, cancelled, began):
+                    answer.add(chunk)
+            except ModelError as error:
+                if not wishes or getattr(error.__cause__, "status_code", 0) not in _BAD_REQUEST:
+                    raise
+                wishes = _fewer(wishes, str(error.__cause__))
+            else:
+                _accepted_wishes[kind] = wishes
+                return answer
 
     def converse(
         self,
@@ -129,7 +170,7 @@ class DirectModel:
         """Get the next message of a chat, passing its text to `on_text` as it arrives."""
         answer = Answer()
         request = {"messages": [dict(message) for message in messages], "tools": list(tools)}
-        with closing(self._stream(request, timeout, None)) as chunks:
+        with closing(self._stream(request, timeout, None, time.monotonic())) as chunks:
             for chunk in chunks:
                 if text := answer.add(chunk):
                     on_text(text)
@@ -151,22 +192,18 @@ class DirectModel:
             ) from error
         missing = litellm.validate_environment(self.name)["missing_keys"]
         keys = [name for name in missing if name.endswith("_API_KEY")]
+        connection = {"api_base": self.api_base} if self.api_base else {}
+        if keys == ["DEEPSEEK_API_KEY"] and (key := self.borrow_key()):
+            return connection | {"api_key": key}
         if self.api_base:
             # A local server needs no key, but litellm will not call it without one.
-            return {"api_base": self.api_base} | ({"api_key": "none"} if keys else {})
+            return connection | ({"api_key": "none"} if keys else {})
         if keys:
             raise ModelSetupError(f"{self.name} needs a key. Set {' or '.join(keys)}.")
         return {}
 
-    def _output_limit(self) -> int | None:
-        """Providers refuse a request for more tokens than the model can write."""
-        known = load_litellm().model_cost
-        facts = known.get(self.name) or known.get(self.name.partition("/")[2]) or {}
-        limit: int | None = facts.get("max_output_tokens")
-        return limit
-
     def _stream(
-        self, request: Message, timeout: float, cancelled: Callable[[], bool] | None
+        self, request: Message, timeout: float, cancelled: Callable[[], bool] | None, began: float
     ) -> Generator[Any, None, None]:
         """Read on another thread: litellm's timeout limits each read, not the whole call."""
         arguments = {
@@ -181,7 +218,7 @@ class DirectModel:
         }
         arrivals: queue.SimpleQueue[Any] = queue.SimpleQueue()
         abandoned = threading.Event()
-        deadline = time.monotonic() + timeout
+        deadline = began + timeout
         threading.Thread(target=_read, args=(arguments, arrivals, abandoned), daemon=True).start()
         try:
             while time.monotonic() < deadline:
@@ -218,6 +255,14 @@ class DirectModel:
         return ModelError(f"The call to {self.name} failed ({detail}). {advice}, then try again.")
 
 
+def _fewer(wishes: Mapping[str, Any], complaint: str) -> dict[str, Any]:
+    """Without those that a refusal names. If it names none, without any."""
+    named = {name for name in wishes if name in complaint.lower()}
+    if "reasoning_effort" in named and wishes["reasoning_effort"] == "none":
+        return {**wishes, "reasoning_effort": "low"}
+    return {name: value for name, value in wishes.items() if named and name not in named}
+
+
 def _read(arguments: Message, arrivals: queue.SimpleQueue[Any], abandoned: threading.Event) -> None:
     """Queue each chunk, then None or the error that ended the stream."""
     try:
@@ -228,15 +273,3 @@ def _read(arguments: Message, arrivals: queue.SimpleQueue[Any], abandoned: threa
         arrivals.put(None)
     except Exception as error:  # noqa: BLE001 - raised again on the caller's thread
         arrivals.put(error)
-
-
-@cache
-def load_litellm() -> Any:
-    """Import litellm, which takes seconds, with its own downloads and `.env` loading off."""
-    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
-    os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
-    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
-    import litellm
-
-    litellm.suppress_debug_info = True  # Its banners go to stdout, which may be carrying JSON.
-    return litellm

@@ -14,10 +14,12 @@ from lan_memory.llm.base import (
     ModelSetupError,
     ModelTimeoutError,
 )
+from lan_memory.llm.routes import ANY_ROUTE, Route, route_name
 
 LONGEST_POLL_SECONDS = 15.0
 _LEASE_SECONDS = 2 * LONGEST_POLL_SECONDS
 _CHECK_SECONDS = 0.1
+_KEY_SECONDS = 20.0
 _SETUP_CODES = {
     "ACCOUNT_QUOTA",
     "AUTH",
@@ -29,16 +31,40 @@ _SETUP_CODES = {
 }
 
 
+@dataclass(frozen=True)
+class Offer:
+    """What an adapter says that its host has. One that names no place takes any job."""
+
+    place: str = ""
+    providers: Collection[str] = ()
+    lends_key: bool = False
+
+    def serves(self, route: str) -> bool:
+        if route == ANY_ROUTE or not self.place:
+            return True
+        known = Route.read(route)
+        return bool(known and known.place == self.place and known.provider in self.providers)
+
+
+_ANYTHING = Offer()
+
+
 @dataclass
 class Job:
-    system: str
-    user: str
-    max_tokens: int
-    temperature: float | None
-    route: str | None
+    system: str = ""
+    user: str = ""
+    max_tokens: int = 0
+    temperature: float | None = None
+    route: str = ANY_ROUTE
+    may_reason: bool = True
+    wants_key: bool = False
+    """Its answer is the host's key, and no model is called."""
     id: str = field(default_factory=new_id)
     adapter: str | None = None
     outcome: Completion | ModelError | None = None
+
+    def suits(self, offer: Offer) -> bool:
+        return offer.lends_key if self.wants_key else offer.serves(self.route)
 
 
 @dataclass(frozen=True)
@@ -50,23 +76,36 @@ class RoutedModel:
 class HostModel:
     """A queue of jobs. One that an adapter took, then lost or vanished with, is offered again."""
 
-    name = "the DSH model"
-
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._changed = threading.Condition()
         self._jobs: dict[str, Job] = {}
-        self._last_polls: dict[str, float] = {}
+        self._last_polls: dict[str, tuple[float, Offer]] = {}
         self._closed = False
 
     @property
     def attached(self) -> bool:
-        with self._changed:
-            return not self._closed and bool(self._adapters())
+        return bool(self._offers())
 
-    def on(self, route: str) -> "RoutedModel":
+    def offers(self, route: str) -> bool:
+        return any(offer.serves(route) for offer in self._offers())
+
+    def has_dropped(self, route: str) -> bool:
+        known = Route.read(route)
+        is_running = known and any(offer.place == known.place for offer in self._offers())
+        return bool(is_running) and not self.offers(route)
+
+    def on(self, route: str, *, may_reason: bool = True) -> RoutedModel:
         """One of the host's models, by the name that the host gave it."""
-        return RoutedModel(route, partial(self.complete, route=route))
+        name = "the DSH model" if route == ANY_ROUTE else route_name(route)
+        return RoutedModel(name, partial(self.complete, route=route, may_reason=may_reason))
+
+    def borrow_key(self) -> str:
+        """The key of the host that started this process, or nothing. It is not kept."""
+        job = Job(wants_key=True)
+        if not any(map(job.suits, self._offers())):
+            return ""
+        return self._run(job, _KEY_SECONDS, None).text
 
     def complete(
         self,
@@ -77,9 +116,13 @@ class HostModel:
         timeout: float,
         cancelled: Callable[[], bool] | None = None,
         as_json: bool = False,
-        route: str | None = None,
+        route: str = ANY_ROUTE,
+        may_reason: bool = True,
     ) -> Completion:
-        job = Job(system, user, max_tokens, 0.1 if as_json else None, route)
+        job = Job(system, user, max_tokens, 0.1 if as_json else None, route, may_reason)
+        return self._run(job, timeout, cancelled)
+
+    def _run(self, job: Job, timeout: float, cancelled: Callable[[], bool] | None) -> Completion:
         deadline = self._clock() + timeout
         with self._changed:
             self._jobs[job.id] = job
@@ -88,7 +131,7 @@ class HostModel:
             while (outcome := self._await_outcome(job)) is None:
                 if cancelled and cancelled():
                     raise ModelCancelledError("The model call was cancelled.")
-                if not self.attached:
+                if not any(map(job.suits, self._offers())):
                     raise ModelSetupError("DSH closed before its model answered. Try again.")
                 if self._clock() >= deadline:
                     raise ModelTimeoutError(f"The DSH model did not answer in {timeout:g} s.")
@@ -101,7 +144,7 @@ class HostModel:
         return outcome
 
     def poll(
-        self, adapter: str, running: Collection[str], wait: float
+        self, adapter: str, running: Collection[str], wait: float, offer: Offer = _ANYTHING
     ) -> tuple[Job | None, list[str]]:
         """Wait for a job to start, or for running ones that are no longer wanted."""
 
@@ -110,7 +153,9 @@ class HostModel:
 
         def free() -> Job | None:
             others = self._adapters() - {adapter}
-            waiting = (job for job in self._jobs.values() if job.outcome is None)
+            waiting = (
+                job for job in self._jobs.values() if job.outcome is None and job.suits(offer)
+            )
             return next(
                 (job for job in waiting if job.id not in running and job.adapter not in others),
                 None,
@@ -118,7 +163,7 @@ class HostModel:
 
         with self._changed:
             self._last_polls = {name: self._last_polls[name] for name in self._adapters()}
-            self._last_polls[adapter] = self._clock()
+            self._last_polls[adapter] = self._clock(), offer
             self._changed.wait_for(lambda: self._closed or free() or unwanted(), wait)
             if job := free():
                 job.adapter = adapter
@@ -150,6 +195,10 @@ class HostModel:
         with self._changed:
             return self._changed.wait_for(lambda: job.outcome, _CHECK_SECONDS)
 
+    def _offers(self) -> list[Offer]:
+        with self._changed:
+            return [] if self._closed else [self._last_polls[name][1] for name in self._adapters()]
+
     def _adapters(self) -> set[str]:
         oldest = self._clock() - _LEASE_SECONDS
-        return {adapter for adapter, polled in self._last_polls.items() if polled > oldest}
+        return {adapter for adapter, (polled, _) in self._last_polls.items() if polled > oldest}

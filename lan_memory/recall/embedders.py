@@ -1,6 +1,5 @@
 """Turns texts into vectors, with a local ONNX model or through litellm."""
 
-import json
 import os
 import re
 from collections.abc import Sequence
@@ -12,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lan_memory.errors import ModelError
-from lan_memory.llm.direct import load_litellm
+from lan_memory.llm.library import load_litellm
+from lan_memory.recall.pooling import POOLING_FILE, pooled, pooling_modes
 from lan_memory.text.secrets import mask_secrets
 
 Matrix = NDArray[np.float32]
@@ -23,7 +23,6 @@ _MOST_CHARACTERS = 2_000
 _MOST_TOKENS = 256
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _WEIGHTS = ("onnx/model.onnx", "model.onnx")
-_POOLING = "1_Pooling/config.json"
 
 
 class Embedder(Protocol):
@@ -55,14 +54,11 @@ class OnnxEmbedder:
         weights = next((folder / file for file in _WEIGHTS if (folder / file).is_file()), None)
         if weights is None or not (folder / "tokenizer.json").is_file():
             raise ModelError(f"{folder} must hold tokenizer.json, and {' or '.join(_WEIGHTS)}")
-        self.identity = f"{name} {weights.stat().st_size} {weights.stat().st_mtime_ns}"
+        self._pooling, file = pooling_modes(folder), weights.stat()
+        self.identity = f"{name} {file.st_size} {file.st_mtime_ns} {'+'.join(self._pooling)}"
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.enable_truncation(_MOST_TOKENS)
         self._tokenizer.enable_padding(**(self._tokenizer.padding or {}) | {"length": None})
-        pooling = (
-            json.loads((folder / _POOLING).read_bytes()) if (folder / _POOLING).exists() else {}
-        )
-        self._first_token_stands_for_all = bool(pooling.get("pooling_mode_cls_token"))
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = max((os.cpu_count() or 2) // 2, 1)  # The rest is the user's.
@@ -83,9 +79,9 @@ class OnnxEmbedder:
         states = self._session.run(None, wanted)[0]
         if states.ndim == 2:  # The model pools by itself.
             return _unit_rows(states)
-        if self._first_token_stands_for_all:
-            return _unit_rows(states[:, 0])
-        return _unit_rows((states * inputs["attention_mask"][:, :, None]).sum(axis=1))
+        masks = inputs["attention_mask"].astype(bool)
+        texts_states = (each[mask] for each, mask in zip(states, masks, strict=True))
+        return _unit_rows([pooled(each, self._pooling) for each in texts_states])
 
 
 class EndpointEmbedder:
@@ -119,7 +115,7 @@ def _from_hub(name: str) -> Path:
         return Path(hf_hub_download(name, "tokenizer.json", local_files_only=True)).parent
     folder = Path(hf_hub_download(name, "tokenizer.json")).parent
     with suppress(EntryNotFoundError):
-        hf_hub_download(name, _POOLING)
+        hf_hub_download(name, POOLING_FILE)
     for file in _WEIGHTS:  # Last, so that their presence means that all is there.
         with suppress(EntryNotFoundError):
             hf_hub_download(name, file)

@@ -20,7 +20,7 @@ from lan_memory.dream.grouping import BATCH_ENTRIES
 from lan_memory.dream.planning import Planner
 from lan_memory.dream.state import Judged
 from lan_memory.ids import new_id
-from lan_memory.llm.direct import load_litellm
+from lan_memory.llm.library import load_litellm
 from lan_memory.resources import PROMPTS
 from lan_memory.store.entry import Entry
 

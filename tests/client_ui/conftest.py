@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from lan_memory.llm.direct import load_litellm
+from lan_memory.llm.library import load_litellm
 from tests.client_ui.screen import PATIENCE_MS, Screen
 from tests.conftest import TOKEN
 from tests.support.scripted_model import ScriptedModel

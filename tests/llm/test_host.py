@@ -1,3 +1,4 @@
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -5,7 +6,7 @@ import pytest
 
 from lan_memory.errors import ModelError
 from lan_memory.llm import Completion, ModelCancelledError, ModelSetupError, ModelTimeoutError
-from lan_memory.llm.host import HostModel
+from lan_memory.llm.host import HostModel, Offer
 
 
 class Host:
@@ -82,3 +83,27 @@ def test_a_failure_says_whether_a_retry_can_help(host, code, error):
     host.model.fail(job.id, "the provider said no", code)
     assert type(answer.exception(60)) is error
     assert "the provider said no" in str(answer.exception())
+
+
+def test_a_job_goes_only_to_the_host_that_has_its_route(host):
+    host.time += 31
+    mine, route = Offer("home", ["local"]), json.dumps(["local", "m", "home"])
+    host.model.poll("mine", [], 0, mine)
+    host.pool.submit(host.model.on(route).complete, "S", "U", max_tokens=9, timeout=600)
+    job, _ = host.model.poll("mine", [], 60, mine)
+    job.adapter = None  # As if nobody had taken it yet.
+
+    for other in (Offer("home", ["cloud"]), Offer("office", ["local"])):
+        assert host.model.poll("other", [], 0, other) == (None, [])
+    assert host.model.poll("mine", [], 0, mine) == (job, [])
+
+
+def test_a_key_is_asked_only_of_an_adapter_that_lends_one(host):
+    assert host.model.borrow_key() == ""
+
+    parent = Offer(lends_key=True)
+    host.model.poll("parent", [], 0, parent)
+    key = host.pool.submit(host.model.borrow_key)
+    job, _ = host.model.poll("parent", [], 60, parent)
+    host.model.succeed(job.id, Completion("the key"))
+    assert (job.wants_key, key.result(60)) == (True, "the key")

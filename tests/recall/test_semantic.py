@@ -1,17 +1,21 @@
 """Search by meaning, on a real ONNX model from the hub and on a local embedding endpoint."""
 
 import json
+import shutil
 import subprocess
 import sys
 import threading
 import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import combinations
 from pathlib import Path
 
 import pytest
 
 from lan_memory.caller import Caller
+from lan_memory.errors import ModelError
 from lan_memory.recall import recall, vectors
+from lan_memory.recall.embedders import EndpointEmbedder, OnnxEmbedder
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 MEMORIES = ["User owns a Subaru Outback", "User cannot stand cilantro", "Standup is at 9:30"]
@@ -82,7 +86,8 @@ def test_a_program_may_end_in_the_middle_of_a_fill(shelf):
     shelf.add(*(f"Note {n} " + "on gardening " * 20 for n in range(600)))
     shelf.config.save({"embedding_model": MODEL})
     code = (
-        "from lan_memory import Lan; recall = Lan().recall\n"
+        "from lan_memory.settings import Config; from lan_memory.wiring import Core\n"
+        "recall = Core(Config()).recall\n"
         "while not (recall.vectors.wait(0.01) or recall.status()['semantic']['done']): pass\n"
         "assert recall.status()['semantic']['state'] == 'filling'"
     )
@@ -211,3 +216,35 @@ def test_erasing_leaves_no_vector_on_the_disk(shelf, open_shelf, endpoint):
         draft.remove(entry)
     shelf.recall.erase(["zzzz one"])
     assert not copies()
+
+
+def test_a_model_is_pooled_as_it_asks_and_each_way_has_its_own_cache(tmp_path):
+    from huggingface_hub import hf_hub_download
+
+    for file in ("onnx/model.onnx", "tokenizer.json"):
+        shutil.copyfile(hf_hub_download(MODEL, file), tmp_path / Path(file).name)
+    (tmp_path / "1_Pooling").mkdir()
+
+    def pooling(config):
+        (tmp_path / "1_Pooling" / "config.json").write_text(json.dumps(config))
+        embedder = OnnxEmbedder(tmp_path, "mine")
+        padded, alone = embedder.embed(["Tea", MEMORIES[0]])[0], embedder.embed(["Tea"])[0]
+        assert padded @ alone == pytest.approx(1, abs=1e-4)
+        return embedder.identity, alone
+
+    ways = [pooling({"pooling_mode": mode}) for mode in ("cls", "mean", "lasttoken", "max")]
+    for (one_key, one), (other_key, other) in combinations(ways, 2):
+        assert one_key != other_key and one @ other < 0.99
+    for config, (key, vector) in zip([{"pooling_mode_cls_token": True}, {}], ways, strict=False):
+        same_key, same = pooling(config)
+        assert (same_key, same @ vector) == (key, pytest.approx(1, abs=1e-4))
+    with pytest.raises(ModelError, match="asks for 'median'"):
+        pooling({"pooling_mode": "median"})
+
+
+def test_a_failing_endpoint_is_tried_once(endpoint):
+    endpoint.status = 500
+    embedder = EndpointEmbedder("openai/m", f"http://127.0.0.1:{endpoint.server_port}/v1")
+    with pytest.raises(Exception, match="500"):
+        embedder.embed(["once"])
+    assert endpoint.texts == ["once"]

@@ -79,8 +79,8 @@ class Conversation:
         """Returns whether the model got to the end of its answer."""
         for _ in range(MAX_STEPS):
             answer = self._ask(system, turn)
-            if answer.finish_reason == "length":
-                self._listener.notice("The reply was cut off by the model's length limit.")
+            if answer.cut_off:
+                self._listener.notice(f"The reply was {answer.cut_off}.")
             if not answer.text and not answer.tool_calls:
                 raise ModelError(f"{self._model.name} sent an empty reply. Try again.")
             results = [self._run_tool(call, calls) for call in answer.tool_calls]

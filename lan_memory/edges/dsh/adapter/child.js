@@ -97,7 +97,8 @@ export class Child {
 /** @typedef {import('node:child_process').ChildProcessWithoutNullStreams} Process */
 
 /**
- * Lan has no use for the host's key, unless it is told to call a model itself.
+ * Lan has no use for the host's key, unless it is told to call a model itself. For a `model` in
+ * config.toml, which can change at any time, it asks for the key call by call (see jobs.js).
  * @param {string} dataDir
  */
 function environment(dataDir) {

@@ -21,6 +21,10 @@
  * @property {{ section(s: object): void, variable(name: string, f: Function): void }} systemPrompt
  */
 
+import { createHash } from "node:crypto";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
 const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
 
 /**
@@ -39,7 +43,15 @@ export function chatOf(session) {
  */
 export function routeOf(session) {
   const config = session.requestHeader()?.config;
-  return config && JSON.stringify([config.provider, config.model]);
+  return config ? JSON.stringify([config.provider, config.model, hostPlace()]) : "";
+}
+
+/** A provider's name means one server only within one DSH home, and at one DeepSeek address. */
+export function hostPlace() {
+  const { DSH_HOME, DEEPSEEK_BASE_URL = "" } = process.env;
+  const server = URL.canParse(DEEPSEEK_BASE_URL) ? new URL(DEEPSEEK_BASE_URL).hostname : "";
+  const home = resolve(DSH_HOME || join(homedir(), ".dsh"));
+  return createHash("sha256").update(`${home}\n${server}`).digest("hex").slice(0, 8);
 }
 
 /**

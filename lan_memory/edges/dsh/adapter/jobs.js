@@ -3,10 +3,10 @@
 import { randomUUID } from "node:crypto";
 
 import { reason } from "./faults.js";
-import { chatOf } from "./host.js";
+import { hostPlace } from "./host.js";
 import { pause } from "./waiting.js";
 
-/** @import { Context, ModelRoute, Session, SessionEvent } from './host.js' */
+/** @import { Context } from './host.js' */
 /** @import { Link } from './link.js' */
 /** @import { Outbox } from './outbox.js' */
 
@@ -18,6 +18,10 @@ import { pause } from "./waiting.js";
  * @property {number} maxTokens
  * @property {number | null} temperature
  * @property {string | null} route From `routeOf`, for words that were said to that model.
+ * @property {boolean} mayReason
+ * @property {boolean} wantsKey
+ *
+ * @typedef {{ defaultMaxTokens?: number, reasoning?: { efforts: { id: string }[] } }} ModelInfo
  */
 
 const POLL_SECONDS = 10;
@@ -25,13 +29,13 @@ const POLL_LIMIT_MS = 20_000;
 const RETRY_MS = 1_000;
 // One slow poll is not enough, as the machine may have been asleep.
 const SLOW_POLLS_WHEN_HUNG = 2;
+const EFFORTS_UPWARDS = ["off", "minimal", "low", "medium", "high"];
+const TOKENS_THAT_ANY_MODEL_WRITES = 4_096;
 
 export class Jobs {
   #adapter = randomUUID();
   /** @type {Map<string, AbortController>} */
   #running = new Map();
-  /** @type {ModelRoute | undefined} */
-  #lastUsed;
 
   /**
    * @param {Context} ctx
@@ -40,7 +44,6 @@ export class Jobs {
   constructor(ctx, link) {
     this.ctx = ctx;
     this.link = link;
-    ctx.on("session/event", link.faults.guard("model hook", this.#noteModel.bind(this)));
   }
 
   /** @param {Outbox} outbox Emptied whenever Lan is heard from. */
@@ -71,7 +74,7 @@ export class Jobs {
   async #poll(wait) {
     const { job, cancelled } = await this.link.post(
       "/host/jobs/next",
-      { adapter: this.#adapter, running: [...this.#running.keys()], wait },
+      { adapter: this.#adapter, running: [...this.#running.keys()], wait, ...this.#offer() },
       { timeoutMs: POLL_LIMIT_MS, probe: true },
     );
     for (const id of cancelled) {
@@ -99,20 +102,24 @@ export class Jobs {
    * @param {Job} job
    * @param {AbortSignal} signal
    */
-  async #complete({ system, user, maxTokens, temperature, route }, signal) {
+  async #complete(job, signal) {
+    if (job.wantsKey) return { text: this.#key() };
+    const { system, user, temperature, route } = job;
     const named = route && JSON.parse(route);
-    const { provider, model, reasoningEffort } = named
+    const { provider, model } = named
       ? { provider: named[0], model: named[1] }
-      : (this.#lastUsed ?? this.ctx.get("agentDefaultModel").currentSelection());
+      : this.ctx.get("agentDefaultModel").currentSelection();
+    const llm = this.ctx.get("llm");
+    // If this fails, so does the call, which also gives the failure's code.
+    const info = await llm.resolveModelInfo(provider, model, signal).catch(() => ({}));
     const content = [{ type: "text", text: user }];
-    const chunks = this.ctx.get("llm").stream({
+    const chunks = llm.stream({
       provider,
       model,
-      ...(reasoningEffort && { reasoningEffort }),
+      ...controls(job, info),
       ...(temperature !== null && { temperature }),
       system,
       messages: [{ id: randomUUID(), role: "user", content, source: { kind: "user" } }],
-      maxTokens,
       signal,
     });
     let [text, usage, finish] = ["", Object(), Object()];
@@ -135,14 +142,35 @@ export class Jobs {
     };
   }
 
-  /**
-   * A job with no route uses the model that the user last chatted with.
-   * @param {Session} session
-   * @param {SessionEvent} event
-   */
-  #noteModel(session, event) {
-    if (event.type === "assistant/message" && !chatOf(session).subagent) {
-      this.#lastUsed = session.requestHeader()?.config ?? this.#lastUsed;
-    }
+  /** What this host can run, so that Lan gives it no words that were said to another. */
+  #offer() {
+    /** @type {{ id: string }[]} */
+    const providers = this.ctx.get("llm")?.listProviders() ?? [];
+    return {
+      place: hostPlace(),
+      providers: providers.map(({ id }) => id),
+      lendsKey: Boolean(this.#key()),
+    };
   }
+
+  /** Only for the adapter's own child, which asks when the user has set `model` to DeepSeek's. */
+  #key() {
+    return this.link.settings.url ? "" : (process.env.DEEPSEEK_API_KEY ?? "");
+  }
+}
+
+/**
+ * The job's length and reasoning, within what the model allows.
+ * @param {Job} job
+ * @param {ModelInfo} info
+ */
+function controls({ maxTokens, mayReason }, { defaultMaxTokens, reasoning }) {
+  const efforts = reasoning?.efforts.map(({ id }) => id) ?? [];
+  const reasoningEffort = !mayReason && EFFORTS_UPWARDS.find((id) => efforts.includes(id));
+  // DSH names no limit for a model from its catalogue, but applies it when given no number.
+  const isSafe = defaultMaxTokens || maxTokens <= TOKENS_THAT_ANY_MODEL_WRITES;
+  return {
+    ...(isSafe && { maxTokens: Math.min(maxTokens, defaultMaxTokens ?? maxTokens) }),
+    ...(reasoningEffort && { reasoningEffort }),
+  };
 }

@@ -1,7 +1,7 @@
 /** Lan's tools. They come from a file, so the model sees the same ones while Lan is down. */
 
 import { reason } from "./faults.js";
-import { chatOf } from "./host.js";
+import { chatOf, routeOf } from "./host.js";
 import { NoAnswerError } from "./link.js";
 import { readBundled } from "./settings.js";
 import { statusWhileDown, withAdapterFaults } from "./status.js";
@@ -50,7 +50,8 @@ async function run(link, { name, timeoutMs }, args, { agent, signal }) {
   await link.address(signal).catch((error) => {
     throw new NoAnswerError(`Lan is down, so nothing was done. Tell the user: ${reason(error)}.`);
   });
-  const body = { ...(agent && chatOf(agent.session)), name, arguments: args };
+  const chat = agent && { ...chatOf(agent.session), route: routeOf(agent.session) };
+  const body = { ...chat, name, arguments: args };
   return link.post("/host/tools", body, { timeoutMs, signal }).catch((error) => {
     if (!(error instanceof NoAnswerError)) throw error;
     throw new NoAnswerError(`${error.message} The call may not have taken effect. Tell the user.`);

@@ -12,10 +12,10 @@ from starlette.types import Receive, Scope, Send
 from lan_memory.caller import Caller
 from lan_memory.edges.dsh.hook_times import record_hook
 from lan_memory.edges.tools import find_tool
-from lan_memory.edges.web.endpoint import Id, Input, Json, Router
+from lan_memory.edges.web.endpoint import Input, Json, Router
 from lan_memory.edges.web.routes.tools import Label, ToolCall, Who
 from lan_memory.llm import ANY_ROUTE, Completion
-from lan_memory.llm.host import LONGEST_POLL_SECONDS
+from lan_memory.llm.host import LONGEST_POLL_SECONDS, Offer
 from lan_memory.wiring import Core
 
 router = Router()
@@ -24,13 +24,25 @@ Count = Annotated[int, Field(ge=0, le=2**53)]
 _TURN_BYTES = 16 * 2**20
 
 
-class InChat(Who):
-    session: Label
-    route: Id = Field(ANY_ROUTE, description="The host's name for the model that the chat uses.")
-    time_zone: Label | None = Field(None, description="The user's, such as Asia/Shanghai.")
+class Routed(Who):
+    route: str = Field(
+        ANY_ROUTE,
+        max_length=1000,
+        pattern=r"^[^\r\n]*$",
+        description="The host's name for the model that the chat uses. Empty if it has used none.",
+    )
 
     def calling(self, caller: Caller) -> Caller:
-        return replace(super().calling(caller), route=self.route or ANY_ROUTE)
+        return replace(super().calling(caller), route=self.route or None)
+
+
+class InChat(Routed):
+    session: Label
+    time_zone: Label | None = Field(None, description="The user's, such as Asia/Shanghai.")
+
+
+class HostToolCall(Routed, ToolCall):
+    pass
 
 
 class TurnStart(InChat):
@@ -57,6 +69,9 @@ class Poll(Input):
     adapter: Label
     running: list[Label] = Field([], max_length=1000)
     wait: float = Field(0, ge=0, le=LONGEST_POLL_SECONDS, description="In seconds.")
+    place: Label = Field("", description="Names this host in routes. Without it, any job comes.")
+    providers: list[Label] = Field([], max_length=1000)
+    lends_key: bool = Field(False, description="Whether it takes a job that `wantsKey`.")
 
 
 class JobResult(Input):
@@ -105,14 +120,18 @@ def end_turn(core: Core, caller: Caller, body: TurnEnd) -> Response:
             core.turns.end(
                 who, body.turn, body.message, body.replies, body.seq, calls, stopped=body.stopped
             )
+            if who.route:
+                core.models.habits.note_turn(who.route)
 
     return _Receipt(keep)
 
 
 @router.route("POST", "/host/tools")
-def call_host_tool(core: Core, caller: Caller, body: ToolCall) -> Json:
+def call_host_tool(core: Core, caller: Caller, body: HostToolCall) -> Json:
     """Run a tool that the host's model called."""
     record_hook(core.data_dir, "tool")
+    if body.route not in ("", ANY_ROUTE):  # A dream uses the model of the chat that asks for it.
+        core.models.habits.note_use(body.route)
     return find_tool(body.name).run(core, body.arguments, body.calling(caller))
 
 
@@ -121,14 +140,17 @@ def next_job(core: Core, body: Poll) -> Json:
     """Wait for a `job` for the host's model, or for running jobs to be `cancelled`."""
     if not body.wait:  # An adapter's first poll.
         record_hook(core.data_dir, "start")
-    job, cancelled = core.host_model.poll(body.adapter, body.running, body.wait)
+    offer = Offer(body.place, body.providers, body.lends_key)
+    job, cancelled = core.host_model.poll(body.adapter, body.running, body.wait, offer)
     request = job and {
         "id": job.id,
         "system": job.system,
         "user": job.user,
         "maxTokens": job.max_tokens,
         "temperature": job.temperature,
-        "route": job.route,
+        "route": None if job.route == ANY_ROUTE else job.route,
+        "mayReason": job.may_reason,
+        "wantsKey": job.wants_key,
     }
     return {"job": request, "cancelled": cancelled}
 
