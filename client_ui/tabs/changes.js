@@ -8,6 +8,7 @@ import { comparison } from "../widgets/comparison.js";
 import { badge, button, footer, note, prose } from "../widgets/controls.js";
 import { pagedList } from "../widgets/list.js";
 import { origin } from "../widgets/origin.js";
+import { dateBadges, kindBadge } from "./details.js";
 import { idOf, labelsOf } from "./entry.js";
 
 /** @import { Entry, Layer } from "./entry.js" */
@@ -22,6 +23,9 @@ const ACTIONS = {
   pin: "Added",
   remember: "Added",
   record: "Added",
+  learn: "Learned",
+  propose: "Learned",
+  describe: "Sorted by kind",
   edit: "Edited",
   update: "Corrected",
   forget: "Deleted",
@@ -53,20 +57,48 @@ export function changesView(layer) {
  * @param {Operation} operation
  */
 function operationItem(layer, { operation, at, action, by, count, undone, changes }) {
-  const shown = changes.filter((change) => change.layer === layer).slice(0, CHANGES_SHOWN);
+  // A forgotten wording leaves its entry's text as it was, so its mark is what there is to show.
+  const marks = changes.filter((change) => change.layer === "forgotten" && textOf(change));
+  const own = changes.filter((change) => change.layer === layer);
+  const shown = [...marks, ...own].slice(0, CHANGES_SHOWN);
   const more = count - shown.length;
   const facts = [
-    badge(named(ACTIONS, action)),
+    badge(action === "forget" && marks.length ? t("Forgotten") : named(ACTIONS, action)),
     undone && badge(t("Undone")),
     formatTime(at),
     origin(by),
   ];
   const isUndoable = !undone && action !== "purge";
   return [
-    ...shown.map(({ before, after }) => comparison(side(before), side(after))),
+    ...shown.flatMap(changeParts),
     more > 0 && note(t("{n} more {n|entry|entries}", { n: more })),
     footer(facts, isUndoable && button(t("Undo"), () => undo(operation), "quiet")),
   ];
+}
+
+/** @param {Change} change */
+function textOf({ before, after }) {
+  return (after ?? before)?.content ?? "";
+}
+
+/** @param {Change} change */
+function changeParts(change) {
+  const { layer, before, after } = change;
+  if (layer === "forgotten") {
+    const kind = "of" in Object(after ?? before) ? "Earlier wording" : "Said in a chat";
+    const words = [{ content: textOf(change), caption: t(kind) }];
+    return [after ? comparison(words, []) : comparison([], words)];
+  }
+  if (!after || JSON.stringify(side(before)) !== JSON.stringify(side(after))) {
+    return [comparison(side(before), side(after))];
+  }
+  const cues = [after.cues ?? []].flat().join(", ");
+  const details = [
+    kindBadge(after),
+    ...dateBadges(after),
+    cues && t("Cues: {words}", { words: cues }),
+  ];
+  return [prose(after.content), details.some(Boolean) && footer(details)];
 }
 
 /** @param {Entry | null} entry */
@@ -92,7 +124,9 @@ export async function revisionList(layer, entry) {
     return h("li", {}, prose(content), footer(facts, action));
   };
   const recorded = items.flatMap(({ after, action, at, by }) =>
-    after ? [version(after.content, [named(ACTIONS, action), formatTime(at), origin(by)])] : [],
+    after && action !== "describe"
+      ? [version(after.content, [named(ACTIONS, action), formatTime(at), origin(by)])]
+      : [],
   );
   // An entry from before the record began has its first wording only as a `before`.
   const wordings = [items.at(-1)?.before, entry.history, entry.merged_from].flat().map(Object);

@@ -26,7 +26,6 @@ export function addForm(layer, suggestions, onAdded) {
     const body = { content: sent, ...labelFields(layer, labels.value) };
     const saved = await api.post("memory", body, { layer });
     if (content.value === sent) content.value = "";
-    if (layer === "pinned") labels.value = ""; // The same tag again would replace this pin.
     onAdded();
     await done(addedInWords(saved), saved);
   }
@@ -94,7 +93,7 @@ export function editForm(layer, entry, close) {
       .catch((error) => offerChoice(error, seen, changes));
     if (!saved) return;
     close();
-    await done(t("Saved."), saved);
+    await done(t(saved.duplicate ? "Saved, and joined with an equal entry." : "Saved."), saved);
   }
 
   /**
@@ -161,9 +160,8 @@ function goneWarning(addAnew) {
   );
 }
 
-/** @param {{duplicate: boolean, replaced: string | null}} saved */
-function addedInWords({ duplicate, replaced }) {
-  if (replaced) return t("Replaced the pin with the same tag: {text}", { text: replaced });
+/** @param {{duplicate: boolean}} saved */
+function addedInWords({ duplicate }) {
   return t(duplicate ? "That is already stored." : "Added.");
 }
 

@@ -22,4 +22,5 @@ export const CHANGES = {
   "Added samples": "添加示例",
   "Removed samples": "移除示例",
   "Edited outside Lan": "在澜之外编辑",
+  "Sorted by kind": "分类",
 };

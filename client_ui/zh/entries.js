@@ -17,7 +17,6 @@ export const ENTRIES = {
   Category: "分类",
   "No lessons yet. Add one above, or ask for one to be recorded after a task.":
     "还没有经验。在上方添加，或在任务结束后让助手记下。",
-  "Replaced the pin with the same tag: {text}": "已替换同标签的固定记忆：{text}",
   "That is already stored.": "这条已经存在。",
   "Prompt budget": "提示词预算",
   "Does not fit": "放不下",
@@ -57,4 +56,5 @@ export const ENTRIES = {
   "Add mine as a new entry": "把我的另存为新条目",
   "Nothing was deleted: that entry was changed or removed elsewhere.":
     "没有删除任何内容：这一条已在别处被修改或删除。",
+  "Saved, and joined with an equal entry.": "已保存，并与相同的条目合并。",
 };

@@ -155,3 +155,28 @@ def test_the_inbox_says_why_a_fact_waits_and_what_it_would_replace(visit, lan, r
     screen.press("Accept")
     expect(screen.notice).to_contain_text("replacing 1 older entry")
     assert contents(lan) == ["Lives in Graz"]
+
+
+def test_learning_describing_and_forgetting_a_wording_read_well_as_changes(visit, lan, reader):
+    old = lan.call("lan_remember", {"content": "Is dating Marcus"})["id"]
+    lan.call("lan_update", {"id": old, "content": "Is single"})
+    chat(lan, "a", "I live in Graz")
+
+    def described(question):
+        [entry] = question["entries"]
+        return {"entries": [{"id": entry["id"], "kind": "profile", "cues": ["partner"]}]}
+
+    reader.answers = [
+        {"facts": [fact("I live in Graz", "Lives in Graz", cues=["home"])]},
+        described,
+    ]
+    lan.learn()
+    lan.call("lan_forget", {"keyword": "Marcus"})
+    screen = visit("Recallable")
+    screen.role("tab", "Changes", screen.role("tablist", "View")).click()
+    forgot, sorted_, learned = (screen.items("Changes").nth(number) for number in range(3))
+    expect(forgot).to_contain_text("Forgotten")
+    expect(forgot.locator(".del .prose")).to_have_text("Is dating Marcus")
+    expect(sorted_).to_contain_text("Sorted by kind")
+    expect(sorted_).to_contain_text("Cues: partner")
+    expect(learned).to_contain_text("Learned")
