@@ -51,6 +51,7 @@ if TYPE_CHECKING:
     from lan_memory.persona import Personas
     from lan_memory.persona.casting import Casting
     from lan_memory.persona.editor import PersonaEditor
+    from lan_memory.persona.trash import PersonaTrash
     from lan_memory.projects import Projects
     from lan_memory.prompt import Parts, Prompts
     from lan_memory.prompt.agenda import AgendaNotes
@@ -348,7 +349,17 @@ class Core:
     def persona_editor(self) -> PersonaEditor:
         from lan_memory.persona.editor import PersonaEditor
 
-        return PersonaEditor(self.store, self.config, self.personas, self.changes.record)
+        def has_spoken(persona: str) -> bool:
+            return self.bonds.exists(persona) or bool(self.moods.latest(persona))
+
+        ground = self.store, self.config, self.personas, self.changes.record
+        return PersonaEditor(*ground, has_spoken)
+
+    @_part
+    def persona_trash(self) -> PersonaTrash:
+        from lan_memory.persona.trash import PersonaTrash
+
+        return PersonaTrash(self.store, self.config, self.personas, self.changes.record)
 
     @_part
     def chats(self) -> Chats:

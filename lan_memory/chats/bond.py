@@ -70,8 +70,11 @@ class Bonds:
         bond = self._read(persona).without(self._forgotten.reach)
         return Bond(met=bond.met or self._first_meeting(persona, own_memory), notes=bond.notes)
 
+    def exists(self, persona: str) -> bool:
+        return bool(self._store.files.signature(bond_file(persona)))
+
     def hear(self, turn: Turn, _: Chat) -> None:
-        if not self._store.files.signature(bond_file(turn.persona)):
+        if not self.exists(turn.persona):
             met = self._first_meeting(turn.persona, is_story(turn.project))
             self._update(turn.persona, lambda bond: setattr(bond, "met", met))
 

@@ -18,7 +18,7 @@ class ChatList:
             if chat.turns or self._chats.is_off_record(chat.session):
                 journaled = items.get(chat.session, {})
                 items[chat.session] = chat.model_dump(
-                    include={"session", "app", "project", "turns"}
+                    include={"session", "app", "project", "persona", "turns"}
                 ) | {
                     "title": chat.title.text if chat.title else journaled.get("title", ""),
                     "updatedAt": chat.updated_at,

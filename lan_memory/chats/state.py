@@ -37,6 +37,8 @@ class Chat(BaseModel, extra="allow", defer_build=True):
     app: str = ""
     project: str = GLOBAL_SCOPE
     parent: str = ""
+    persona: str = ""
+    """Who spoke last."""
     turns: int = 0
     updated_at: str = ""
     title: Note | None = None
@@ -174,5 +176,6 @@ class Told(BaseModel, defer_build=True):
         }
         rest = self.model_copy(update={"pins": pins})
         if self.rests_on(reach, set()) or reach.phrases.stand_in(self.tail):
+            rest.head = ""  # A card's text may hold the user's name, from the profile.
             rest.persona, rest.tail, rest.holds, rest.mood_origin, rest.bond = "", "", [], None, {}
         return rest

@@ -225,6 +225,7 @@ class Turns:
 
     def _tell_listeners(self, turn: Turn, chat: Chat) -> None:
         chat.count_turn(turn.report)
+        chat.persona = turn.persona
         if not is_same_world(chat.project, turn.project):  # Its notes would cross over with it.
             chat.title = chat.topic = chat.outcome = chat.summary = None
             chat.next_steps = []

@@ -15,7 +15,8 @@ def agenda_report(core: Core, caller: Caller | None, days: int) -> dict[str, Any
     """With no caller, that of every project."""
     if not 0 <= days <= MOST_DAYS:
         raise InvalidInputError(f"Look 0 to {MOST_DAYS:,} days ahead.")
-    now, items = core.store.clock(), core.agenda.items(caller and visible_scopes(caller), days)
+    scopes = visible_scopes(caller) if caller else None
+    now, items = core.store.clock(), core.agenda.items(scopes, days)
     return {
         "today": now.date().isoformat(),
         "timeZone": core.time_zone.name or None,

@@ -29,4 +29,8 @@ def carried(record: MoodRecord, caller: Caller, now: datetime) -> Carried | None
         return None
     age = max(now - at, timedelta())
     is_whole = age < FRESH and record.project == (caller.project or GLOBAL_SCOPE)
-    return Carried(record, at, age, is_whole) if is_whole or record.mood.vibe else None
+    return (
+        Carried(record, at.astimezone(now.tzinfo), age, is_whole)
+        if is_whole or record.mood.vibe
+        else None
+    )

@@ -26,7 +26,7 @@ __all__ = ["MAX_CARD_BYTES", "Card", "card_from_json", "looks_like_card", "read_
 MAX_NAME_CHARS = 200
 MAX_KEPT_BYTES = 5 * 1024 * 1024
 OWN_EXTENSION = "lan_memory"
-"""Marks a card that Lan exported, whose description is a whole SOUL."""
+"""Marks a card that Lan exported. Its description is a whole SOUL, unless `wholeSoul` is false."""
 SOUL_FIELDS = (
     "system_prompt",
     "description",
@@ -85,6 +85,12 @@ class Card:
     def own(self) -> Row | None:
         own = self.data["extensions"].get(OWN_EXTENSION)
         return own if isinstance(own, dict) else None
+
+    @property
+    def is_whole_soul(self) -> bool:
+        """Another app may have filled in more fields since Lan exported the card."""
+        others = (self.text(name) for name in SOUL_FIELDS if name != "description")
+        return self.own is not None and self.own.get("wholeSoul") is not False and not any(others)
 
     @property
     def warnings(self) -> list[str]:

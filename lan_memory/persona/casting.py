@@ -42,6 +42,8 @@ class Casting:
         chosen = caller.persona or chat or project
         try:
             persona = self._personas.get(chosen)
+            if not caller.persona and chosen and chosen != persona.id:
+                raise NotFoundError(chosen)  # A namesake does not inherit a deleted one's chats.
         except (NotFoundError, StorageError):
             # Another speaks meanwhile. The chat may be a story, so it stays apart.
             return replace(

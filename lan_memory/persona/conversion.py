@@ -19,8 +19,7 @@ def persona_from_card(
     persona_id: str, card: Card, language: Language, templates: Templates
 ) -> Persona:
     fields = {name: card.text(name) for name in SOUL_FIELDS}
-    # Another app may have filled in more fields since Lan exported the card.
-    if card.own is not None and list(filter(None, fields.values())) == [fields["description"]]:
+    if card.is_whole_soul:
         soul = fields["description"]
     else:
         examples = map(str.strip, _EXAMPLE_START.split(fields.pop("mes_example")))
@@ -49,10 +48,11 @@ def card_from_persona(persona: Persona, original: Persona, lorebook: Lorebook) -
     """A V3 card. An imported card keeps every field that the user's edits have not replaced."""
     data: Row = dict(persona.card.data) if persona.card else {"creator_notes": persona.description}
     data["name"] = persona.name
-    if not persona.card or persona.soul != original.soul:
+    is_whole = not persona.card or persona.card.is_whole_soul or persona.soul != original.soul
+    if is_whole:
         data |= dict.fromkeys(SOUL_FIELDS, "") | {"description": persona.soul}
     if not persona.card or persona.edited:
-        own = {OWN_EXTENSION: {"moodContract": persona.mood_contract}}
+        own = {OWN_EXTENSION: {"moodContract": persona.mood_contract, "wholeSoul": is_whole}}
         data["extensions"] = (persona.card.data["extensions"] if persona.card else {}) | own
     if lorebook.book["entries"]:
         data["character_book"] = lorebook.book

@@ -2,17 +2,26 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from lan_memory.caller import Caller
 from lan_memory.errors import ConflictError, InvalidInputError, StorageError
 from lan_memory.persona.cards import MAX_NAME_CHARS, Card, read_card
-from lan_memory.persona.library import card_file, edits_file, lore_file, parse_edits, with_edits
-from lan_memory.persona.packs import PACKS
+from lan_memory.persona.library import (
+    card_file,
+    edits_file,
+    lore_file,
+    own_files,
+    parse_edits,
+    with_edits,
+)
+from lan_memory.persona.packs import PACKS, without_lans_manner
 from lan_memory.persona.persona import OWN_MEMORY, TEXT_FIELDS, Persona
 from lan_memory.persona.personas import Personas
+from lan_memory.persona.trash import DELETION
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.entry import Row
@@ -48,15 +57,55 @@ class Version(NamedTuple):
 class PersonaEditor:
     """A `revision` is that of the persona as the caller last read it. A stale one is refused."""
 
-    def __init__(self, store: Store, config: Config, personas: Personas, record: Record) -> None:
+    def __init__(
+        self,
+        store: Store,
+        config: Config,
+        personas: Personas,
+        record: Record,
+        has_spoken: Callable[[str], bool],
+    ) -> None:
+        """`has_spoken` says whether a mood or a bond is filed under an id."""
+        self._has_spoken = has_spoken
         self._store, self._config, self._record = store, config, record
         self._personas, self._library = personas, personas.library
 
     def create(self, caller: Caller, name: str, soul: str, contract: str | None = None) -> Persona:
         edits = checked_edits(name=name, soul=soul, contract=contract)
         with self._store.change(caller, "create persona") as draft:
-            taken = self._taken_ids()
-            persona_id = next(one for one in _ids_for(edits["name"]) if one not in taken)
+            persona_id = self._new_id(edits["name"])
+            draft.put_file(edits_file(persona_id), _as_file(edits))
+        return self._personas.get(persona_id)
+
+    def copy(
+        self,
+        caller: Caller,
+        reference: str,
+        name: str,
+        soul: str | None = None,
+        contract: str | None = None,
+    ) -> Persona:
+        """With the source's card, lore and kind of memory, and with none of its past."""
+        with self._store.change(caller, "create persona") as draft:
+            source = self._personas.get(reference)
+            edits = checked_edits(
+                name=name,
+                soul=source.soul if soul is None else soul,
+                contract=without_lans_manner(
+                    source.mood_contract if contract is None else contract
+                ),
+            )
+            persona_id = self._new_id(edits["name"])
+            if source.card:
+                card = Card(source.card.version, source.card.data | {"name": edits.pop("name")})
+                card.data.pop("nickname", None)
+                draft.put_file(card_file(persona_id), _as_card_file(card.as_json()))
+                # A text left as it was is made again from the card, and so has the new name.
+                original = self._library.original(source.id)
+                edits = {k: v for k, v in edits.items() if v != getattr(original, TEXT_FIELDS[k])}
+            if lore := self._store.files.read_text(lore_file(source.id)):
+                draft.put_file(lore_file(persona_id), lore)
+            edits |= {OWN_MEMORY: True} if source.own_memory else {}
             draft.put_file(edits_file(persona_id), _as_file(edits))
         return self._personas.get(persona_id)
 
@@ -109,13 +158,13 @@ class PersonaEditor:
         return self._personas.get(persona_id)
 
     def delete(self, caller: Caller, reference: str) -> str:
-        """Returns the operation, for an undo. If the persona was in use, Lan takes over."""
-        with self._store.change(caller, "delete persona") as draft:
+        """To the trash. Returns the operation. If the persona was in use, Lan takes over."""
+        with self._store.change(caller, DELETION) as draft:
             persona_id = self._personas.resolve(reference)
             if persona_id in PACKS:
                 raise InvalidInputError("A built-in persona cannot be deleted. Reset it instead.")
             was_in_use = persona_id in (self._personas.get().id, self._config.current.persona)
-            for name in (edits_file(persona_id), card_file(persona_id), lore_file(persona_id)):
+            for name in own_files(persona_id):
                 if self._store.files.signature(name):
                     draft.put_file(name, None)
         if was_in_use and "persona" not in self._config.overridden:
@@ -134,14 +183,10 @@ class PersonaEditor:
             checked_edits(soul=stage.soul, contract=stage.mood_contract)
         text = _as_card_file(card.as_json())
         with self._store.change(caller, "import card") as draft:
-            taken = self._taken_ids()
-            for persona_id in _ids_for(card.name):
-                if persona_id not in taken:
-                    draft.put_file(card_file(persona_id), text)
-                    draft.put_file(edits_file(persona_id), _as_file({OWN_MEMORY: True}))
-                    break
-                if self._store.files.read_text(card_file(persona_id)) == text:
-                    break
+            if not (persona_id := self._id_of_card(text)):
+                persona_id = self._new_id(card.name)
+                draft.put_file(card_file(persona_id), text)
+                draft.put_file(edits_file(persona_id), _as_file({OWN_MEMORY: True}))
         return self._personas.get(persona_id)
 
     def versions(self, reference: str | None = None) -> list[Version]:
@@ -181,11 +226,20 @@ class PersonaEditor:
             )
         return persona
 
-    def _taken_ids(self) -> set[str]:
+    def _id_of_card(self, text: str) -> str | None:
+        files, size = self._store.files, byte_size(text)
+        alike = (one for one in self._library.ids() if files.size(card_file(one)) == size)
+        return next((one for one in alike if files.read_text(card_file(one)) == text), None)
+
+    def _new_id(self, name: str) -> str:
+        """Never a deleted persona's: its moods, bond, story and drafts wait under that."""
         ids = self._library.ids()
         if len(ids) >= MAX_PERSONAS:
             raise InvalidInputError(f"Lan keeps {MAX_PERSONAS:,} personas. Delete one first.")
-        return {persona_id.lower() for persona_id in ids}  # Most disks ignore case.
+        deleted = self._record.rows("SELECT DISTINCT id FROM changes WHERE action = ?", [DELETION])
+        ids += [PurePosixPath(file).stem for (file,) in deleted]
+        taken = {persona_id.lower() for persona_id in ids}  # Most disks ignore case.
+        return next(one for one in _ids_for(name) if one not in taken and not self._has_spoken(one))
 
 
 def checked_edits(

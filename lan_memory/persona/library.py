@@ -34,6 +34,10 @@ def lore_file(persona_id: str) -> str:
     return f"personas/lore/{persona_id}.json"
 
 
+def own_files(persona_id: str) -> tuple[str, str, str]:
+    return edits_file(persona_id), card_file(persona_id), lore_file(persona_id)
+
+
 def parse_edits(text: str) -> Row:
     """The file's fields, with ours under their usual spelling. Raises `ValueError`."""
     try:
@@ -71,6 +75,7 @@ class Library:
     def __init__(self, files: Files, config: Config, templates: Templates) -> None:
         self._files, self._config, self._templates = files, config, templates
         self._parsed_card = lru_cache(maxsize=8)(self._parse_card)
+        self._checked: dict[str, tuple[list[str], str]] = {}
 
     def ids(self) -> list[str]:
         folder = self._files.root / "personas"
@@ -81,6 +86,23 @@ class Library:
     def read(self, persona_id: str) -> Persona:
         persona = with_edits(self.original(persona_id), self.edits(persona_id))
         return replace(persona, lore_count=len(self.lorebook(persona_id).entries))
+
+    def faults(self) -> list[str]:
+        """Of every persona. Only what has changed is read again: cards are large."""
+        checked = {}
+        for persona_id in self.ids():
+            signatures = list(map(self._files.signature, own_files(persona_id)))
+            is_sound = self._checked.get(persona_id) == (signatures, "")
+            checked[persona_id] = signatures, "" if is_sound else self._fault(persona_id)
+        self._checked = checked
+        return [fault for _, fault in checked.values() if fault]
+
+    def _fault(self, persona_id: str) -> str:
+        try:
+            self.read(persona_id)
+        except StorageError as error:
+            return str(error)
+        return ""
 
     def original(self, persona_id: str) -> Persona:
         language = self._config.current.language

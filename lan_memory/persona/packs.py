@@ -2,6 +2,7 @@
 
 import tomllib
 from functools import cache
+from typing import get_args
 
 from lan_memory.persona.persona import Persona
 from lan_memory.resources import PERSONAS
@@ -14,20 +15,30 @@ PACKS = (DEFAULT_PERSONA, _PLAIN)
 
 @cache
 def pack(pack_id: str, language: Language) -> Persona:
-    def read(name: str) -> str:
-        return (PERSONAS / name).read_text("utf-8").strip()
-
-    labels = tomllib.loads(read(f"{pack_id}/pack.toml"))[language]
+    sections = f"{pack_id}/mood.{language}.md", f"memory.{language}.md"
+    labels = tomllib.loads(_read(f"{pack_id}/pack.toml"))[language]
     return Persona(
         id=pack_id,
         kind="builtin",
         name=labels["name"],
         description=labels["description"],
-        soul=read(f"{pack_id}/soul.{language}.md"),
-        mood_contract=f"{read(f'{pack_id}/mood.{language}.md')}\n\n{read(f'memory.{language}.md')}",
+        soul=_read(f"{pack_id}/soul.{language}.md"),
+        mood_contract="\n\n".join(map(_read, sections)),
     )
 
 
 def neutral_contract(language: Language) -> str:
     """The contract of a persona that brings none: it suits any character."""
     return pack(_PLAIN, language).mood_contract
+
+
+def without_lans_manner(contract: str) -> str:
+    """Lan's section on the mood is written for a whale. Plain's suits any character."""
+    for language in get_args(Language):
+        hers, neutral = (_read(f"{each}/mood.{language}.md") for each in PACKS)
+        contract = contract.replace(hers, neutral)
+    return contract
+
+
+def _read(name: str) -> str:
+    return (PERSONAS / name).read_text("utf-8").strip()

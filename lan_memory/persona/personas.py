@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from lan_memory.caller import GLOBAL_SCOPE, story_scope
 from lan_memory.errors import NotFoundError, StorageError
 from lan_memory.persona.conversion import card_from_persona
 from lan_memory.persona.library import Library, with_edits
@@ -11,6 +12,7 @@ from lan_memory.persona.lore import Lore
 from lan_memory.persona.macros import Macros
 from lan_memory.persona.packs import PACKS, pack
 from lan_memory.persona.persona import Persona
+from lan_memory.persona.user_name import UserNames
 from lan_memory.settings import Config
 from lan_memory.settings.persona import DEFAULT_PERSONA
 from lan_memory.store import Store
@@ -24,7 +26,7 @@ class Personas:
     """A `reference` is a persona's id or name. `None` means the one in use."""
 
     def __init__(self, store: Store, config: Config, templates: Templates | None = None) -> None:
-        self._config = config
+        self._config, self._user_names = config, UserNames(store)
         self.library = Library(store.files, config, templates or Templates(store.root))
 
     def active(self, session: str = "", reference: str | None = None) -> Persona:
@@ -89,7 +91,8 @@ class Personas:
 
     def status(self) -> dict[str, object]:
         persona, faults = self._in_use()
-        return {"id": persona.id, "name": persona.name, "faults": faults}
+        others = [fault for fault in self.library.faults() if fault not in "".join(faults)]
+        return {"id": persona.id, "name": persona.name, "faults": [*faults, *others]}
 
     def resolve(self, reference: str | None) -> str:
         """The id that a reference stands for."""
@@ -109,10 +112,19 @@ class Personas:
         )
 
     def macros(self, persona: Persona, session: str = "") -> Macros:
-        settings = self._config.current
         nickname = persona.card.text("nickname") if persona.card else ""
-        user = settings.user_name or _DEFAULT_USER[settings.language]
-        return Macros(nickname or persona.name, user, session)
+        return Macros(nickname or persona.name, self.user_name(persona), session)
+
+    def user_name(self, persona: Persona) -> str:
+        """The setting, else a name in the profile that this persona is allowed to see."""
+        settings = self._config.current
+        if settings.user_name:
+            return settings.user_name
+        with suppress(StorageError):  # The profile reports it.
+            scope = story_scope(persona.id) if persona.own_memory else GLOBAL_SCOPE
+            if name := self._user_names.in_scope(scope):
+                return name
+        return _DEFAULT_USER[settings.language]
 
     def _names(self, persona_id: str) -> list[str]:
         names = []

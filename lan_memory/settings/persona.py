@@ -14,7 +14,7 @@ class PersonaSettings(BaseModel, frozen=True, defer_build=True):
     user_name: str = Field(
         default="",
         max_length=100,
-        description="What an imported character card calls you. When unset, `User` or `用户`.",
+        description="What a character card calls you. Default: the name in the profile, if any.",
     )
     mood: bool = Field(
         default=True, description="Ask for a mood block with each reply, and store it."

@@ -76,11 +76,16 @@ def changes(entry_id: str | None = None, /, *, limit: Count = 20, as_json: AsJso
 def trash(*, as_json: AsJson = False) -> None:
     """List the trash. `restore ID` brings an entry back."""
     with open_core() as core:
-        gone = core.trash.items()
+        gone, personas = core.trash.items(), core.persona_trash.items()
     if as_json:
-        print_json({"count": len(gone), "items": [change.as_trash() for change in gone]})
+        others = {"personas": [each.as_json() for each in personas]} if personas else {}
+        print_json({"count": len(gone), "items": [change.as_trash() for change in gone]} | others)
         return
     lines = [f"{local_time(c.at)}  {c.layer}  {entry_line(c.entry)}" for c in gone if c.entry]
+    lines += [
+        f"{local_time(each.at)}  persona  {each.name} (`lan-memory persona restore {each.id}`)"
+        for each in personas
+    ]
     say(*(lines or ["The trash is empty."]))
 
 

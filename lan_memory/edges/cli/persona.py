@@ -66,10 +66,22 @@ def show(persona: Which = None, /, *, as_json: AsJson = False) -> None:
 
 
 @app.command
-def create(name: str, /, *, soul: SoulFile, contract: ContractFile = None) -> None:
+def create(
+    name: str,
+    /,
+    *,
+    soul: SoulFile = None,
+    contract: ContractFile = None,
+    copy_of: Annotated[str | None, Parameter(help="A persona to start from.")] = None,
+) -> None:
     """Make a persona of your own."""
+    if not soul and not copy_of:
+        raise InvalidInputError("Give --soul FILE, or --copy-of PERSONA.")
     with open_core() as core:
-        made = core.persona_editor.create(caller(), name, _read(soul) or "", _read(contract))
+        if copy_of:
+            made = core.persona_editor.copy(caller(), copy_of, name, _read(soul), _read(contract))
+        else:
+            made = core.persona_editor.create(caller(), name, _read(soul) or "", _read(contract))
     say(f"Made {made.name}. `lan-memory persona use {made.id}` switches to it.")
 
 
@@ -132,10 +144,19 @@ def reset(persona: Which = None, /) -> None:
 
 @app.command
 def delete(persona: str, /) -> None:
-    """Delete a persona of your own, or an imported card."""
+    """Move a persona of your own, or an imported card, to the trash."""
     with open_core() as core:
+        persona_id = core.personas.resolve(persona)
         core.persona_editor.delete(caller(), persona)
-    say(f"Deleted {persona}. `lan-memory undo` brings it back.")
+    say(f"Deleted {persona}. `lan-memory persona restore {persona_id}` brings it back.")
+
+
+@app.command
+def restore(persona: str, /) -> None:
+    """Bring a persona back from the trash, with its moods, bond and story."""
+    with open_core() as core:
+        found = core.persona_trash.restore(caller(), persona)
+    say(f"Restored {found.name}. `lan-memory persona use {found.id}` switches to it.")
 
 
 @app.command

@@ -43,8 +43,9 @@ class Edit(Seen):
 
 class NewPersona(Input):
     name: str
-    soul: str = ""
+    soul: str | None = None
     mood_contract: str | None = None
+    copy_of: Reference | None = Field(None, description="A persona to start from, with its lore.")
 
 
 class CardFile(Input):
@@ -74,19 +75,36 @@ def list_personas(core: Core) -> Json:
 @router.route("POST", "/personas")
 def create_persona(core: Core, caller: Caller, body: NewPersona) -> Json:
     """Make a persona. It is not switched to."""
-    return _done(core.persona_editor.create(caller, body.name, body.soul, body.mood_contract))
+    editor, contract = core.persona_editor, body.mood_contract
+    if body.copy_of:
+        return _done(editor.copy(caller, body.copy_of, body.name, body.soul, contract))
+    return _done(editor.create(caller, body.name, body.soul or "", contract))
 
 
 @router.route("DELETE", "/personas")
 def delete_persona(core: Core, caller: Caller, query: Named) -> Json:
-    """Delete a persona that is not built in. `operation` undoes it."""
+    """Move a persona that is not built in to the trash. `operation` undoes it."""
     return {"ok": True, "operation": core.persona_editor.delete(caller, query.id)}
+
+
+@router.route("GET", "/personas/trash")
+def deleted_personas(core: Core) -> Json:
+    """Deleted personas, newest first. `days` is how long they are listed; 0 is for ever."""
+    items = [deleted.as_json() for deleted in core.persona_trash.items()]
+    return {"days": core.config.current.trash_days, "items": items}
+
+
+@router.route("POST", "/personas/restore")
+def restore_persona(core: Core, caller: Caller, body: Named) -> Json:
+    """Bring a persona back from the trash, with its moods, bond and story."""
+    return _done(core.persona_trash.restore(caller, body.id))
 
 
 @router.route("GET", "/persona")
 def read_persona(core: Core, query: Which) -> Json:
     """A persona's `soul` and `moodContract`, and the `revision` to save it with."""
-    return core.personas.get(query.id).as_json()
+    persona = core.personas.get(query.id)
+    return persona.as_json() | {"userName": core.personas.user_name(persona)}
 
 
 @router.route("PUT", "/persona")
