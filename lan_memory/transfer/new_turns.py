@@ -8,6 +8,7 @@ from lan_memory.chats.journal import Journal
 from lan_memory.chats.journal_format import JournalEntry
 from lan_memory.chats.turn import MAX_SIDE_CHARACTERS, Turn, capped
 from lan_memory.ids import short_hash
+from lan_memory.runtime.erasure import Reach
 from lan_memory.text.encoding import well_formed
 from lan_memory.text.secrets import SecretPolicy, screen_all
 from lan_memory.transfer.items import FoundTurns, Skip
@@ -21,9 +22,14 @@ class NewTurns:
     """`stage` is given each file's bytes. Only hashes of the turns stay in memory."""
 
     def __init__(
-        self, journal: Journal, report: Report, stage: Callable[[list[bytes]], None]
+        self,
+        journal: Journal,
+        forgotten: Reach,
+        report: Report,
+        stage: Callable[[list[bytes]], None],
     ) -> None:
         self._journal, self._report, self._stage = journal, report, stage
+        self._forgotten = forgotten
         self._written: set[int] = set()
         self._chats: set[int] = set()
         self._pending: list[bytes] = []
@@ -38,6 +44,8 @@ class NewTurns:
             pieces, label = list(_pieces(entry)), entry.title or entry.text
             if self._is_stored(original) or self._is_stored(pieces[0]):
                 self._report.skip(Skip("present", label))
+            elif self._forgotten.turns and entry.trace.is_in(self._forgotten):
+                self._report.skip(Skip("forgotten", f"a turn of {entry.at:%Y-%m-%d}"))
             elif not exact and _whole_key(entry) in self._written:
                 self._report.skip(Skip("repeated", label))
             else:

@@ -13,6 +13,7 @@ from lan_memory.ids import new_id
 from lan_memory.memory.rows import DEFAULT_PIN_TAG
 from lan_memory.mood.log import MOOD_FILE, newest_lines, parse_record
 from lan_memory.persona.cards import Card
+from lan_memory.runtime.forgotten import Forgotten
 from lan_memory.store import Store
 from lan_memory.store.change_log import ChangeLog
 from lan_memory.store.entry import Entry, Row
@@ -55,7 +56,7 @@ class Plan:
         self.recognised = False
         self._store, self._changes, self._policy = store, changes, policy
         self._entries = NewEntries(store, changes)
-        self._turns = NewTurns(journal, self.report, self._stage_turns)
+        self._turns = NewTurns(journal, Forgotten(store).reach, self.report, self._stage_turns)
         self._moods: list[bytes] = []
         self._held_bytes = 0
         self._name, self._format = new_id(), ""

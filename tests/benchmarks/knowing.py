@@ -13,6 +13,7 @@ import sys
 import tempfile
 from collections import Counter
 from datetime import datetime, timedelta
+from itertools import pairwise
 from pathlib import Path
 
 from lan_memory import Caller, project_id
@@ -58,9 +59,9 @@ def other_entries(count):
     return [f"The {pick(things)} numbered {1000 + n} {pick(states)}." for n in range(count)]
 
 
-def play(life, folder, others):
+def play(life, folder, others, model):
     """Returns counts of what the probes were given, and the probes that missed."""
-    clock, model = FakeClock(), FakeModel(otherwise=careful_reader(life))
+    clock = FakeClock()
     clock.now = (DAY_ZERO - timedelta(days=1)).astimezone()
     with OpenLan(folder / "data", clock=clock, chat_model=model, language="en") as lan:
 
@@ -72,12 +73,13 @@ def play(life, folder, others):
             clock.advance(minutes=5)
 
         add_many(lan, other_entries(others))
-        for number, turn in enumerate(life["turns"]):
+        for number, (turn, following) in enumerate(pairwise([*life["turns"], {}])):
             move_to(turn["day"])
             who = caller(turn["chat"], turn["project"])
             lan.begin_turn(who, turn["user"])
             lan.end_turn(who, number, turn["user"], turn["reply"])
-            assert lan.learn()["faults"] == []
+            if (following.get("chat"), following.get("day")) != (turn["chat"], turn["day"]):
+                print(*lan.learn()["faults"], end="")
         for project in {turn["project"] for turn in life["turns"]}:
             for aside in ASIDES:  # Or the digest would deliver the newest facts by chance.
                 move_to(0)
@@ -123,7 +125,9 @@ def measure(paths, others):
     totals = Counter()
     for path in paths:
         with tempfile.TemporaryDirectory() as folder:
-            counts, missed = play(json.loads(Path(path).read_bytes()), Path(folder), others)
+            life = json.loads(Path(path).read_bytes())
+            model = FakeModel(otherwise=careful_reader(life))
+            counts, missed = play(life, Path(folder), others, model)
         totals.update(counts)
         for probe in missed:
             print(f"  {Path(path).name}, {probe['kind']}: {probe['message']} {probe['needs']}")

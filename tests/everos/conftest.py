@@ -12,5 +12,5 @@ def everos():
 
 @pytest.fixture
 def lan(data_dir, everos):
-    with OpenLan(data_dir, everos_url=everos.url) as lan:
+    with OpenLan(data_dir, everos_url=everos.url, profile_bytes=0) as lan:
         yield lan

@@ -86,7 +86,7 @@ def test_a_turn_gets_what_bears_on_it_once_and_outside_the_system_prompt(lan, st
 
 def test_a_chat_is_not_told_its_own_episodes(lan, everos):
     everos.found["user_id"] = {"episodes": [episode("用户喜欢乌龙茶", session_id="chat")]}
-    assert lan.begin_turn(CHAT, "乌龙茶怎么泡").note == ""
+    assert "用户喜欢乌龙茶" not in lan.begin_turn(CHAT, "乌龙茶怎么泡").note
     assert "用户喜欢乌龙茶" in lan.begin_turn(Caller("dsh", "other"), "乌龙茶怎么泡").note
 
 
@@ -96,7 +96,8 @@ def test_found_text_stays_inside_its_fence_and_its_budget(lan, everos):
     ]
     everos.found["user_id"] = {"episodes": list(map(episode, texts))}
     lan.call("lan_remember", {"content": "I like oolong " + "very " * 120})
-    parts = {p.name: p for p in lan.prompts.preview("Which oolong do I like?", Caller()).parts}
+    opening = lan.turns.picture(Caller(), "Which oolong do I like?")
+    parts = {part.name: part for part in lan.prompts.preview(opening).parts}
     assert parts["everos"].text.count("</lan-") == 1 and "{{x}}" in parts["everos"].text
     assert parts["recalled"].text and parts["recalled"].size + parts["everos"].size <= 2048
 

@@ -9,7 +9,7 @@ from lan_memory.everos import outbox as outbox_module
 from lan_memory.everos.client import everos_id
 from lan_memory.everos.outbox import Queued
 from tests.support.dsh import wait_until
-from tests.support.entries import erase_chat
+from tests.support.entries import erase_chat, purge
 from tests.support.everos import failure
 from tests.support.lans import OpenLan
 
@@ -196,7 +196,7 @@ def test_purging_reaches_the_queue_and_backups_do_not(lan, everos):
     queue(lan, 1, "kept", text="You know that my locker is 42 so")
     queue(lan, 1, "erased")
     assert not [name for name in lan.backups.data_files() if "everos" in name]
-    lan.upkeep.purge(lan.upkeep.purgeable([saved["id"]]), Caller())
+    purge(lan, saved["id"])
     erase_chat(lan, "erased", memories=False)
     drain(lan)
     assert everos.texts() == ["You know that [erased] so 0", "ok"]

@@ -47,7 +47,7 @@ def started(program):
 
 def test_it_starts_a_server_and_stops_it(program):
     with OpenLan() as lan:
-        lan.everos.work()
+        lan.scheduler.tick()
         server = started(program)
         assert lan.everos.client.health(60)["status"] == "ok"
         assert lan.everos.status()["startedByLan"]
@@ -55,7 +55,7 @@ def test_it_starts_a_server_and_stops_it(program):
 
 
 def test_the_server_ends_even_when_lan_is_killed(program):
-    code = "from lan_memory import Lan; lan = OpenLan(); lan.everos.work(); input()"
+    code = "from lan_memory import Lan; Lan().__enter__(); input()"
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE) as process:
         server = started(program)
         process.kill()
@@ -64,7 +64,7 @@ def test_the_server_ends_even_when_lan_is_killed(program):
 
 def test_a_server_that_was_running_is_left_alone(program, everos):
     with OpenLan(everos_url=everos.url) as lan:
-        lan.everos.work()
+        lan.scheduler.tick()
         assert not lan.everos.status()["startedByLan"]
     assert lan.everos.client.health(60)["status"] == "ok"
 
@@ -72,7 +72,7 @@ def test_a_server_that_was_running_is_left_alone(program, everos):
 def test_a_server_that_fails_points_to_its_log(program, data_dir):
     program.write_text(f"#!{sys.executable}\nraise SystemExit('run everos init')")
     with OpenLan() as lan:
-        (fault,) = wait_until(lambda: lan.everos.work() or lan.everos.status()["faults"])
+        (fault,) = wait_until(lambda: lan.scheduler.tick() or lan.faults.all())
     assert "everos.log" in fault
     assert "run everos init" in (data_dir / "run" / "everos.log").read_text()
 
@@ -80,7 +80,7 @@ def test_a_server_that_fails_points_to_its_log(program, data_dir):
 def test_a_missing_program_is_a_fault_with_its_remedy(program):
     program.unlink()
     with OpenLan() as lan:
-        lan.everos.work()
+        lan.scheduler.tick()
         assert "uv tool install" in lan.status()["faults"][0]
 
 

@@ -159,4 +159,4 @@ def test_each_phrase_meets_its_fate_and_no_other(bench, tmp_path, seed):
         assert fate != "kept" or each.words[0] in prompts, each
     assert {fate for _, fate, _ in fates} == {"kept", "forgotten", "erased"}
     assert [name for name in file_names(bench.root) if not listed_place(name)] == []
-    assert bench.faults() == []
+    assert bench.lan.faults.all() == []

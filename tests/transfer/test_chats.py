@@ -1,12 +1,13 @@
 import json
 import tracemalloc
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import pytest
 
 from lan_memory.caller import Caller
 from lan_memory.errors import InvalidInputError
 from lan_memory.transfer import json_stream
+from tests.support.entries import purge
 from tests.transfer.exports import (
     START,
     chatgpt,
@@ -148,14 +149,16 @@ def test_one_undo_takes_back_history_and_proposals(lan, bring, save, snapshot):
 def test_imported_chats_outlast_retention(lan, bring, save, turns):
     bring(save([chatgpt("An old question", "An old answer")]))
     lan.config.save({"journal_days": 1})
-    lan.work()
+    lan.journal.expire(date.max)
     assert len(turns()) == 1
 
 
-def test_a_repeat_does_not_bring_back_purged_text(lan, bring, save, snapshot):
+@pytest.mark.parametrize("is_accepted", [False, True])
+def test_a_repeat_does_not_bring_back_purged_text(lan, bring, save, snapshot, is_accepted):
     path = save([chatgpt("I live in Porto.", "Noted.")])
     bring(path)
-    lan.upkeep.purge(list(lan.store.entries("inbox")), Caller())
+    ids = list(lan.store.ids("inbox"))
+    purge(lan, *(lan.inbox.accept(ids, Caller()).ids if is_accepted else ids))
     assert bring(path).total == 0
     assert not any(b"Porto" in data for data in snapshot().values())
 

@@ -72,7 +72,7 @@ def test_a_preview_can_be_cancelled_while_it_reads(lan, api, snapshot, monkeypat
     job = lan.imports.get(upload(api, CHATS).json()["id"])
     api.post("/import/cancel", json={"id": job.id}).raise_for_status()
     go_on.set()
-    job.thread.join(60)
+    lan.scheduler.stop()
     assert (job.state, job.progress[1], snapshot()) == ("cancelled", 0, {})
 
 

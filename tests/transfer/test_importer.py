@@ -36,7 +36,9 @@ def test_a_repeat_respects_what_the_user_did_since(lan, bring, save):
     tea = next(lan.store.entries("memory"))
     lan.memories.edit("memory", tea.id, Fields("Oolong"), Caller())
     lan.call("lan_forget", {"keyword": "cat"})
-    lan.call("lan_pin", {"tag": "name", "content": "Call me Mi"})
+    lan.memories.edit(
+        "pinned", next(lan.store.entries("pinned")).id, Fields("Call me Mi"), Caller()
+    )
     assert bring(path).skipped == {"conflict": 2, "forgotten": 1, "present": 1}
     assert (contents(lan), contents(lan, "pinned")) == (["Oolong", "Graz"], ["Call me Mi"])
 

@@ -134,7 +134,7 @@ def test_the_export_makes_a_lossless_round_trip(legacy_dir, lan, bring, save, sn
         assert [e.row for e in new.store.entries("pinned")] == [
             e.row for e in lan.store.entries("pinned")
         ]
-        assert new.continuity.history.search("Porto", limit=5).total == 1
+        assert new.history.search("Porto", limit=5).total == 1
     old, copy = snapshot(), snapshot(tmp_path / "new")
     names = "memory.jsonl experience.jsonl inbox.jsonl mood.jsonl persona.json focus.json"
     for name in [*names.split(), "personas/小满.json"]:
