@@ -14,8 +14,10 @@ import pytest
 
 from lan_memory.caller import Caller
 from lan_memory.errors import ModelError
+from lan_memory.ids import fingerprint
 from lan_memory.recall import recall, vectors
 from lan_memory.recall.embedders import EndpointEmbedder, OnnxEmbedder
+from lan_memory.runtime.erasure import Reach
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 MEMORIES = ["User owns a Subaru Outback", "User cannot stand cilantro", "Standup is at 9:30"]
@@ -214,7 +216,7 @@ def test_erasing_leaves_no_vector_on_the_disk(shelf, open_shelf, endpoint):
     assert copies()
     with shelf.store.change(Caller(), "forget") as draft:
         draft.remove(entry)
-    shelf.recall.erase(["zzzz one"])
+    shelf.recall.vectors.erase(Reach(fingerprints=frozenset([fingerprint("zzzz one")])))
     assert not copies()
 
 
