@@ -12,11 +12,13 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from lan_memory.caller import GLOBAL_SCOPE, is_story
+from lan_memory.chats.history_search import MAX_QUERY_TERMS, HistorySearch
 from lan_memory.chats.journal import Journal
 from lan_memory.chats.journal_format import JournalEntry
 from lan_memory.clock import epoch_seconds, timestamp
 from lan_memory.errors import StorageError
 from lan_memory.ids import short_hash
+from lan_memory.recall.query import Query, read_query
 from lan_memory.runtime.erasure import Reach, Sought, Trace
 from lan_memory.runtime.forgotten import Forgotten
 from lan_memory.store import Store
@@ -24,9 +26,8 @@ from lan_memory.store.database import Database, retrying
 from lan_memory.store.store import INDEX_FOLDER
 from lan_memory.text.budget import clip
 from lan_memory.text.encoding import dump_json, one_line, well_formed
-from lan_memory.text.tokens import TOKENS_VERSION, index_terms, is_unspaced
+from lan_memory.text.tokens import TOKENS_VERSION, index_terms
 
-MAX_QUERY_TERMS = 64
 SEARCH_WAIT_SECONDS = 5.0
 _SCHEMA = """
 CREATE TABLE files (path TEXT PRIMARY KEY, signature TEXT, problem TEXT);
@@ -55,6 +56,7 @@ class Found(NamedTuple):
 class History:
     def __init__(self, store: Store, journal: Journal, forgotten: Forgotten) -> None:
         self._files, self._journal, self._forgotten = store.files, journal, forgotten
+        self._clock = store.clock
         path = store.root / INDEX_FOLDER / "history.sqlite"
         self._database = Database(path, _SCHEMA, TOKENS_VERSION)
         self._problems: list[str] = []
@@ -73,10 +75,11 @@ class History:
         listed = dump_json(list(map(well_formed, projects))) if projects else ""
         filters = {"session": well_formed(session), "projects": listed}
         filters["story"] = "" if stories else "no"
+        read = read_query(well_formed(query), self._clock().date())
 
         def attempt() -> Found:
             is_complete = self._refresh(None, SEARCH_WAIT_SECONDS)
-            find = partial(_find, query, filters, self._forgotten.reach, limit, offset)
+            find = partial(_find, read, filters, self._forgotten.reach, limit, offset)
             return Found(*self._database.read(find), not is_complete)
 
         return retrying(attempt)
@@ -158,16 +161,6 @@ class History:
         return self._database.read(lambda db: db.execute(sql).fetchall())
 
 
-def excerpt(text: str, query: str, budget: int) -> str:
-    """The stretch of the text that begins at its best match."""
-    text, wanted = one_line(text), set(index_terms(query))
-    if clip(text, budget) == text or not wanted:
-        return clip(text, budget)
-    pieces = re.finditer(r".{1,100}?(?:[.!?] |[。！？]|$)|.{1,100}(?: |$)|.{1,50}", text)
-    best = max(pieces, key=lambda piece: len(wanted.intersection(index_terms(piece[0]))))
-    return clip("…" * bool(best.start()) + text[best.start() :], budget)
-
-
 def _fields(entry: JournalEntry) -> dict[str, Any]:
     shown = {name: well_formed(getattr(entry, name)) for name in _SHOWN}
     origin = {"turn": entry.trace.origin.turn, "sources": entry.sources}
@@ -245,34 +238,16 @@ def _chats(forgotten: Reach, db: Connection) -> list[dict[str, Any]]:
 
 
 def _find(
-    query: str, filters: dict[str, str], forgotten: Reach, limit: int, offset: int, db: Connection
+    query: Query, filters: dict[str, str], forgotten: Reach, limit: int, offset: int, db: Connection
 ) -> tuple[list[dict[str, Any]], int]:
     where = " AND session = :session" if filters["session"] else ""
     where += " AND story = :story" if filters["story"] else ""
     if filters["projects"]:
         where += " AND project IN (SELECT value FROM json_each(:projects))"
     where += " AND turns.rowid NOT IN (SELECT value FROM json_each(:hidden))"
-    hidden = _hidden(db, forgotten)
-    source, order = f"FROM turns WHERE 1{where}", "at DESC, position DESC"
-    if query.strip():
-        joined = "terms CROSS JOIN turns ON turns.rowid = terms.rowid"
-        source = f"FROM {joined} WHERE terms MATCH :match{where}"
-        order = f"bm25(terms), {order}"
-    for match in _expressions(query) if query.strip() else [""]:
-        values = filters | {"match": match, "limit": limit, "offset": offset, "hidden": hidden}
-        if total := db.execute(f"SELECT count(*) {source}", values).fetchone()[0]:
-            page = f"SELECT id, fields {source} ORDER BY {order} LIMIT :limit OFFSET :offset"
-            rows = db.execute(page, values)
-            return [{"id": turn_id} | json.loads(fields) for turn_id, fields in rows], total
-    return [], 0
-
-
-def _expressions(query: str) -> list[str]:
-    """FTS5 queries, the stricter first. Lone Chinese characters match nearly anything, so they
-    count only when no word does, and only in a short query.
-    """
-    terms = list(dict.fromkeys(index_terms(well_formed(query))))[:MAX_QUERY_TERMS]
-    characters = [term for term in terms if len(term) == 1 and is_unspaced(term)]
-    words = [term for term in terms if term not in characters]
-    groups = [words, characters if len(characters) <= 2 else []]
-    return [" OR ".join(f'"{term}"' for term in group) for group in groups if group]
+    turns = HistorySearch(db, where, filters | {"hidden": _hidden(db, forgotten)})
+    numbers, total = turns.page(query, limit, offset)
+    select = f"SELECT rowid, id, fields FROM turns WHERE rowid {_LISTED}"
+    rows = db.execute(select, [str(numbers)])
+    items = {number: {"id": turn_id} | json.loads(fields) for number, turn_id, fields in rows}
+    return [items[number] for number in numbers], total

@@ -16,7 +16,7 @@ from lan_memory.recall import Hit
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.change_log import ChangeLog
-from lan_memory.store.entry import Entry
+from lan_memory.store.entry import Entry, Row
 from lan_memory.store.formats import LAYER_FILES
 from lan_memory.text.budget import byte_size, fit
 from lan_memory.text.encoding import one_line
@@ -27,6 +27,9 @@ from lan_memory.text.templates import Templates
 PIN_BYTES = 4096
 MOOD_BYTES = 1500
 RECALL_BYTES = 2048
+
+_LONGEST_RECALLED = 1024
+_EXCERPT_BYTES = 500
 
 
 @dataclass(frozen=True)
@@ -169,11 +172,20 @@ class Parts:
         if hit.entry.layer == "experience":
             labels.append(" ".join(["经验" if is_chinese else "experience:", *hit.entry.tags]))
         label = ", ".join(filter(None, labels))
-        earlier = "".join(
-            f" ({'此前' if is_chinese else 'earlier'}, {old['date']}: {old['content']})"
-            for old in hit.earlier[:2]
-        )
-        return neutralised(f"- [{label}] {hit.entry.content}{self._dates(hit.entry)}{earlier}")
+        content = self.masked(hit.entry.content)
+        if byte_size(content) > _LONGEST_RECALLED:
+            how = "节选，全文用 lan_recall 查" if is_chinese else "excerpt; for all of it, lan_recall"
+            content = f'{hit.excerpt(content, _EXCERPT_BYTES)} ({how} "{labels[0]}")'
+        earlier = "".join(self._earlier(hit, old) for old in hit.earlier[:2])
+        return neutralised(f"- [{label}] {content}{self._dates(hit.entry)}{earlier}")
+
+    def _earlier(self, hit: Hit, old: Row) -> str:
+        is_chinese = self._config.current.language == "zh"
+        labels = ["此前" if is_chinese else "earlier", old["date"]]
+        if old.get("replaced"):
+            labels.append("已不成立" if is_chinese else "no longer true")
+        text = hit.excerpt(self.masked(old["content"]), _EXCERPT_BYTES // 2)
+        return f" ({', '.join(filter(None, labels))}: {text})"
 
     def lore(self, entries: Sequence[Lore]) -> Part:
         """The lorebook has kept to its own budget."""

@@ -1,6 +1,6 @@
 """One whole prompt, or a running chat's fixed system prompt and its turn note."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -79,7 +79,7 @@ class Prompts:
             _readable(opening.message),
         )
         profile = self._profile_for(caller)
-        hits = [hit for hit in self._hits(message, caller, ()) if hit.entry.id not in profile.shown]
+        hits = self._hits(message, caller, (), profile.shown)
         parts = [
             self.parts.soul(persona),
             self._pins_for(caller),
@@ -205,9 +205,9 @@ class Prompts:
             return self.parts.render("learning_news") if self.is_learning_news(caller) else ""
         return ""
 
-    def _hits(self, message: str, caller: Caller, earlier: Sequence[str]) -> list[Hit]:
+    def _hits(self, message: str, caller: Caller, earlier: Sequence[str], held: Collection[str]) -> list[Hit]:
         with self.faults.catching("Automatic recall"):
-            return self.recall.for_turn(message, caller, earlier) if message.strip() else []
+            return self.recall.for_turn(message, caller, earlier, held) if message.strip() else []
         return []
 
     def _recalled(self, hits: Sequence[Hit]) -> Part:
@@ -235,7 +235,7 @@ class Prompts:
             )
         )
         chat.lore += lore.shown
-        hits = [h for h in self._hits(message, caller, earlier) if h.entry.id not in chat.profile]
+        hits = self._hits(message, caller, earlier, chat.profile)
         keys = {hit.entry.id: short_hash(self.parts.recalled_line(hit)) for hit in hits}
         recalled = self._recalled([hit for hit in hits if keys[hit.entry.id] not in chat.recalled])
         outside = self._found_outside(opening, recalled, chat.recalled)

@@ -1,17 +1,23 @@
 """A recalled entry, with the reasons for its score."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from lan_memory.clock import Zone, local_moment
 from lan_memory.recall.query import Word
 from lan_memory.recall.ranking import Scored
 from lan_memory.store.entry import Entry, Row
+from lan_memory.text.dates import is_day
 from lan_memory.text.encoding import well_formed
+from lan_memory.text.excerpts import excerpt
 from lan_memory.text.tokens import index_terms
 
 _PHRASES = {
     "meaning": "is close in meaning",
+    "cues": "has them as cues",
+    "happens": "happens at the time asked about",
+    "newer": "is newer than a like match",
     "time": "dates from the time asked about",
     "subject": "is about that subject",
     "context": "was written beside a match",
@@ -24,6 +30,8 @@ class Hit:
     entry: Entry
     scored: Scored
     zone: Zone = None
+    has_ended: bool = False
+    """Whether its `until` has passed."""
 
     @property
     def score(self) -> float:
@@ -37,16 +45,26 @@ class Hit:
 
     @property
     def earlier(self) -> list[Row]:
-        """The entry's merged or corrected wordings that match where its content does not."""
-        rows = [*self.entry.earlier("history"), *self.entry.earlier("merged_from")]
-        if not rows:
+        """The entry's merged or corrected wordings that match where its content does not.
+
+        `replaced` marks those that are no longer true.
+        """
+        corrected, sources = self.entry.earlier("history"), self.entry.earlier("merged_from")
+        if not corrected and not sources:
             return []
+        outdated = corrected if self.entry.row.get("merged") or not corrected else corrected + sources
         lacking = {word.term for word in self.scored.words} - set(index_terms(self.entry.content))
         return [
             {"content": well_formed(row["content"]), "date": self._day(str(row.get("created_at")))}
-            for row in rows
+            | ({"replaced": True} if row in outdated else {})
+            for row in corrected + sources
             if lacking.intersection(index_terms(row["content"]))
         ]
+
+    def excerpt(self, text: str, budget: int) -> str:
+        """The stretch of one of its wordings that has the query's words. Mask the text first."""
+        related = (term for word in self.scored.related for terms in word.related for term in terms)
+        return excerpt(text, " ".join([*(w.text for w in self.scored.words), *related]), budget)
 
     @property
     def why(self) -> dict[str, Any]:
@@ -77,6 +95,9 @@ class Hit:
             "created_at": entry.created_at,
             "date": self.date,
             "scope": entry.scope,
+            "on": entry.on,
+            "until": entry.until,
+            "ended": self.has_ended,
             "earlier": self.earlier,
             "score": self.score,
             "why": self.why,
@@ -86,6 +107,10 @@ class Hit:
     def _day(self, stamp: str) -> str:
         moment = local_moment(stamp, self.zone)
         return moment.date().isoformat() if moment else ""
+
+
+def has_ended(entry: Entry, today: date) -> bool:
+    return is_day(entry.until) and entry.until < today.isoformat()
 
 
 def _spelled(words: list[Word]) -> list[str]:

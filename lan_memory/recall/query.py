@@ -1,27 +1,27 @@
 """Reads a message: the words to search for, how much each says, and the times that it names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 from typing import Literal
 
 from lan_memory.clock import Zone
-from lan_memory.recall import thesaurus
+from lan_memory.recall import phrasing, thesaurus
 from lan_memory.recall.periods import Period, find_periods
-from lan_memory.recall.vocabulary import FILLER, PLAIN, SMALL_TALK, TASK_NOUNS, TASK_VERBS
+from lan_memory.recall.vocabulary import FILLER, SMALL_TALK, TASK_NOUNS, TASK_VERBS
+from lan_memory.text.budget import both_ends
 from lan_memory.text.lexicon import FUNCTION_CHARACTERS
 from lan_memory.text.tokens import english_stems, normalize, pieces, run_terms, word_terms
 
 Kind = Literal["topic", "task", "filler", "talk"]
 
-_MOST_CHARACTERS = 2_000
+MOST_CHARACTERS = 2_000
 _MOST_WORDS = 240
 _WEIGHTS: dict[Kind, float] = {"topic": 1.0, "task": 1.0, "filler": 0.35, "talk": 0.7}
 # A Chinese word matches three times, as a pair and as two characters.
 _UNSPACED_SHARE = 0.5
 _KNOWN_WORD_SHARE = 0.75  # Any other pair may straddle two words.
-_PLAIN_WEIGHT = 0.75
 _EARLIER_WEIGHT = 0.6
 
 
@@ -46,6 +46,9 @@ class Query:
     text: str
     words: tuple[Word, ...]
     periods: tuple[Period, ...]
+    today: date
+    is_personal: bool
+    is_question: bool
     zone: Zone = None
 
     def following(self, earlier: "Query", age: int) -> "Query":
@@ -60,9 +63,9 @@ class Query:
 
 
 def read_query(message: str, today: date) -> Query:
-    text = _ends(message.strip())
+    text = both_ends(message.strip(), MOST_CHARACTERS)
     periods = find_periods(normalize(text), today)
-    time_words = " ".join(period.words for period in periods)
+    time_words = " ".join(period.words for period in periods if not period.may_be_literal)
     words: dict[str, Word] = {}
     for word in _words(text):
         if time_words and word.text.casefold() in time_words:
@@ -72,17 +75,14 @@ def read_query(message: str, today: date) -> Query:
     kept = list(words.values())
     if len(kept) > _MOST_WORDS:
         kept = kept[: _MOST_WORDS // 2] + kept[-_MOST_WORDS // 2 :]
-    return Query(text, tuple(kept), tuple(periods))
+    own = text.partition("\n")[0]  # The "I" or "?" of a later line may be somebody else's.
+    manner = phrasing.is_personal(own), phrasing.is_question(own)
+    return Query(text, tuple(kept), tuple(periods), today, *manner)
 
 
-def is_plain(word: Word) -> bool:
-    return word.term in _plain_terms()
-
-
-def _ends(message: str) -> str:
-    """People put their request before or after the text that they paste."""
-    half = _MOST_CHARACTERS // 2
-    return message if len(message) <= _MOST_CHARACTERS else f"{message[:half]}\n{message[-half:]}"
+def length(words: Iterable[Word]) -> float:
+    """How many words of the message these cover. Two Chinese characters count as one."""
+    return len({place for word in words for place in word.places}) / 2
 
 
 def _words(text: str) -> Iterator[Word]:
@@ -102,7 +102,7 @@ def _spelled_words(spelled: str, offset: int) -> Iterator[Word]:
         end = offset + 2 * (number or max(len(terms) - 1, 1))
         places = range(end - 2 if number else offset, end)
         text = term if number else spelled
-        yield Word(text, term, kind, _weight(term, kind), places, thesaurus.related(term))
+        yield Word(text, term, kind, _WEIGHTS[kind], places, thesaurus.related(term))
 
 
 def _unspaced_words(run: str, offset: int) -> Iterator[Word]:
@@ -119,11 +119,7 @@ def _unspaced_words(run: str, offset: int) -> Iterator[Word]:
         related = thesaurus.related(whole) if whole[:2] == term else ()
         places = range(offset + start, offset + start + len(term))
         share = _KNOWN_WORD_SHARE if related else _UNSPACED_SHARE
-        yield Word(term, term, kind, _weight(term, kind), places, related, share)
-
-
-def _weight(term: str, kind: Kind) -> float:
-    return _PLAIN_WEIGHT if kind == "topic" and term in _plain_terms() else _WEIGHTS[kind]
+        yield Word(term, term, kind, _WEIGHTS[kind], places, related, share)
 
 
 def _grammar_flags(run: str) -> list[bool]:
@@ -158,8 +154,3 @@ def _kinds() -> dict[str, Kind]:
         "talk": SMALL_TALK,
     }
     return {stem: kind for kind, words in lists.items() for stem in english_stems(list(words))}
-
-
-@cache
-def _plain_terms() -> frozenset[str]:
-    return frozenset(english_stems(list(PLAIN)))

@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple, Protocol
 
+from lan_memory.recall.happenings import happening
 from lan_memory.recall.periods import midnight
-from lan_memory.recall.query import Query, Word
+from lan_memory.recall.query import Query, Word, length
 from lan_memory.store.bitsets import Bits, bits_of, by_total, members, shifted
 from lan_memory.store.search import Candidate, Search
 from lan_memory.text.tokens import word_terms
@@ -24,6 +25,7 @@ _ROUGH_POINTS = 24
 _PREFIX_LENGTH = 6
 _SITTING_SECONDS = 30 * 60
 _DAY_SECONDS = 24 * 60 * 60
+_LONGEST_PLAIN_QUESTION = 3
 _BREVITY = 0.15
 _FLOOR = 0.2
 """A result needs this share of the best result's score."""
@@ -38,7 +40,10 @@ _REPLY = 0.7
 # Shares of the value of a word that only one entry has.
 _PERIOD = 0.5
 _SHORT_PERIOD = 1.0
+_HAPPENS = 1.2
+_SOON = 0.3
 _SUBJECT = 0.5
+_CUE = 0.2
 _DATED = 0.35
 _QUESTION = -0.15
 
@@ -65,6 +70,8 @@ class Scored:
     words: list[Word] = field(default_factory=list)
     related: list[Word] = field(default_factory=list)
     """The query's words that the entry has only in another form, or as a word of like meaning."""
+    cued: list[Word] = field(default_factory=list)
+    """Those of either list that make up a whole cue."""
     parts: dict[str, float] = field(default_factory=dict)
     nearness: float = 0.0
 
@@ -99,21 +106,26 @@ class _Ranking:
             (midnight(start, query.zone), midnight(end, query.zone))
             for period in query.periods
             for start, end in period.spans
+            if not period.is_ahead
         ]
+        self._happening = happening(search, query.periods, query.today)
 
     def best(self, among: Bits, limit: int, meaning: Meaning | None) -> list[Scored]:
         count = max(_SHORTLIST, 2 * limit)
-        shortlist = self._shortlist(among, count)
+        shortlist = self._shortlist(among, count) | self._soonest(among, count)
         if meaning:
             shortlist |= bits_of(meaning.nearest(self._search, among, count))
         if not shortlist:
             return []
         results = {n: Scored(c) for n, c in self._search.candidates(members(shortlist)).items()}
         self._score_words(results, shortlist)
+        self._score_cues(results.values())
         self._score_context(results, shortlist)
         self._score_traits(results.values())
         if meaning:
             self._score_meaning(results, meaning)
+        if self._asks_how_things_stand():
+            _favour_the_newer(results.values())
         ranked = sorted(results.values(), key=_standing, reverse=True)[:limit]
         return [each for each in ranked if each.score > max(_FLOOR * ranked[0].score, 0)]
 
@@ -139,6 +151,7 @@ class _Ranking:
     def _shortlist(self, among: Bits, count: int) -> Bits:
         gains = [(match.holders, match.value / self._unit) for match in self._matches]
         gains += [(self._search.created_between(*span), _PERIOD) for span in self._spans]
+        gains.append((bits_of(self._happening), _HAPPENS))
         points = [(bits, math.ceil(share * _ROUGH_POINTS)) for bits, share in gains]
         best = list(islice(by_total(points, among), count))
         matched = 0
@@ -146,6 +159,15 @@ class _Ranking:
             matched |= match.holders
         neighbours = [n + step for n in best[:_LEADERS] for step in _CONTEXT if n + step > 0]
         return bits_of(best) | (bits_of(neighbours) & matched & among)
+
+    def _soonest(self, among: Bits, count: int) -> Bits:
+        nearest = sorted(self._happening, key=self._happening.__getitem__)
+        return bits_of(list(islice((number for number in nearest if among >> number & 1), count)))
+
+    def _asks_how_things_stand(self) -> bool:
+        query = self._query
+        is_plain = not query.periods and length(query.words) <= _LONGEST_PLAIN_QUESTION
+        return query.is_personal and query.is_question and is_plain
 
     def _score_words(self, results: dict[int, Scored], shortlist: Bits) -> None:
         """BM25 with each word counted once, since a short entry seldom repeats one."""
@@ -159,6 +181,12 @@ class _Ranking:
         for result in results.values():
             brevity = min(((usual + 1) / (len(result.candidate.content) + 1)) ** _BREVITY, 1.5)
             result.parts = {part: value * brevity for part, value in result.parts.items()}
+
+    def _score_cues(self, results: Collection[Scored]) -> None:
+        for result in results:
+            if result.candidate.cues and (cued := _cued(result)):
+                result.cued = cued
+                result.parts["cues"] = _CUE * self._unit * length(cued)
 
     def _score_context(self, results: dict[int, Scored], shortlist: Bits) -> None:
         """Entries written in one sitting lend each other words, as a question does to its reply."""
@@ -187,6 +215,8 @@ class _Ranking:
         for result in results:
             candidate = result.candidate
             shares = {"time": self._timeliness(candidate.created)}
+            if (distance := self._happening.get(candidate.number)) is not None:
+                shares = {"happens": _HAPPENS + _SOON / (1 + distance)}
             if result.words:
                 shares["subject"] = _SUBJECT * _opens_with(candidate.content, result.words)
                 shares["question"] = _QUESTION * _is_question(candidate)
@@ -213,7 +243,32 @@ class _Ranking:
 
 
 def _standing(result: Scored) -> tuple[float, float, int]:
-    return round(result.score, 6), result.candidate.created or 0.0, result.candidate.number
+    return round(result.score, 6), result.candidate.stated or 0.0, result.candidate.number
+
+
+def _favour_the_newer(results: Collection[Scored]) -> None:
+    """Of entries that answer to the same words, the newer may have put an end to the older.
+
+    "I moved to Graz" then comes before "I live in Porto", though its word is only a related one.
+    """
+    rivals: dict[frozenset[str], list[Scored]] = {}
+    for result in sorted(results, key=lambda each: each.candidate.stated or 0):
+        terms = frozenset(word.term for word in (*result.words, *result.related))
+        if not terms or not (stated := result.candidate.stated):
+            continue
+        group = rivals.setdefault(terms, [])
+        older = [e.score for e in group if (e.candidate.stated or 0) < stated - _DAY_SECONDS]
+        if (lead := max(older, default=0) - result.score) > 0:
+            result.parts["newer"] = lead
+        group.append(result)
+
+
+def _cued(result: Scored) -> list[Word]:
+    """A cue counts only whole: "open" is not "open world", nor 餐 餐厅."""
+    cues = [set(cue.split()) for cue in result.candidate.cues.split(",")]
+    said = {word.term for word in result.words}
+    whole = {term for cue in cues if cue <= said for term in cue}
+    return [word for word in result.words if word.term in whole]
 
 
 def _shares_lent(lender: Candidate, results: dict[int, Scored]) -> list[tuple[int, float]]:
@@ -223,6 +278,7 @@ def _shares_lent(lender: Candidate, results: dict[int, Scored]) -> list[tuple[in
         for step, share in _CONTEXT.items()
         if (borrower := results.get(lender.number - step))
         and borrower.parts
+        and not borrower.candidate.cues
         and _in_one_sitting(lender, borrower.candidate)
     ]
 

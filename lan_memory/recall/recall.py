@@ -1,16 +1,18 @@
 """Finds entries, when asked and at the start of a turn."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from sqlite3 import Connection
 from typing import Any
 
-from lan_memory.caller import GLOBAL_SCOPE, Caller
+from lan_memory.caller import Caller, is_story
 from lan_memory.errors import InvalidInputError
+from lan_memory.memory.memories import visible_scopes
 from lan_memory.recall.gate import Gate, is_follow_up
-from lan_memory.recall.hits import Hit
-from lan_memory.recall.query import Query, read_query
-from lan_memory.recall.ranking import Meaning, Scored, rank
+from lan_memory.recall.hits import Hit, has_ended
+from lan_memory.recall.phrasing import own_words
+from lan_memory.recall.query import MOST_CHARACTERS, Query, read_query
+from lan_memory.recall.ranking import Scored, rank
 from lan_memory.recall.vectors import Vectors
 from lan_memory.runtime.scheduler import Scheduler
 from lan_memory.settings import Config
@@ -19,13 +21,12 @@ from lan_memory.store.entry import Layer
 from lan_memory.store.search import Memo, Search
 from lan_memory.text.encoding import well_formed
 
-LAYERS: tuple[Layer, ...] = ("memory", "experience")
+UNASKED_LAYERS: tuple[Layer, ...] = ("memory", "experience")
 """Pins are in every prompt already."""
 MOST_QUERY_CHARACTERS = 20_000
 MOST_RESULTS = 200
 
-_TURN_RESULTS = 8
-_TURN_FLOOR = 0.4
+_TURN_RESULTS = 10
 _EARLIER_MESSAGES = 3
 # How long semantic recall may hold up the answer.
 _SEARCH_SECONDS = 15.0
@@ -48,7 +49,7 @@ class Recall:
         limit: int = 5,
         all_projects: bool = False,
     ) -> list[Hit]:
-        """The best entries among the global ones and those of the caller's project."""
+        """The best entries among those that the caller sees. No widening enters or leaves a story."""
         if len(query) > MOST_QUERY_CHARACTERS:
             raise InvalidInputError(
                 f"A query can have at most {MOST_QUERY_CHARACTERS:,} characters. Shorten it."
@@ -58,30 +59,58 @@ class Recall:
         if not query.strip():
             return []
         read = self._read(query)
-        scopes = None if all_projects else _scopes(caller)
         meaning = self.vectors.meaning(read.text, _SEARCH_SECONDS)
-        return self._find(read, (layers, scopes), limit, meaning, list)
+        scopes = [*visible_scopes(caller), *(self.other_projects(caller) if all_projects else ())]
 
-    def for_turn(self, message: str, caller: Caller, earlier: Sequence[str] = ()) -> list[Hit]:
-        """What a message brings to mind. `earlier` holds the user's last messages, oldest first."""
+        def find(db: Connection) -> list[Hit]:
+            search = Search(db, self._memo)
+            among = search.within(layers, scopes)
+            return _hits(search, rank(search, read, among, limit, meaning), read)
+
+        return self._store.read(find)
+
+    def other_projects(self, caller: Caller) -> list[str]:
+        """Those with entries that the caller would see only in a wider search."""
+        if is_story(caller.project):
+            return []
+        projects, seen = self._store.read(lambda db: Search(db).projects()), visible_scopes(caller)
+        return [scope for scope in projects if scope not in seen and not is_story(scope)]
+
+    def for_turn(
+        self, message: str, caller: Caller, earlier: Sequence[str] = (), held: Collection[str] = ()
+    ) -> list[Hit]:
+        """What a message brings to mind. `earlier` holds the user's last messages, oldest first.
+
+        `held` are the ids of the memories that the chat has already. They take no other's place.
+        """
         if not self._config.current.auto_recall:
             return []
-        query = self._read(message)
-        told = [query.text]
-        if earlier and is_follow_up(query):
+        whole = self._read(message)
+        passages = own_words(whole.text, is_huge=len(message) > MOST_CHARACTERS)
+        told = [whole.text]
+        if earlier and is_follow_up(whole):
             for age, before in enumerate(map(self._read, earlier[::-1][:_EARLIER_MESSAGES]), 1):
-                query = query.following(before, age)
+                whole = whole.following(before, age)
                 told.insert(0, before.text)
-        gate = Gate(query)
-        if gate.is_shut:
+        gates = [Gate(query) for query in (*map(self._read, passages), whole)]
+        if all(gate.is_shut for gate in gates):
             return []
+        meaning = None
+        if gates[-1].heeds_meaning:
+            meaning = self.vectors.meaning(" ".join(told[-2:]), _TURN_SECONDS)
 
-        def admitted(ranked: list[Scored]) -> list[Scored]:
-            passed = list(filter(gate.passes, ranked))
-            return [each for each in passed if each.score >= _TURN_FLOOR * passed[0].score]
+        def find(db: Connection) -> list[Hit]:
+            search = Search(db, self._memo)
+            among = search.within(UNASKED_LAYERS, visible_scopes(caller))
+            among &= ~(search.memories(held) | search.ended(whole.today))
+            chosen: dict[int, Scored] = {}
+            for gate in (gate for gate in gates if not gate.is_shut):
+                nearness = meaning if gate.query is whole else None
+                for each in gate.admitted(rank(search, gate.query, among, _TURN_RESULTS, nearness)):
+                    chosen.setdefault(each.candidate.number, each)
+            return _hits(search, list(chosen.values())[:_TURN_RESULTS], whole)
 
-        meaning = self.vectors.meaning(" ".join(told[-2:]), _TURN_SECONDS)
-        return self._find(query, (LAYERS, _scopes(caller)), _TURN_RESULTS, meaning, admitted)
+        return self._store.read(find)
 
     def status(self) -> dict[str, Any]:
         return {"automatic": self._config.current.auto_recall} | self.vectors.status()
@@ -93,21 +122,7 @@ class Recall:
         query = read_query(well_formed(message), self._store.clock().date())
         return replace(query, zone=self._store.zone)
 
-    def _find(
-        self,
-        query: Query,
-        within: tuple[Sequence[Layer], Collection[str] | None],
-        limit: int,
-        meaning: Meaning | None,
-        choose: Callable[[list[Scored]], list[Scored]],
-    ) -> list[Hit]:
-        def find(db: Connection) -> list[Hit]:
-            search = Search(db, self._memo)
-            chosen = choose(rank(search, query, search.within(*within), limit, meaning))
-            return [Hit(search.entry(each.candidate.number), each, query.zone) for each in chosen]
 
-        return self._store.read(find)
-
-
-def _scopes(caller: Caller) -> set[str]:
-    return {GLOBAL_SCOPE, *caller.projects}
+def _hits(search: Search, chosen: list[Scored], query: Query) -> list[Hit]:
+    found = ((search.entry(each.candidate.number), each) for each in chosen)
+    return [Hit(entry, each, query.zone, has_ended(entry, query.today)) for entry, each in found]

@@ -58,39 +58,3 @@ TASK_NOUNS = word_set("""
     数据 查询 服务器 服务 开发 版本 状态 步骤 格式 类型 意思 区别 答案 回答 句子 段落 段 句 英文
     中文 笑话 诗 当前 上面 下面 前面 后面 简单 详细 短 长 快 慢 等于 乘以 除以
 """)
-
-# These do name topics, but so loosely that one of them alone is a chance match.
-PLAIN = word_set("""
-    able accept act action actual agree allow almost alone along amount appear approach area arrive
-    available avoid away bad base basic become begin behind believe best big black blank block blue
-    body bold bottom box break brief bright bring broken bump busy button call carry case catch
-    cause center certain chance character chart choice choose circle clear column combine common
-    complex concept condition confirm connect consider contain context control cool cost couple
-    cover cross cut dark date deal decide deep depend design diagram different difficult direct
-    double doubt draw drop due early easy effect effort eight either element empty end enjoy enough
-    enter entire equal even event exact except exist expect experience extra face fact fair fall
-    false far fast feature field figure fill final fit five flow focus follow force forget form
-    formal forward four free fresh front full fun funny future general glad green ground group grow
-    guess guy half hand handle happy hard head hear heavy high hint hit hold hope hour huge idea
-    imagine important include increase info information inside instead interest join jump key kill
-    large late lead learn least leave left length less letter level life light limit link listen
-    live local lose love low main manage mark match matter meet middle miss mistake mode model
-    month name natural near necessary nine normal note notice offer old option order original
-    outside overall part pass past pattern pause people perhaps person pick piece place plain plan
-    play position possible power prepare present press pretty previous process proper provide
-    purpose quick quiet quite random range rate rather reach real reason receive recent record red
-    reduce reference regular remain reply report rest role root round row rule safe scale screen
-    section select send sense separate serious seven several shape share side sign similar since
-    single situation six size small solution solve sound source space speak special specific speed
-    spell square stand standard state stay straight strange strong structure style subject suggest
-    support suppose system team ten term third though three throw title together tone tool top
-    topic total touch track trouble turn twice two understand upper user usual view walk watch week
-    weekend weird white whole wide wish wonder world worry worse worth year yet
-    解决 开心 高兴 愉快 快乐 周末 星期 小时 分钟 天气 名字 用户 方式 方面 办法 方案 想法 建议 意见
-    情况 原因 理由 关系 部分 地方 位置 方向 过程 流程 系统 功能 作用 效果 影响 目的 要求 条件 标准
-    规则 信息 消息 主题 标题 重点 细节 数字 数量 大小 长度 速度 颜色 红色 蓝色 绿色 白色 黑色 图片
-    按钮 页面 界面 语法 语气 说法 概念 定义 原理 逻辑 结构 选择 决定 确定 确认 发现 发生 出现 进行
-    使用 提供 得到 增长 减少 提高 改变 变成 成为 表示 表达 理解 注意 考虑 准备 希望 喜欢 相信 同意
-    结束 回来 回去 出来 出去 起来 下来 过来 过去 离开 休息 重要 主要 一般 普通 正常 正确 正式 容易
-    复杂 清楚 具体 基本 直接 随机 全部 所有 其他 不同 相同 大家 别人 世界 生活 好久 马上 终于 大概
-""")

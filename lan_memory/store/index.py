@@ -21,7 +21,7 @@ CREATE TABLE files (
 CREATE TABLE entries (
     rowid INTEGER PRIMARY KEY, layer TEXT, id TEXT, position INTEGER, digest TEXT,
     scope TEXT, created_at TEXT, fingerprint TEXT, created REAL, content TEXT, folded TEXT,
-    kind TEXT, vital INTEGER, stated REAL, until TEXT, on_day TEXT, row TEXT
+    kind TEXT, vital INTEGER, stated REAL, until TEXT, on_day TEXT, cues TEXT, row TEXT
 );
 CREATE UNIQUE INDEX entries_by_id ON entries (layer, id);
 CREATE INDEX entries_in_order ON entries (layer, position);
@@ -32,6 +32,7 @@ CREATE INDEX entries_by_kind ON entries (kind, stated) WHERE layer = 'memory';
 CREATE INDEX entries_by_day ON entries (on_day, until) WHERE on_day != '';
 CREATE INDEX entries_in_profile ON entries (vital, stated, position)
     WHERE layer = 'memory' AND kind NOT IN ('note', 'plan');
+CREATE INDEX entries_by_end ON entries (until) WHERE until != '';
 CREATE TABLE labels (
     layer TEXT, label TEXT, entry INTEGER, PRIMARY KEY (layer, label, entry)
 ) WITHOUT ROWID;
@@ -124,8 +125,9 @@ def _insert(
     db: Connection, entry: Entry, position: int, digest: str, rowid: int | None = None
 ) -> int:
     tags = entry.tags
+    cues = dict.fromkeys(" ".join(index_terms(cue)) for cue in entry.cues)
     inserted = db.execute(
-        "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             *(rowid, entry.layer, entry.id, position, digest, entry.scope, entry.created_at),
             *(fingerprint(entry.content), epoch_seconds(entry.created_at), entry.content),
@@ -133,14 +135,15 @@ def _insert(
             *(entry.kind, entry.is_vital, epoch_seconds(entry.stated_at)),
             entry.until if is_day(entry.until) else "",
             entry.on.partition("T")[0] if is_when(entry.on) else "",
+            ",".join(filter(None, cues)),
             dump_json(entry.row),
         ],
     )
     rowid = inserted.lastrowid or 0
     labels = [(entry.layer, tag, rowid) for tag in set(tags)]
     db.executemany("INSERT INTO labels VALUES (?, ?, ?)", labels)
-    terms = index_terms("\n".join([*entry.wordings, *tags, *entry.cues]))
-    db.execute("INSERT INTO terms (rowid, text) VALUES (?, ?)", [rowid, " ".join(terms)])
+    terms = index_terms("\n".join([*entry.wordings, *tags]))
+    db.execute("INSERT INTO terms (rowid, text) VALUES (?, ?)", [rowid, " ".join([*terms, *cues])])
     return rowid
 
 

@@ -6,16 +6,18 @@ another, and costs several times as much for each entry.
 
 import json
 from collections.abc import Collection, Iterable
+from datetime import date
 from functools import cached_property, lru_cache
 from sqlite3 import Connection
 from typing import Any, NamedTuple, get_args
 
 from lan_memory.caller import GLOBAL_SCOPE
 from lan_memory.store.bitsets import Bits, bits_of
-from lan_memory.store.entry import Entry, Layer
+from lan_memory.store.entry import Entry, Kind, Layer
 from lan_memory.store.index import ENTRY_COLUMNS, to_entry
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
+_OF_PROJECTS = f"entries INDEXED BY entries_by_project WHERE scope != '{GLOBAL_SCOPE}'"
 _NEWEST = 20
 _MEMO_BYTES = 8_000_000
 _MEMO_ITEM_BYTES = 400
@@ -30,6 +32,19 @@ class Candidate(NamedTuple):
     created: float | None
     content: str
     fingerprint: str
+    kind: Kind
+    stated: float | None
+    cues: str
+    """Each cue's terms, with commas between the cues."""
+
+
+class Dated(NamedTuple):
+    """An entry that says when it happens: on a day, or on `--MM-DD` every year."""
+
+    number: int
+    day: str
+    last_day: str
+    """Where a plan goes on for days. Otherwise empty."""
 
 
 class Memo:
@@ -60,8 +75,8 @@ class Search:
         clues = [terms[0] for terms in spellings] + [prefix] * bool(prefix)
         return self._set("terms WHERE terms MATCH ?", _expression(spellings, prefix), clues)
 
-    def within(self, layers: Collection[Layer], scopes: Collection[str] | None) -> Bits:
-        """A mask that lets through the entries of these layers and scopes. `None` is any scope."""
+    def within(self, layers: Collection[Layer], scopes: Collection[str]) -> Bits:
+        """A mask that lets through the entries of these layers and scopes."""
         # Nearly all entries are global memories, so it is quicker to read the others.
         by_layer = f"entries INDEXED BY entries_in_order WHERE layer {_LISTED}"
         if "memory" in layers:
@@ -69,10 +84,33 @@ class Search:
             mask = ~self._set(by_layer, json.dumps(others))
         else:
             mask = self._set(by_layer, json.dumps(list(layers)))
-        if scopes is None:
-            return mask
-        foreign = f"entries INDEXED BY entries_by_project WHERE scope != '{GLOBAL_SCOPE}'"
-        return mask & ~self._set(f"{foreign} AND scope NOT {_LISTED}", json.dumps(sorted(scopes)))
+        listed = json.dumps(sorted(scopes))
+        if GLOBAL_SCOPE in scopes:
+            return mask & ~self._set(f"{_OF_PROJECTS} AND scope NOT {_LISTED}", listed)
+        return mask & self._set(f"{_OF_PROJECTS} AND scope {_LISTED}", listed)
+
+    def projects(self) -> list[str]:
+        """Every scope but the global one. It steps from one to the next, not through each entry."""
+        following = f"SELECT min(scope) FROM {_OF_PROJECTS} AND scope >"
+        steps = f"{following} '' UNION ALL SELECT ({following} x) FROM seen WHERE x IS NOT NULL"
+        return self._column(f"WITH RECURSIVE seen(x) AS ({steps}) SELECT x FROM seen WHERE x > ''")
+
+    def memories(self, ids: Collection[str]) -> Bits:
+        source = f"entries INDEXED BY entries_by_id WHERE layer = 'memory' AND id {_LISTED}"
+        return self._set(source, json.dumps(sorted(ids))) if ids else 0
+
+    def ended(self, today: date) -> Bits:
+        source = "entries INDEXED BY entries_by_end WHERE until != '' AND until < ?"
+        return self._set(source, today.isoformat())
+
+    def dated(self, start: date, end: date) -> list[Dated]:
+        """Those that may happen from `start` until before `end`, and all that recur."""
+        select = (
+            "SELECT rowid, on_day, CASE kind WHEN 'plan' THEN until ELSE '' END "
+            "FROM entries INDEXED BY entries_by_day WHERE on_day != '' AND on_day < ? "
+            "AND (on_day LIKE '--%' OR max(on_day, until) >= ?)"
+        )
+        return list(map(Dated._make, self._db.execute(select, [str(end), str(start)])))
 
     def created_between(self, start: float, end: float) -> Bits:
         clauses = "WHERE created >= ? AND created < ?"
@@ -90,7 +128,7 @@ class Search:
         return self._column("SELECT DISTINCT fingerprint AS x FROM entries")
 
     def candidates(self, numbers: Iterable[int]) -> dict[int, Candidate]:
-        columns = "rowid, layer, scope, created, content, fingerprint"
+        columns = "rowid, layer, scope, created, content, fingerprint, kind, stated, cues"
         select = f"SELECT {columns} FROM entries WHERE rowid {_LISTED}"
         rows = self._db.execute(select, [json.dumps(list(numbers))])
         return {row[0]: Candidate._make(row) for row in rows}

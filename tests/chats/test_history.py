@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from lan_memory.chats.history import excerpt
+from lan_memory.text.excerpts import excerpt
 from lan_memory.chats.journal_format import JournalEntry, render
 from tests.support.entries import purge, remember
 

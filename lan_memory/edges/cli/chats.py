@@ -91,7 +91,7 @@ def history(*words: str, chat: str = "", limit: Count = 10, as_json: AsJson = Fa
     limit
         How many turns.
     """
-    from lan_memory.chats.history import excerpt
+    from lan_memory.text.excerpts import excerpt
 
     query = typed(*words)
     with open_core() as core:

@@ -12,8 +12,7 @@ from lan_memory.edges.cli.common import (
 )
 from lan_memory.errors import InvalidInputError
 from lan_memory.recall import Hit, Recall
-from lan_memory.recall.recall import LAYERS
-from lan_memory.store.entry import MemoryLayer
+from lan_memory.store.entry import MEMORY_LAYERS, MemoryLayer
 
 _PROGRESS_SECONDS = 5
 
@@ -26,7 +25,7 @@ def recall(
     why: bool = False,
     as_json: AsJson = False,
 ) -> None:
-    """Search memories and experience, best match first.
+    """Search pins, memories and experience, best match first.
 
     Parameters
     ----------
@@ -45,7 +44,7 @@ def recall(
         raise InvalidInputError('Say what to look for, as in: lan-memory recall "my allergies"')
     with open_core() as core:
         _wait_for_vectors(core.recall)
-        layers = [layer] if layer else LAYERS
+        layers = [layer] if layer else MEMORY_LAYERS
         hits = core.recall.search(
             query,
             core.projects.placed(caller()),
@@ -80,8 +79,12 @@ def _wait_for_vectors(recall: Recall) -> None:
 
 
 def _show(hit: Hit, why: bool) -> None:
-    say(f"{hit.date or 'undated':10}  {entry_line(hit.entry)}")
-    say(*(f"    earlier, {old['date'] or 'undated'}: {old['content']}" for old in hit.earlier))
+    ended = f"  (ended {hit.entry.until})" if hit.has_ended else ""
+    when = f"  (on {hit.entry.on})" if hit.entry.on else ""
+    say(f"{hit.date or 'undated':10}  {entry_line(hit.entry)}{when}{ended}")
+    for old in hit.earlier:
+        state = ", no longer true" if old.get("replaced") else ""
+        say(f"    earlier, {old['date'] or 'undated'}{state}: {old['content']}")
     if why:
         parts = ", ".join(f"{part} {value:.2f}" for part, value in hit.why["parts"].items())
         say(f"    score {hit.score:.2f} ({parts}): {hit.reason}")

@@ -29,8 +29,8 @@ class OffRecord(Arguments):
 
 @tool(SearchHistory, "reads")
 def lan_search_history(core: Core, arguments: SearchHistory, caller: Caller) -> Result:
-    """Search what was said in earlier chats, by keywords."""
-    from lan_memory.chats.history import excerpt
+    """Search what was said in earlier chats, by keywords or a time."""
+    from lan_memory.text.excerpts import excerpt
 
     query = arguments.query.strip()
     if not query:

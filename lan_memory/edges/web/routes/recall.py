@@ -4,8 +4,8 @@ from pydantic import Field
 
 from lan_memory.caller import Caller
 from lan_memory.edges.web.endpoint import Input, Json, Router
-from lan_memory.recall.recall import LAYERS, MOST_RESULTS
-from lan_memory.store.entry import MemoryLayer
+from lan_memory.recall.recall import MOST_RESULTS
+from lan_memory.store.entry import MEMORY_LAYERS, MemoryLayer
 from lan_memory.wiring import Core
 
 router = Router()
@@ -13,7 +13,7 @@ router = Router()
 
 class Question(Input):
     q: str = Field(description="Words or a question. It may name a time.")
-    layer: MemoryLayer | None = Field(None, description="Default: memory and experience.")
+    layer: MemoryLayer | None = Field(None, description="Default: all three.")
     limit: int = Field(10, ge=1, le=MOST_RESULTS)
     project: str | None = Field(
         None, description='A project\'s id, or "global" for none. Default: every project.'
@@ -30,7 +30,7 @@ def recall(core: Core, query: Question) -> Json:
     hits = core.recall.search(
         query.q,
         caller,
-        layers=[query.layer] if query.layer else LAYERS,
+        layers=[query.layer] if query.layer else MEMORY_LAYERS,
         limit=query.limit,
         all_projects=not query.project,
     )
