@@ -51,7 +51,9 @@ class HistorySearch:
             return []
         of_time = {term for period in past for term in index_terms(period.words)}
         telling = (word for word in query.words if word.kind in ("topic", "task"))
-        others = [w.term for w in telling if w.term not in of_time and (len(w.places) > 1 or w.related)]
+        others = [
+            w.term for w in telling if w.term not in of_time and (len(w.places) > 1 or w.related)
+        ]
         if not others:
             is_literal = all(period.may_be_literal for period in past)
             return _once(of_then, self._matching(of_time) if is_literal else [])

@@ -205,7 +205,9 @@ class Prompts:
             return self.parts.render("learning_news") if self.is_learning_news(caller) else ""
         return ""
 
-    def _hits(self, message: str, caller: Caller, earlier: Sequence[str], held: Collection[str]) -> list[Hit]:
+    def _hits(
+        self, message: str, caller: Caller, earlier: Sequence[str], held: Collection[str]
+    ) -> list[Hit]:
         with self.faults.catching("Automatic recall"):
             return self.recall.for_turn(message, caller, earlier, held) if message.strip() else []
         return []

@@ -21,14 +21,15 @@ _LONGEST_AGENDA_QUESTION = 3
 _NEEDED = 0.7
 _GROWTH = 0.6
 # What that is multiplied by.
-_IF_PERSONAL = 0.4
+_IF_PERSONAL = 0.35
 _IF_ASKED = 0.6
-_IF_PASTED = 1.5
+_IF_SEVERAL_LINES = 1.5
+_IF_PERHAPS_PASTED = 1.7
 
 # What a matching word counts for. A plain match is 1.
 _CUE = 1.25
 _BESIDE_CUES = 0.75  # The cues say when the entry matters, and this word is not one of them.
-_RELATED = 0.6
+_RELATED = 0.7
 _TASK = 0.25
 
 
@@ -39,7 +40,7 @@ def is_follow_up(query: Query) -> bool:
 
 
 class Gate:
-    def __init__(self, query: Query) -> None:
+    def __init__(self, query: Query, *, may_be_pasted: bool = False) -> None:
         self.query = query
         own = [word for word in query.words if not word.earlier]
         self._personal, self._question = query.is_personal, query.is_question
@@ -52,7 +53,8 @@ class Gate:
                 _NEEDED * max(self._substance, 0.5) ** _GROWTH,
                 _IF_PERSONAL if self._personal else 1,
                 _IF_ASKED if self._question else 1,
-                _IF_PASTED if "\n" in query.text else 1,
+                _IF_SEVERAL_LINES if "\n" in query.text else 1,
+                _IF_PERHAPS_PASTED if may_be_pasted else 1,
             ]
         )
         self._near_enough = self._needed_nearness(own)

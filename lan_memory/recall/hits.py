@@ -52,7 +52,9 @@ class Hit:
         corrected, sources = self.entry.earlier("history"), self.entry.earlier("merged_from")
         if not corrected and not sources:
             return []
-        outdated = corrected if self.entry.row.get("merged") or not corrected else corrected + sources
+        outdated = (
+            corrected if self.entry.row.get("merged") or not corrected else corrected + sources
+        )
         lacking = {word.term for word in self.scored.words} - set(index_terms(self.entry.content))
         return [
             {"content": well_formed(row["content"]), "date": self._day(str(row.get("created_at")))}

@@ -115,7 +115,10 @@ def _patterns() -> list[tuple[re.Pattern[str], Callable[[dict[str, str], date], 
         (rf"\b{_MONTH},? (?:of )?{_YEAR}", _calendar),
         (rf"\b{_MONTH},? (?:of )?(?P<step>last|this|next) year\b", _calendar),
         # Alone, "may", "march" and "april" are as likely to be verbs or names.
-        (rf"\b(?:in|during|last|this|next|early|late|mid|(?:end|start|week) of)[ -]{_MONTH}", _calendar),
+        (
+            rf"\b(?:in|during|last|this|next|early|late|mid|(?:end|start|week) of)[ -]{_MONTH}",
+            _calendar,
+        ),
         (
             rf"(?:(?:{_YEAR}|(?P<step>[今去前明])) ?年 ?)?(?<!\d)(?P<month>{_HAN_NUMBER}) ?月份?"
             rf"(?: ?(?P<day>{_HAN_NUMBER}) ?[日号])?",

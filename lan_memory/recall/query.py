@@ -17,6 +17,7 @@ from lan_memory.text.tokens import english_stems, normalize, pieces, run_terms, 
 Kind = Literal["topic", "task", "filler", "talk"]
 
 MOST_CHARACTERS = 2_000
+_OPENING_CHARACTERS = 150
 _MOST_WORDS = 240
 _WEIGHTS: dict[Kind, float] = {"topic": 1.0, "task": 1.0, "filler": 0.35, "talk": 0.7}
 # A Chinese word matches three times, as a pair and as two characters.
@@ -75,7 +76,8 @@ def read_query(message: str, today: date) -> Query:
     kept = list(words.values())
     if len(kept) > _MOST_WORDS:
         kept = kept[: _MOST_WORDS // 2] + kept[-_MOST_WORDS // 2 :]
-    own = text.partition("\n")[0]  # The "I" or "?" of a later line may be somebody else's.
+    # An "I" or a "?" further on may be somebody else's.
+    own = text[:_OPENING_CHARACTERS].partition("\n")[0]
     manner = phrasing.is_personal(own), phrasing.is_question(own)
     return Query(text, tuple(kept), tuple(periods), today, *manner)
 

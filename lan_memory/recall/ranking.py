@@ -253,7 +253,8 @@ def _favour_the_newer(results: Collection[Scored]) -> None:
     """
     rivals: dict[frozenset[str], list[Scored]] = {}
     for result in sorted(results, key=lambda each: each.candidate.stated or 0):
-        terms = frozenset(word.term for word in (*result.words, *result.related))
+        matched = (*result.words, *result.related)
+        terms = frozenset(word.term for word in matched if word.kind in ("topic", "task"))
         if not terms or not (stated := result.candidate.stated):
             continue
         group = rivals.setdefault(terms, [])

@@ -26,7 +26,7 @@ UNASKED_LAYERS: tuple[Layer, ...] = ("memory", "experience")
 MOST_QUERY_CHARACTERS = 20_000
 MOST_RESULTS = 200
 
-_TURN_RESULTS = 10
+_TURN_RESULTS = 12
 _EARLIER_MESSAGES = 3
 # How long semantic recall may hold up the answer.
 _SEARCH_SECONDS = 15.0
@@ -49,7 +49,7 @@ class Recall:
         limit: int = 5,
         all_projects: bool = False,
     ) -> list[Hit]:
-        """The best entries among those that the caller sees. No widening enters or leaves a story."""
+        """The best of the entries that the caller sees. No widening enters or leaves a story."""
         if len(query) > MOST_QUERY_CHARACTERS:
             raise InvalidInputError(
                 f"A query can have at most {MOST_QUERY_CHARACTERS:,} characters. Shorten it."
@@ -86,17 +86,19 @@ class Recall:
         if not self._config.current.auto_recall:
             return []
         whole = self._read(message)
-        passages = own_words(whole.text, is_huge=len(message) > MOST_CHARACTERS)
+        is_huge = len(message) > MOST_CHARACTERS
+        passages = map(self._read, own_words(whole.text, is_huge=is_huge))
         told = [whole.text]
         if earlier and is_follow_up(whole):
             for age, before in enumerate(map(self._read, earlier[::-1][:_EARLIER_MESSAGES]), 1):
                 whole = whole.following(before, age)
                 told.insert(0, before.text)
-        gates = [Gate(query) for query in (*map(self._read, passages), whole)]
-        if all(gate.is_shut for gate in gates):
+        gate, ends = Gate(whole), [Gate(each, may_be_pasted=not is_huge) for each in passages]
+        gates = [each for each in ([*ends, gate] if is_huge else [gate, *ends]) if not each.is_shut]
+        if not gates:
             return []
         meaning = None
-        if gates[-1].heeds_meaning:
+        if gate.heeds_meaning:
             meaning = self.vectors.meaning(" ".join(told[-2:]), _TURN_SECONDS)
 
         def find(db: Connection) -> list[Hit]:
@@ -104,7 +106,7 @@ class Recall:
             among = search.within(UNASKED_LAYERS, visible_scopes(caller))
             among &= ~(search.memories(held) | search.ended(whole.today))
             chosen: dict[int, Scored] = {}
-            for gate in (gate for gate in gates if not gate.is_shut):
+            for gate in gates:
                 nearness = meaning if gate.query is whole else None
                 for each in gate.admitted(rank(search, gate.query, among, _TURN_RESULTS, nearness)):
                     chosen.setdefault(each.candidate.number, each)

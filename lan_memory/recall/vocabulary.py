@@ -1,4 +1,7 @@
-"""Words that name no topic. They are searched for, but alone they bring no memory into a turn."""
+"""Words that name no topic. They are searched for, but count for little in automatic recall.
+
+The lists are frozen. It is an entry's cues that say when it matters.
+"""
 
 from lan_memory.text.lexicon import word_set
 

@@ -27,10 +27,12 @@ def measure(preferences, others, unrelated, with_cues):
                 lan.call("lan_remember", {"content": entry["content"]} | about)
         delivered = [each["content"] in lan.prompt(each["request"]) for each in preferences]
         noisy = ["<lan-recalled>" in lan.prompt(message) for message in unrelated]
+        flat = ["<lan-recalled>" in lan.prompt(" ".join(each.split())) for each in unrelated]
     return {
         "Delivered": f"{mean(delivered):.2f}",
         "Unrelated that recall something, even half": f"{mean(noisy[::2]):.2f}",
         "Odd half": f"{mean(noisy[1::2]):.2f}",
+        "All, with line breaks removed": f"{mean(flat):.2f}",
     }
 
 

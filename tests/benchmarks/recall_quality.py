@@ -2,8 +2,8 @@
 
     uv run python -m tests.benchmarks.recall_quality FOLDER [--model NAME_OR_FOLDER]
 
-FOLDER holds retrieval sets and, optionally, lists of messages that should recall nothing. The
-project's own sets, beside this file, are added. Searches go through the `lan_recall` tool.
+FOLDER holds retrieval sets and, optionally, lists of messages that should recall nothing.
+Searches go through the `lan_recall` tool.
 """
 
 import argparse
@@ -18,11 +18,9 @@ from lan_memory.caller import Caller
 from tests.benchmarks.recall_corpus import print_table, read_sets, write_store
 from tests.support.lans import OpenLan
 
-HERE = Path(__file__).parent
 
-
-def read_quiet_lists(*folders):
-    paths = [path for folder in folders for path in sorted(Path(folder).glob("*.json"))]
+def read_quiet_lists(folder):
+    paths = sorted(Path(folder).glob("*.json"))
     files = [json.loads(path.read_bytes()) for path in paths]
     return {f["name"]: [q["query"] for q in f["queries"]] for f in files if "queries" in f}
 
@@ -63,9 +61,9 @@ def main():
     parser.add_argument("--model", default="", help="an embedding model; default: keywords only")
     arguments = parser.parse_args()
     os.environ["DSH_LAN_EMBEDDING_MODEL"] = arguments.model
-    quiet_lists = read_quiet_lists(arguments.folder, HERE)
+    quiet_lists = read_quiet_lists(arguments.folder)
     rows = []
-    for name, stores in (read_sets(arguments.folder) | read_sets(HERE)).items():
+    for name, stores in read_sets(arguments.folder).items():
         measured = [measure(store, quiet_lists) for store in stores]
         row = {"Set": name, "Queries": sum(len(store["queries"]) for store in stores)}
         for column in measured[0]:

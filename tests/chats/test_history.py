@@ -4,8 +4,8 @@ from datetime import datetime
 
 import pytest
 
-from lan_memory.text.excerpts import excerpt
 from lan_memory.chats.journal_format import JournalEntry, render
+from lan_memory.text.excerpts import excerpt
 from tests.support.entries import purge, remember
 
 FOREIGN = "\n### 08:00\n[User]: Where is the café?\n[DSH]: In 上海.\n"

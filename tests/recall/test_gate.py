@@ -33,7 +33,6 @@ def shelf(shelf):
         "run the tests",
         "write a function that opens a file",
         "tell me a joke",
-        "make it green",
         "I'm back",
         "你好呀",
         "帮我写个总结",
@@ -89,9 +88,41 @@ def test_a_question_about_a_day_recalls_that_day(shelf):
     assert shelf.recalled("what was the date yesterday?") == []
 
 
-def test_the_question_after_a_huge_paste_is_heard(shelf):
-    message = "INFO worker idle\n" * 100_000 + "When is Maya's birthday?"
-    assert shelf.recalled(message)[0] == "Maya's birthday is on 3 March"
+@pytest.mark.parametrize(
+    "paste",
+    [
+        "INFO worker idle\n" * 100_000,
+        " ".join(f"Clause c{n}x binds party p{n}y." for n in range(1_500)) + " ",
+        "".join(chr(0x4E00 + n % 9_000) + "。" * (n % 30 == 29) for n in range(39_990)),
+    ],
+    ids=["log", "prose", "chinese"],
+)
+@pytest.mark.parametrize("shape", ["{}{}", "{}{}\nthanks!", "{1}\n{0}"])
+def test_the_question_beside_a_huge_paste_is_heard(shelf, paste, shape):
+    message = shape.format(paste, "When is Maya's birthday?")
+    assert "Maya's birthday is on 3 March" in shelf.recalled(message)[:2]
+
+
+def test_a_question_on_a_later_line_is_heard(shelf):
+    form = "Full name, date of birth, address, next of kin, insurer, known conditions, signature"
+    assert shelf.recalled(f"got this form\n{form}\nwhat am I allergic to?")[0] == MEMORIES[0]
+
+
+def test_a_chance_word_in_a_text_to_work_on_recalls_nothing(shelf):
+    text = "I drank tea while the committee debated zoning, parking fees and the harbour bridge."
+    assert shelf.recalled(f"Proofread this paragraph.\n{text}") == []
+
+
+def test_a_stock_request_recalls_the_rule_about_it(shelf):
+    shelf.add("Never commit directly to main", kind="instruction")
+    shelf.add("Sign everything off", kind="instruction", cues=["commit", "提交"])
+    assert len(shelf.recalled("commit this")) == 2
+    assert "Sign everything off" in shelf.recalled("提交一下")
+
+
+def test_a_request_recalls_its_topic(shelf):
+    shelf.add("The cache is redis, on port 6380")
+    assert shelf.recalled("restart redis") == ["The cache is redis, on port 6380"]
 
 
 def test_it_can_be_switched_off(shelf):

@@ -23,7 +23,12 @@ def test_lan_recall_keeps_its_shape(lan):
     (result,) = lan.call("lan_recall", {"query": " figs "})["results"]
     assert result.pop("created_at").endswith("Z")
     assert date.fromisoformat(result.pop("date"))
-    assert result == {"id": saved["id"], "tags": ["food"], "content": "Likes figs"}
+    assert result == {
+        "id": saved["id"],
+        "layer": "memory",
+        "tags": ["food"],
+        "content": "Likes figs",
+    }
     assert lan.call("lan_recall", {"query": "  "}) == {"results": []}
 
 
@@ -33,13 +38,12 @@ def test_top_k_is_clamped(lan):
     assert counts == {None: 5, 0: 5, -3: 1, 2: 2, 99: 10}
 
 
-def test_the_budget_counts_bytes_and_skips_what_does_not_fit(lan):
+def test_the_budget_counts_bytes_and_names_what_does_not_fit(lan):
     remember(lan, *(f"无花果{n}" + "甜" * 300 for n in range(4)))
-    assert len(contents(lan, "无花果")) == 2
-    remember(lan, "quince jelly " + "x" * 3000, "A quince")
-    result = lan.call("lan_recall", {"query": "quince jelly", "top_k": 1})
-    assert [row["content"] for row in result["results"]] == ["A quince"]
-    assert result["leftOut"][0]["start"].startswith("quince jelly")
+    result = lan.call("lan_recall", {"query": "无花果"})
+    assert (len(result["results"]), len(result["leftOut"])) == (2, 2)
+    whole = contents(lan, result["leftOut"][0]["id"])
+    assert [len(text) for text in whole] == [304]
 
 
 def test_a_corrected_memory_is_found_by_its_old_words(lan):

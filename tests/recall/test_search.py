@@ -10,7 +10,7 @@ from lan_memory.caller import Caller
 from lan_memory.errors import InvalidInputError
 from lan_memory.store import Store, search
 
-CODING = json.loads((Path(__file__).parents[1] / "benchmarks" / "coding.json").read_bytes())
+CODING = json.loads((Path(__file__).parent / "coding.json").read_bytes())
 
 
 def test_words_inside_chinese_text_hit(shelf):
@@ -158,7 +158,8 @@ def test_earlier_wordings_are_found_and_shown(shelf, field):
     shelf.add("Lives in Graz", **{field: [old]})
     (hit,) = shelf.recall.search("porto")
     assert hit.entry.content == "Lives in Graz"
-    assert hit.earlier == [{"content": "Lives in Porto", "date": "2023-03-05"}]
+    state = {"replaced": True} if field == "history" else {}
+    assert hit.earlier == [{"content": "Lives in Porto", "date": "2023-03-05"} | state]
     assert shelf.recall.search("graz")[0].earlier == []
 
 

@@ -38,7 +38,7 @@ class RankedQuestion(Question):
 
 @tool(RankedQuestion, "reads")
 def lan_recall(core: Core, arguments: RankedQuestion, caller: Caller) -> Result:
-    """Search memories, pins and lessons. Use it before saying that you do not know about the user."""
+    """Search memories, pins and lessons. Use it before saying you do not know about the user."""
     wanted = min(max(arguments.top_k or _USUAL_RESULTS, 1), _MOST_RESULTS)
     layers = _layers(core, caller)
     search = partial(core.recall.search, arguments.query, caller, layers=layers, limit=wanted)

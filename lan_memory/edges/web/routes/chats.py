@@ -6,9 +6,9 @@ from pydantic import Field
 
 from lan_memory.caller import GLOBAL_SCOPE, Caller
 from lan_memory.chats.focus import NoteText, Steps
-from lan_memory.text.excerpts import excerpt
 from lan_memory.edges.web.endpoint import Input, Json, Router
 from lan_memory.learning.inbox import MAX_PENDING
+from lan_memory.text.excerpts import excerpt
 from lan_memory.wiring import Core
 
 router = Router()
