@@ -32,7 +32,7 @@ def _adjust(litellm: Any) -> None:
     # It would report these as "stop", and offers no public way to see the provider's own reason.
     getattr(core_helpers, "_FINISH_REASON_MAP", {}).update({each: each for each in INTERRUPTIONS})
     # Providers use one hook or the other. A program that embeds Lan may have set its own.
-    transport = ProxyChoosingTransport(get_ssl_configuration)  # type: ignore[arg-type]
+    transport = ProxyChoosingTransport(get_ssl_configuration)
     litellm.sync_transport = getattr(litellm, "sync_transport", None) or transport
     litellm.client_session = litellm.client_session or httpx.Client(
         transport=transport, follow_redirects=True

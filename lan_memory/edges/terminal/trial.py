@@ -42,7 +42,5 @@ def try_message(core: Core, persona: Persona, message: str, caller: Caller, *, r
     seen = parse_reply(answer.text)
     return result | {
         "reply": {"text": seen.text, "mood": seen.mood.as_json() if seen.mood else None},
-        "error": f"The reply was cut off at {_REPLY_TOKENS:,} tokens."
-        if answer.truncated
-        else None,
+        "error": "The reply was cut off at the token limit." if answer.truncated else None,
     }
