@@ -6,6 +6,7 @@ import { t } from "../i18n.js";
 import { announceRemoval, changed, done } from "../notices.js";
 import { confirm, inform } from "../widgets/confirm.js";
 import { form, note, row, submitButton, textInput } from "../widgets/controls.js";
+import { isStory } from "../widgets/origin.js";
 import { listed, outOfReach } from "./erasure-report.js";
 
 /** @import { Entry } from "./entry.js" */
@@ -81,7 +82,8 @@ function whatGoes({ items, earlierWordings, turns }) {
 async function whatStays({ stillIn, stillMentioned }, keyword, project) {
   /** @type {{items: Entry[]}} */
   const { items } = await api.get("memory", { query: keyword, limit: MOST_LISTED });
-  const elsewhere = items.filter(({ scope }) => scope && scope !== "global" && scope !== project);
+  const searched = isStory(project) ? [project] : [project, "global"];
+  const elsewhere = items.filter(({ scope }) => !searched.includes(scope || "global"));
   /** @type {(name: string) => number} */
   const within = (name) => stillIn.filter(({ layer }) => layer === name).length;
   /** @type {(n: number, tab: string) => string | 0} */
@@ -97,7 +99,7 @@ async function whatStays({ stillIn, stillMentioned }, keyword, project) {
   ];
   const parts = [
     ...sentences.map((text) => text && h("p", {}, text)),
-    listed(t("In a project, under Recallable"), elsewhere),
+    listed(t("Entries of another project or story"), elsewhere),
   ].flatMap((part) => part || []);
   return parts.length ? [h("h4", {}, t("What stays")), ...parts] : [];
 }

@@ -8,15 +8,28 @@ import { badge, option } from "./controls.js";
 /** @type {Record<string, import("../i18n.js").Phrase>} */
 const APPS = { settings: "Settings page", cli: "Command line", samples: "Sample", lan: "Lan" };
 
+const STORY = "story:";
+
+/** @param {string} scope */
+export function isStory(scope) {
+  return scope.startsWith(STORY);
+}
+
 /** @param {string} project an id: the folder's name and a hash of its path */
 export function projectName(project) {
   return project.replace(/-[0-9a-f]{8}$/, "");
 }
 
+/** @param {string} scope a project, or the story of a persona that keeps its own memory */
+function scopeName(scope) {
+  if (isStory(scope)) return t("Story: {name}", { name: scope.slice(STORY.length) });
+  return t("Project: {name}", { name: projectName(scope) });
+}
+
 /** @param {string | null | undefined} scope */
 export function scopeBadge(scope) {
   if (!scope || scope === "global") return null;
-  const element = badge(t("Project: {name}", { name: projectName(String(scope)) }), "accent");
+  const element = badge(scopeName(String(scope)), "accent");
   element.title = scope;
   return element;
 }
@@ -30,7 +43,7 @@ export function scopeChoice(scope) {
   return h(
     "select",
     { "aria-label": t("Recalled in") },
-    option(scope, t("Project: {name}", { name: projectName(String(scope)) })),
+    option(scope, scopeName(String(scope))),
     option("global", t("Every project")),
   );
 }
@@ -44,10 +57,10 @@ export function projectChoice(onchange) {
 
   /** @param {string[]} projects */
   function offer(projects) {
-    const [chosen, names] = [select.value, projects.map(projectName)];
+    const [chosen, names] = [select.value, projects.map(scopeName)];
     const choices = projects.map((id, n) => {
       const hasNamesake = names.indexOf(names[n]) !== names.lastIndexOf(names[n]);
-      return option(id, t("Project: {name}", { name: hasNamesake ? id : names[n] }));
+      return option(id, hasNamesake ? t("Project: {name}", { name: id }) : names[n]);
     });
     fill(select, option("", t("Outside any project")), choices);
     select.value = projects.includes(chosen) ? chosen : "";

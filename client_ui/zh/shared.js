@@ -78,4 +78,5 @@ export const SHARED = {
   Project: "项目",
   "Outside any project": "不在任何项目中",
   "{label}: use a whole number from 0 to {max}.": "{label}：请填写 0 到 {max} 之间的整数。",
+  "Story: {name}": "故事：{name}",
 };

@@ -81,8 +81,10 @@ class ChangeLog:
         self, limit: int = 50, offset: int = 0, layer: str | None = None, shown: int = 20
     ) -> tuple[list[Operation], int]:
         """A page of operations, newest first, and their total."""
-        source = "FROM changes WHERE action != ? AND NOT bookkeeping AND layer = coalesce(?, layer)"
-        values = [FORGOTTEN, layer]
+        source = "FROM changes WHERE action != ? AND NOT bookkeeping"
+        source += " AND layer IN (coalesce(?, layer), ?)"
+        # As in the trash, forgotten words stand with the memories.
+        values = [FORGOTTEN, layer, "forgotten" if layer == "memory" else layer]
         page = self.record.rows(
             f"SELECT op, count(*), {_IS_UNDONE} {source} "
             "GROUP BY op ORDER BY max(start) DESC LIMIT ? OFFSET ?",

@@ -1,6 +1,6 @@
 """Takes the pictures in docs/images, in real DSH: `python -m tests.client_ui.screenshots`.
 
-The entries are invented, and the reply is scripted.
+The entries are invented, and the reply and the learning are scripted.
 """
 
 import tempfile
@@ -8,21 +8,35 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-from lan_memory import Lan
 from lan_memory.caller import Caller
 from tests.client_ui.conftest import CHROMIUM
 from tests.client_ui.dsh_web import open_host
 from tests.support.dsh import DshHome
+from tests.support.lans import FakeModel, OpenLan
 from tests.support.scripted_model import Reply
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 
-MEMORIES = [
-    ("pets", "Robin's cat, Miso, takes a thyroid pill every morning."),
-    ("family", "Robin's sister Ada has her birthday on 14 March."),
-    ("work", "Tidepool, the tide-table app, is released on Thursdays."),
-    ("food", "Robin drinks oolong tea, without sugar."),
-    ("running", "Robin is training for a half marathon in October."),
+# What was said, the words that the fact rests on, and the scripted model's reading of them.
+FACTS = [
+    (
+        "Any quiet cafés nearby? I live in Bristol",
+        "I live in Bristol",
+        "Lives in Bristol",
+        "profile",
+    ),
+    (
+        "Gift ideas, please. My sister Ada loves sea swimming",
+        "My sister Ada loves sea swimming",
+        "Sister Ada loves sea swimming",
+        "person",
+    ),
+    (
+        "Plan this week. Tidepool ships on Thursdays",
+        "Tidepool ships on Thursdays",
+        "Tidepool ships on Thursdays",
+        "project",
+    ),
 ]
 REPLY = """<mood>
 Vibe: A light chop, with one eye on the calendar
@@ -46,20 +60,25 @@ def take_pictures(host):
     host.page.screenshot(path=IMAGES / "mood-card.png", clip=chat)
 
     screen = host.settings()
-    screen.open("Recallable")
-    expect(screen.items()).to_have_count(len(MEMORIES))
+    host.page.set_viewport_size({"width": 1200, "height": 900})
+    expect(screen.root.locator("blockquote")).to_have_count(len(FACTS))
+    screen.says("Any quiet cafés")
     host.page.screenshot(path=IMAGES / "settings.png", animations="disabled")
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         home = DshHome(folder)
-        with Lan(home.data_dir, background=False) as lan:
+        reader = FakeModel()
+        with OpenLan(home.data_dir, chat_model=reader) as lan:
             lan.call("lan_pin", {"tag": "name", "content": "Call me Robin."})
             lesson = "Run the migration on a copy of the database before a release."
             lan.call("lan_exp_record", {"category": "releases", "content": lesson})
-            for tag, content in MEMORIES:
-                lan.call("lan_remember", {"tags": [tag], "content": content}, Caller("dsh"))
+            for number, (message, quote, content, kind) in enumerate(FACTS):
+                lan.end_turn(Caller("dsh", f"chat-{number}"), 0, message, ["Of course."])
+                fact = {"message": 1, "quote": quote, "content": content, "kind": kind}
+                reader.answers = [{"facts": [fact | {"scope": "global", "cues": [kind]}]}]
+                lan.learn()
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
         with open_host(browser, home, "Tidepool release", device_scale_factor=1.5) as host:
             take_pictures(host)

@@ -182,7 +182,7 @@ def test_a_wide_match_is_asked_about_and_a_project_s_entry_is_named(visit, lan):
     assert len(contents(lan)) == 7
     screen.press("Forget it")
     screen.confirm("Forget")
-    expect(screen.texts("In a project, under Recallable")).to_have_text([local["content"]])
+    expect(screen.texts("Entries of another project or story")).to_have_text([local["content"]])
     screen.press("Done")
     assert contents(lan) == [local["content"]]
     screen.undo(after="Moved to the trash")
