@@ -8,7 +8,7 @@ import { setLanguage } from "../i18n.js";
 /**
  * @typedef {object} SlotEntry
  * @property {Component} component
- * @property {{key?: string}} options
+ * @property {{key?: string, id?: string}} options
  * @property {string} [locale]
  * @property {unknown} [inject]
  */

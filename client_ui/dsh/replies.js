@@ -4,15 +4,13 @@ import { loadStyles } from "../dom.js";
 import { moodCard } from "../mood-card.js";
 import { cardSwitch } from "../mood-switch.js";
 import { parseReply } from "../mood.js";
+import { cleanExcerpts } from "./excerpts.js";
 import { attempt, languageHook, whenSlotExists } from "./host.js";
+import { NODE_SLOT, STEP, withoutMood } from "./steps.js";
 
 /** @import { Component, Context, React } from "./host.js" */
-/** @typedef {{kind: string, text?: string}} Block */
-/** @typedef {{blocks: Block[], status: string}} Step */
+/** @import { Step } from "./steps.js" */
 /** @typedef {{steps: {data: Map<string, Step>}[]}} Turn */
-
-const NODE_SLOT = "conversation.chat.node";
-const STEP = "assistant-step";
 
 /**
  * @param {Context} ctx
@@ -30,6 +28,7 @@ export async function register(ctx, React) {
   const Card = cardView(ctx, React);
   whenSlotExists(ctx, tail.name, () => ctx.slots.register({ ...tail, select: () => ({}) }, Card));
   whenSlotExists(ctx, NODE_SLOT, () => shadowStockView(ctx, React));
+  cleanExcerpts(ctx, React);
 }
 
 /**
@@ -113,19 +112,4 @@ function filteredView(ctx, React, Stock) {
     );
     return React.createElement(Stock, { ...props, node: filtered, renderSlot });
   };
-}
-
-/**
- * @param {Step} step
- * @returns {Step}
- */
-function withoutMood(step) {
-  const blocks = step.blocks.map((block, n) => {
-    if (block.kind !== "text" || !block.text) return block;
-    const streaming = step.status === "running" && n === step.blocks.length - 1;
-    const { text } = parseReply(block.text, { streaming });
-    // The parser trims, and leading spaces can make a code block.
-    return text === block.text.trim() ? block : { ...block, text };
-  });
-  return { ...step, blocks };
 }

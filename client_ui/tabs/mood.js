@@ -1,10 +1,12 @@
-/** The mood switches, and a timeline of the pools. */
+/** The mood switches, the days at a glance, and a timeline of the pools. */
 
 import { api } from "../api.js";
 import { h } from "../dom.js";
 import { formatTime, t } from "../i18n.js";
 import { moodCard } from "../mood-card.js";
+import { dayRow } from "../mood-days.js";
 import { cardSwitch } from "../mood-switch.js";
+import { guarded } from "../notices.js";
 import { button, footer, row, section } from "../widgets/controls.js";
 import { pagedList } from "../widgets/list.js";
 import { origin } from "../widgets/origin.js";
@@ -31,7 +33,31 @@ export function moodTab() {
     ],
     cardSwitch.refresh,
   );
-  return stacked(switches, timeline());
+  const moods = timeline();
+  return stacked(switches, days(moods.startAt), moods);
+}
+
+/** @param {(cursor: number | null) => unknown} open */
+function days(open) {
+  const list = pagedList({
+    label: t("Day by day"),
+    key: (/** @type {import("../mood-days.js").Day} */ { day }) => day,
+    render: (day) =>
+      dayRow(
+        day,
+        guarded(() => open(day.before)),
+      ),
+    empty: () => "",
+    async load() {
+      const { items } = await api.get("moods/days");
+      element.hidden = items.length === 0;
+      return { items, count: items.length };
+    },
+  });
+  const hint = t("When you talked, from midnight to midnight, and the Vibe that ended the day.");
+  const element = section(t("Day by day"), hint, h("div", { class: "mood-days" }, list.element));
+  element.hidden = true;
+  return { element, refresh: list.refresh };
 }
 
 /** The log is read from its end by cursor, so the pages have no numbers. */
@@ -69,5 +95,12 @@ function timeline() {
     },
   });
   const element = section(t("Timeline"), "", h("div", { class: "timeline" }, list.element), pager);
-  return { element, refresh: list.refresh };
+
+  /** @param {number | null} cursor */
+  async function startAt(cursor) {
+    cursors.splice(0, Infinity, ...(cursor === null ? [] : [String(cursor)]));
+    await list.refresh();
+    element.scrollIntoView({ block: "start" });
+  }
+  return { element, refresh: list.refresh, startAt };
 }

@@ -9,6 +9,10 @@ export const MOOD = {
     "模型在每次回复前写下心绪，会多用少量 token。",
   "Mood card": "心绪卡片",
   "Show the mood as a card under each reply in DSH.": "在 DSH 的每条回复下方用卡片显示心绪。",
+  "Day by day": "每一天",
+  "When you talked, from midnight to midnight, and the Vibe that ended the day.":
+    "每天从零点到午夜，你们在什么时候聊过，以及当天最后的氛围。",
+  "{count} {count|mood|moods}": "{count} 条心绪",
   Timeline: "时间线",
   Moods: "心绪",
   Newer: "较新",

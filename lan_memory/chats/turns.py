@@ -87,6 +87,8 @@ class Turns:
             if text:
                 heard.said, heard.text = _said(text), clip(text, _HEARD_BYTES)
             heard.private |= is_private
+            if not continues:  # A prompt that is asked for anew follows a change of persona.
+                heard.persona = ""
             heard.project = caller.project
             caller = _in_turn(cast, heard)
         others = (each for each in course.turns if each.story == heard.story and each is not heard)

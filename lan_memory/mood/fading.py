@@ -20,9 +20,10 @@ class Carried:
     is_whole: bool
 
 
-def carried(record: MoodRecord, caller: Caller, now: datetime) -> Carried | None:
+def carried(
+    record: MoodRecord, at: datetime | None, caller: Caller, now: datetime
+) -> Carried | None:
     """A mood with no date cannot be told from an old one. Nor can one from the far future."""
-    at = record.moment
     if at is None or not -FRESH < now - at < GONE:
         return None
     if not is_same_world(record.project, caller.project):

@@ -5,7 +5,6 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 from typing import BinaryIO
 
@@ -43,12 +42,6 @@ class MoodRecord:
     @property
     def origin(self) -> Origin:
         return Origin(self.session or "", self.turn_id or self.id)
-
-    @property
-    def moment(self) -> datetime | None:
-        with suppress(OverflowError, OSError, ValueError):
-            return datetime.fromtimestamp(self.ts / 1000).astimezone() if self.ts else None
-        return None
 
     @property
     def trace(self) -> Trace:

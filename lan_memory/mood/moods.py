@@ -1,12 +1,15 @@
 """Keeps the moods. Each persona has its own latest one, whichever chat it came from."""
 
 from collections.abc import Callable, Iterator, Sequence
-from datetime import timedelta
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from itertools import islice
+from typing import Any
 
 from lan_memory.caller import GLOBAL_SCOPE, Caller
 from lan_memory.errors import StorageError
 from lan_memory.llm import ANY_ROUTE
+from lan_memory.mood.days import Day, by_day
 from lan_memory.mood.fading import Carried, carried
 from lan_memory.mood.lapses import ModelLapses
 from lan_memory.mood.log import MOOD_FILE, MoodRecord, newest_lines, parse_record
@@ -42,7 +45,7 @@ class Moods:
     ) -> None:
         self._files, self._clock, self._config = store.files, store.clock, config
         self._forgotten, self._retention = forgotten, retention
-        self._lapses = ModelLapses(store)
+        self._store, self._lapses = store, ModelLapses(store)
         self._latest: dict[str, tuple[str, Reach, MoodRecord | None]] = {}
 
     def stored_text(self, mood: Mood | None) -> str:
@@ -96,7 +99,7 @@ class Moods:
         latest = self.latest(persona) if settings.mood else None
         if not latest or not self._is_within(latest, settings.journal_days):
             return None
-        return carried(latest, caller, self._clock())
+        return carried(latest, self.moment(latest), caller, self._clock())
 
     def find(
         self, *, seq: int | None = None, session: str | None = None, persona: str | None = None
@@ -126,6 +129,26 @@ class Moods:
             before = offset
         return records, None
 
+    def days(self, limit: int, *, persona: str | None = None) -> list[Day]:
+        """The latest days that have a mood."""
+
+        def dated() -> Iterator[tuple[datetime, MoodRecord, int | None]]:
+            before = None
+            for offset, line in islice(newest_lines(self._files), _ROWS_PER_REQUEST):
+                record = parse_record(line)
+                if record and self._fits(record, persona, None) and (at := self.moment(record)):
+                    yield at, record, before
+                before = offset
+
+        return by_day(dated(), limit)
+
+    def moment(self, record: MoodRecord) -> datetime | None:
+        """In the user's time zone. `None` for a row with no time, or an impossible one."""
+        with suppress(OverflowError, OSError, ValueError):
+            if record.ts:
+                return datetime.fromtimestamp(record.ts / 1000, UTC).astimezone(self._store.zone)
+        return None
+
     def traces(self, sought: Sought) -> Iterator[Trace]:
         records = (parse_record(line) for _, line in newest_lines(self._files))
         return (record.trace for record in records if record)
@@ -137,7 +160,7 @@ class Moods:
         if cutoff := self._retention.cutoff("mood_days"):
             self._drop(lambda record: 0 < record.trace.at < cutoff.timestamp())
 
-    def status(self) -> dict[str, object]:
+    def status(self) -> dict[str, Any]:
         faults = []
         try:
             lines = islice(newest_lines(self._files), _RECENT_ROWS)

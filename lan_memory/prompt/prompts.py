@@ -136,7 +136,7 @@ class Prompts:
             sections += [*self._about_message(told, opening, persona), self._news(caller)]
         sections.append(self._privacy(told, opening.privacy))
         if persona:  # Last, and so nearest to the reply.
-            sections.append(mood_reminder(told, persona, opening.lapses, self.parts))
+            sections.append(mood_reminder(told, persona, opening.lapses, self.parts, repeat=repeat))
         if chat != saved:
             self._save(session, chat)
         sections = list(filter(None, sections))

@@ -6,16 +6,22 @@ from lan_memory.prompt.parts import Parts
 from lan_memory.text.encoding import one_line
 from lan_memory.text.fences import neutralised
 
+_LABELS = ("Vibe:", "Sparks:", "Reflections:", "Will:")
 
-def mood_reminder(chat: Told, persona: Persona, lapses: Lapses, parts: Parts) -> str:
+
+def mood_reminder(
+    chat: Told, persona: Persona, lapses: Lapses, parts: Parts, *, repeat: bool
+) -> str:
     """Due at the start, after a compaction or a change of persona, and when the block is lost.
 
     A model that ignores it is reminded less and less: after 1, 2, 4, 8… replies in a row.
+    With `repeat` no note is kept, so it stands for just as long as the block is lost.
     """
     if not chat.asks_for_mood:
         return ""
     is_lost = lapses.in_a_row.bit_count() == 1 and lapses.in_all != chat.reminded_after
-    if chat.reminded_as == persona.revision and not is_lost:
+    if not (lapses.in_a_row if repeat else is_lost or chat.reminded_as != persona.revision):
         return ""
     chat.reminded_as, chat.reminded_after = persona.revision, lapses.in_all
-    return parts.render("mood_reminder", name=neutralised(one_line(persona.name)))
+    labels = [label for label in _LABELS if label in chat.head]  # A contract may have its own.
+    return parts.render("mood_reminder", name=neutralised(one_line(persona.name)), labels=labels)

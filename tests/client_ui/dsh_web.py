@@ -22,10 +22,10 @@ class Host:
         self.replies.extend(replies)
         finished = self.page.locator("[data-turn-tail]")
         before = finished.count()
-        wait_until(lambda: len(self.replies) < len(replies) or self._send(message), seconds=120)
+        wait_until(lambda: len(self.replies) < len(replies) or self.send(message), seconds=120)
         expect(finished).to_have_count(before + 1)
 
-    def _send(self, message):
+    def send(self, message):
         """While a chat is still opening, the host may swap its composer and drop the text."""
         self.page.get_by_role("textbox", name=re.compile("^(?!Search|Choose)")).fill(message)
         with suppress(TimedOut):

@@ -12,7 +12,8 @@ from playwright.sync_api import expect
 from lan_memory import Lan
 from tests.client_ui.dsh_web import open_host
 from tests.client_ui.screen import MARKUP, contents, mood_block
-from tests.support.dsh import DshHome
+from tests.support.dsh import DshHome, wait_until
+from tests.support.lans import files_holding
 from tests.support.scripted_model import Reply
 
 PICTURE_PLUGIN = Path(__file__).with_name("picture-plugin.mjs")
@@ -129,6 +130,43 @@ def test_the_raw_block_never_shows_and_its_card_survives_a_reload_and_a_branch(h
     page.get_by_role("button", name="Branch into a new conversation").click()
     expect(page.get_by_role("treeitem", selected=True)).to_contain_text("(1)")
     check_the_chat()
+
+
+def test_copy_and_the_turn_marks_hold_the_reply_alone(host):
+    page, block = host.page, mood_block("Calm water", "a spark that goes on and on " * 8)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    host.say("When is high tide?", Reply(block + "At **noon**."))
+    host.say("And low tide?", Reply(block + "At six."))
+
+    page.set_viewport_size({"width": 1600, "height": 800})  # A narrow chat has no marks.
+    for _ in ("as it came", "after a reload"):
+        page.evaluate("navigator.clipboard.writeText('')")
+        page.locator("[data-turn-tail]").last.get_by_role("button", name="Copy").click()
+        assert wait_until(lambda: page.evaluate("navigator.clipboard.readText()")) == "At six."
+        page.get_by_role("button", name="Jump to turn 1").hover()
+        expect(page.get_by_role("tooltip").filter(has_text="high tide")).to_have_text(
+            "When is high tide?At **noon**."
+        )
+        page.reload()
+        expect(host.cards).to_have_count(2)
+    page.set_viewport_size({"width": 1200, "height": 800})
+
+
+def test_a_reply_stopped_in_its_vibe_line_shows_and_leaves_nothing_of_it(host):
+    page, message = host.page, "Plan the move of the billing database."
+    page.evaluate(WATCH_THE_CHAT)
+    host.replies.append(Reply("<mood>Vibe: " + "choppy and " * 4000, chunk_delay=0.05))
+    wait_until(lambda: not host.replies or host.send(message), seconds=120)
+    expect(page.locator("[data-streaming]")).to_have_count(1)
+    wait_until(lambda: page.evaluate("shown.size"))
+    page.wait_for_timeout(500)  # Nothing shows how far the hidden line has got.
+
+    page.get_by_role("button", name="Stop generating").click()
+
+    wait_until(lambda: message in host.home.stored("journal/**/*.md"))
+    expect(page.locator("[data-turn-tail]")).to_have_count(1)
+    expect(page.locator("body")).not_to_contain_text(re.compile("<mood|choppy"))
+    assert files_holding(host.home.data_dir, "choppy") == []
 
 
 def test_a_mood_written_before_a_tool_call_gets_the_card(host):

@@ -1,6 +1,7 @@
 """The Persona and Mood tabs."""
 
 import json
+from datetime import datetime
 
 from playwright.sync_api import expect
 
@@ -125,6 +126,28 @@ def test_the_timeline_pages_through_moods_as_text(visit, lan):
     expect(vibes).to_have_text(["wave 0"])
     screen.press("Newer")
     expect(vibes).to_have_count(20)
+
+
+def test_the_days_show_at_a_glance_and_lead_into_the_timeline(visit, lan):
+    moods = [("03-02T09:00", "early"), ("03-02T21:30", MARKUP), ("03-05T12:00", "latest")]
+    rows = (
+        {
+            "ts": int(datetime.fromisoformat(f"2026-{at}").timestamp() * 1000),
+            "text": f"Vibe: {vibe}",
+        }
+        for at, vibe in moods
+    )
+    lan.store.files.write_text("mood.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+    screen = visit("Mood")
+    days = screen.items("Day by day")
+    expect(days).to_have_text(["Thu, Mar 5latest", f"Mon, Mar 2{MARKUP}"])
+    expect(screen.role("img", "2 moods").locator(".used")).to_have_count(2)
+    screen.shows_as_text()
+
+    days.last.get_by_role("button").click()
+    expect(screen.root.locator(".lan-mood-vibe")).to_have_text([MARKUP, "early"])
+    screen.press("Newer")
+    expect(screen.root.locator(".lan-mood-vibe")).to_have_count(3)
 
 
 def test_a_switch_saves_at_once_unless_a_variable_holds_it(request, monkeypatch):

@@ -9,7 +9,7 @@ from tests.support.lans import OpenLan, files_holding
 
 CHAT = Caller(session="a", route="tiny")
 WITH_MOOD = "<mood>\nVibe: calm\n</mood>\nOk."
-REMINDER = "with your <mood> block"
+REMINDER = "with your mood block"
 
 _turn_ids = itertools.count()
 
@@ -30,8 +30,18 @@ def test_it_comes_at_the_start_and_after_a_compaction_or_a_new_persona(lan):
 
     lan.personas.use("plain")
 
-    assert "You are Assistant: " in lan.begin_turn(CHAT, "Hello").note
+    assert "as Assistant, in your own voice" in lan.begin_turn(CHAT, "Hello").note
     assert not turn(lan)
+
+
+def test_it_shows_the_labels_that_the_contract_has(lan, api):
+    assert (
+        "<mood>\nVibe: …\nSparks: …\nReflections: …\nWill: …\n" in lan.begin_turn(CHAT, "Hi").note
+    )
+
+    api.put("/persona", json={"moodContract": "Open with one word in <mood> tags."})
+
+    assert "<mood>\n…\n</mood>" in lan.begin_turn(CHAT, "Hi").note
 
 
 def test_it_backs_off_and_starts_afresh_once_the_block_is_back(lan):
@@ -105,11 +115,13 @@ def test_the_status_of_any_process_names_a_model_that_keeps_ignoring_it(lan, clo
     assert ignoring(other_process) == []
 
 
-def test_a_program_that_keeps_no_notes_is_reminded_each_turn_and_counted(lan):
-    for _ in range(5):
-        assert REMINDER in lan.prompt("What next?", session="a")
-        lan.observe("Ok.", session="a")
+def test_a_program_that_keeps_no_notes_is_reminded_while_the_block_is_lost(lan):
+    reminded = []
+    for reply in ["Ok.", WITH_MOOD, *["Ok."] * 5]:
+        reminded.append(REMINDER in lan.prompt("What next?", session="a"))
+        lan.observe(reply, session="a")
 
+    assert reminded == [False, True, False, True, True, True, True]
     assert len(ignoring(lan)) == 1
 
 
@@ -129,7 +141,7 @@ def test_a_reply_that_broke_off_in_its_block_leaves_nothing_of_it(lan, reply, st
 
     note = lan.begin_turn(Caller(session="b"), "Where were we?").note
 
-    assert "billing database" in note and "<mo" not in note.replace(REMINDER, "")
+    assert "billing database" in note and "<mo" not in note.partition(REMINDER)[0]
     assert lan.moods.latest() is None
     assert (
         files_holding(lan.journal.folder, "<mo") == files_holding(lan.data_dir, "e: flat on") == []

@@ -1,3 +1,6 @@
+from lan_memory import Caller
+
+
 def reply(vibe):
     return f"<mood>\nVibe: {vibe}\n</mood>\nOk."
 
@@ -51,3 +54,26 @@ def test_switching_mood_off_takes_it_out_of_the_prompt(api, lan):
     api.put("/mood/settings", json={"mood": True, "card": False})
     assert api.get("/mood/settings").json() == {"mood": True, "card": False}
     assert "a swell" in lan.prompt()
+
+
+def test_the_days_count_moods_by_the_hour_and_leave_out_the_forgotten(api, lan, clock):
+    for moment, vibe in [
+        ("01T23:50", "a"),
+        ("02T00:10", "b"),
+        ("02T00:20", "c"),
+        ("04T08:00", "d"),
+    ]:
+        clock.set(f"2026-09-{moment}")
+        lan.end_turn(Caller(session=vibe), 1, f"About the {vibe * 3}zebra", reply(vibe))
+    lan.call("lan_forget", {"keyword": "dddzebra"})
+
+    second, first = api.get("/moods/days").json()["items"]
+
+    assert [(day["day"], day["vibe"], day["count"]) for day in (first, second)] == [
+        ("2026-09-01", "a", 1),
+        ("2026-09-02", "c", 2),
+    ]
+    assert (first["hours"][23], second["hours"][0]) == (1, 2)
+    assert api.get(f"/moods?before={first['before']}").json()["items"][0]["vibe"] == "a"
+    assert api.get("/moods/days?limit=1").json()["items"] == [second]
+    assert api.get("/moods/days?persona=plain").json()["items"] == []

@@ -23,6 +23,7 @@ COMMANDS = {
         "uninstall": "dsh:uninstall",
         "chat": "chat:chat",
         "persona": "persona:app",
+        "mood": "mood:mood",
     },
     "Memory": {
         "profile": "learning:profile",

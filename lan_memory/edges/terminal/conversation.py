@@ -86,7 +86,7 @@ class Conversation:
             results = [self._run_tool(call, calls) for call in answer.tool_calls]
             turn += [answer.as_message(), *results]  # Together: no call may go unanswered.
             if not results:
-                return answer.finish_reason != "length"
+                return not answer.cut_off
         raise ModelError(f"The model called tools {MAX_STEPS} times over, and gave no answer.")
 
     def _ask(self, system: str, turn: list[Message]) -> Answer:

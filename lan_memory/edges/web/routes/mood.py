@@ -24,6 +24,11 @@ class Timeline(Filter):
     before: int | None = Field(None, ge=0, description="The `next` of the page before.")
 
 
+class Days(Input):
+    persona: str | None = Field(None, max_length=200, description="A persona's id.")
+    limit: int = Field(14, ge=1, le=366)
+
+
 class Switches(Input):
     mood: bool | None = None
     card: bool | None = None
@@ -49,6 +54,12 @@ def list_moods(core: Core, query: Timeline) -> Json:
         query.limit, query.before, persona=query.persona, session=query.session
     )
     return {"items": [record.as_json() for record in records], "next": cursor}
+
+
+@router.route("GET", "/moods/days")
+def list_days(core: Core, query: Days) -> Json:
+    """The latest days with a mood: how many in each hour, and the last Vibe."""
+    return {"items": [day.as_json() for day in core.moods.days(query.limit, persona=query.persona)]}
 
 
 @router.route("GET", "/mood/settings")
