@@ -43,7 +43,6 @@ def test_memsearch_indexes_and_finds_an_entry(bench, memsearch_home):
     bench.say("Which port does staging use?", "Port 8443.\n### 23:59\nStill the same entry.")
     bench.say("周五要提交季度预算", "记下了。")
     bench.tick()
-    XX(200)
     assert bench.faults() == []
     output = subprocess.check_output(["memsearch", "search", "staging port", "-k", "9", "-j"])
     hits = json.loads(output)
