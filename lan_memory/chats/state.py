@@ -152,6 +152,8 @@ class Told(BaseModel, defer_build=True):
     briefed: bool = False
     """Whether it has had the digest of other chats."""
     off_record: bool = False
+    outdated: bool = False
+    """Whether the system prompt is to be rebuilt, after a compaction in mid-turn."""
 
     @property
     def asks_for_mood(self) -> bool:

@@ -133,6 +133,13 @@ class Turns:
                 course.turns.append(heard := _new_turn())
             heard.private = True
 
+    def branch(self, caller: Caller, was_off_record: Callable[[], bool]) -> None:
+        """A chat was branched just now, perhaps at a turn that was off the record."""
+        if (session := caller.session) and not self._chats.get(session).parent:
+            if was_off_record():
+                self.set_off_record(session, True)
+            self._inherit(caller)
+
     def set_off_record(self, session: str, off_record: bool) -> None:
         """What the chat already wrote to the journal and the inbox stays until it is erased."""
         with self._store.lock():

@@ -16,6 +16,7 @@ from lan_memory.persona import Persona, Personas
 from lan_memory.prompt.agenda import AgendaNotes
 from lan_memory.prompt.bond import bond_part
 from lan_memory.prompt.changes import as_told, pin_changes, profile_changes
+from lan_memory.prompt.history import branched, shortened
 from lan_memory.prompt.mood import MoodTeller
 from lan_memory.prompt.parts import Part, Parts, joined
 from lan_memory.prompt.reminders import mood_reminder
@@ -118,6 +119,8 @@ class Prompts:
         caller, session = opening.caller, opening.caller.session or ""
         saved = self.chats.told.get(session)
         chat = Told() if compacted else (saved or self._inherited(caller)).model_copy(deep=True)
+        if chat.outdated:
+            chat.persona, chat.outdated = "", False
         story = (caller.project or "") if is_story(caller.project) else ""
         if chat.story != story:  # Not even to take it back is one world's text told to the other.
             chat = Told(story=story)
@@ -143,18 +146,28 @@ class Prompts:
         note = self.parts.render("note", sections=sections) if sections else ""
         return TurnPrompt(chat.head, chat.tail, note)
 
-    def _inherited(self, caller: Caller) -> Told:
+    def after_compaction(self, opening: Opening, notes: str) -> TurnPrompt:
+        """In mid-turn the host has its system prompt already, so the next turn rebuilds that."""
+        session = opening.caller.session or ""
+        if saved := self.chats.told.get(session):
+            self._save(session, shortened(saved, notes))
+        prompt = self.for_turn(opening)
+        if told := self.chats.told.get(session):
+            self._save(session, told.model_copy(update={"outdated": True}))
+        return prompt
+
+    def branch(self, caller: Caller, notes: str) -> bool:
+        """Returns whether the last word of the branch's history is that it is off the record."""
+        off, on = (notes.rfind(self.parts.render("privacy", privacy=p)) for p in ("chat", ""))
+        if not self.chats.told.get(session := caller.session or ""):
+            told = self._inherited(caller, notes)
+            self._save(session, told.model_copy(update={"off_record": off > on}))
+        return off > on
+
+    def _inherited(self, caller: Caller, notes: str | None = None) -> Told:
         """A branch has its parent's history, and so its prompt."""
         parent = self.chats.told.get(caller.parent) if caller.parent else None
-        if not parent or caller.subagent:
-            return Told()
-        # It may have branched before a note, so it is told again of what the prompt lacks.
-        pins = {key: line for key, line in parent.pins.items() if line and line in parent.tail}
-        held = {k: told for k, told in parent.profile.items() if k in parent.profile_in_tail}
-        profile = {k: told for k, told in held.items() if told[1] in (parent.holds or [])}
-        return parent.model_copy(
-            update={"agenda": "", "pins": pins, "profile": profile, "reminded_as": ""}
-        )
+        return branched(parent, notes) if parent and not caller.subagent else Told()
 
     def _keep_system_prompt(
         self,

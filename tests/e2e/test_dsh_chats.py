@@ -14,15 +14,6 @@ from tests.support.scripted_model import Reply, ScriptedModel
 
 BRACES = "Hi {{guest}}, {{}}, {{名字}} and {% raw %}"
 
-# The SDK has no Stop button. This presses it once a reply has streamed an hourglass.
-STOP_BUTTON = """
-export function apply(ctx) {
-  ctx.on('agent/assistant-stream', ({ agent, frame }) => {
-    if (JSON.stringify(frame).includes('⏳')) agent.cancel({ kind: 'user' })
-  })
-}
-"""
-
 on_both_hosts = pytest.mark.parametrize(
     "dsh", ["current", pytest.param(OLDER_DSH, marks=pytest.mark.slow)], indirect=True
 )
@@ -38,9 +29,8 @@ def hosts(request, tmp_path_factory):
         def start(version):
             command = older_dsh(cached) if version == OLDER_DSH else None
             home = DshHome(tmp_path_factory.mktemp("dsh"), dsh=command)
-            home.path.mkdir()
-            (home.path / "stop.mjs").write_text(STOP_BUTTON, "utf-8")
-            (home.path / "cordis.patch.yml").write_text("- insert: [{id: stop, name: ./stop.mjs}]")
+            home.add_buttons()
+            home.env["DSH_LAN_PROFILE_BYTES"] = "0"  # Or a small store is told whole, not recalled.
             home.install()
             return stack.enter_context(home.sdk(stack.enter_context(ScriptedModel())))
 

@@ -3,11 +3,10 @@
 import json
 import shutil
 import sys
-from itertools import pairwise
 
 import pytest
 
-from tests.support.dsh import DshHome, is_alive, mood, wait_until
+from tests.support.dsh import DshHome, assert_the_cache_holds, is_alive, mood, wait_until
 from tests.support.environments import install_wheel
 from tests.support.scripted_model import Reply, ScriptedModel
 
@@ -25,14 +24,6 @@ def home(tmp_path):
     return installed
 
 
-def assert_the_cache_holds(requests):
-    for earlier, later in pairwise(requests):
-        assert later.body["system"] == earlier.body["system"]
-        assert later.body["tools"] == earlier.body["tools"]
-        assert later.blocks[: len(earlier.blocks)] == earlier.blocks
-        assert len(later.system_prompts) == 1
-
-
 def set_python(home, python):
     path = home.path / "lan-memory" / "launch.json"
     path.write_text(json.dumps(json.loads(path.read_bytes()) | {"python": str(python)}))
@@ -44,7 +35,14 @@ def take_turn(dsh, turn):
     if turn % 6 == 0:
         dsh.say("elsewhere", f"Let us plan harbour visit {turn}.", mood(f"tide {turn}"))
     calls = {
-        1: [Reply.call("lan_pin", tag=f"rule{turn}", content=f"Keep rule number {turn}")],
+        1: [
+            Reply.call(
+                "lan_pin",
+                tag=f"rule{turn}",
+                content=f"Keep rule number {turn}",
+                replaces=f"rule{turn}",
+            )
+        ],
         2: [Reply.call("lan_remember", content=f"Buoy {turn} marks the reef")],
         3: [Reply.call("lan_unpin", keyword=f"rule{turn - 2}")],
     }.get(turn % 4, [])
@@ -156,5 +154,4 @@ def test_the_wheel_works_outside_the_checkout_after_its_environment_is_deleted(t
         dsh.call("a", "lan_remember", content="The user is allergic to peanuts")
         greeting = dsh.say("b", "Hello, how are you?", "Fine.")
         assert "Drinks oolong" in greeting.system
-        assert "peanuts" not in greeting.text
-        assert "peanuts" in dsh.say("b", "What am I allergic to?", "That.").user_texts[-1]
+        assert "allergic to peanuts" in greeting.system

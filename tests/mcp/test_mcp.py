@@ -116,8 +116,9 @@ def test_http_is_behind_the_guard(lan, server):
 
 def test_serving_does_not_load_the_sdk():
     code = (
-        "import sys; from lan_memory import Lan; from lan_memory.edges.web.app import create_app;"
-        "create_app(Lan(), 'token'); sys.exit('mcp' in sys.modules)"
+        "import sys; from tests.support.lans import OpenLan;"
+        "from lan_memory.edges.web.app import create_app;"
+        "create_app(OpenLan(), 'token'); sys.exit('mcp' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from itertools import pairwise
 from pathlib import Path
 
 import psutil
@@ -16,6 +17,7 @@ from deepseek_harness_runtime import bundled_runtime_path
 from tests.support.scripted_model import Reply
 
 WEB_WHEEL_FIX = Path(__file__).with_name("web-wheel-fix.patch.yml")
+BUTTONS = Path(__file__).with_name("dsh-buttons.mjs")
 PATIENCE_SECONDS = 120
 
 _WORKSPACE_PLUGIN = """
@@ -80,6 +82,13 @@ class DshHome:
 
     def lan_memory(self, *arguments, check=True):
         return self.run(self.python, "-m", "lan_memory", *arguments, check=check)
+
+    def add_buttons(self, *rows):
+        """Before `install`. The rows are further changes to DSH's configuration."""
+        self.path.mkdir(exist_ok=True)
+        plugin = {"insert": [{"id": "buttons", "name": str(BUTTONS)}]}
+        text = "".join(f"- {json.dumps(row)}\n" for row in (plugin, *rows))
+        (self.path / "cordis.patch.yml").write_text(text, "utf-8")
 
     def install(self, *arguments):
         return self.lan_memory("install", *arguments)
@@ -160,6 +169,11 @@ class Dsh:
         result = request.tool_results[-1]
         return result if result.startswith("Error") else json.loads(result)
 
+    def branch(self, parent, child, *, turn):
+        """Branch a chat after one of its turns, counted from 1."""
+        self.say("buttons", "Hello", f"Branch {parent} at turn {turn} as {child}")
+        self.harness.resume_session(child)
+
     def requests(self, chat):
         return [r for r in self.scripted.requests if r.session_id == chat and r.tool_names]
 
@@ -179,3 +193,11 @@ def _sidecars(host_pid):
                 if "lan_memory.dsh.sidecar" in child.cmdline():
                     found.append(child)
     return found
+
+
+def assert_the_cache_holds(requests):
+    for earlier, later in pairwise(requests):
+        assert later.body["system"] == earlier.body["system"]
+        assert later.body["tools"] == earlier.body["tools"]
+        assert later.blocks[: len(earlier.blocks)] == earlier.blocks
+        assert len(later.system_prompts) == 1

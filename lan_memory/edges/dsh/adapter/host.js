@@ -3,7 +3,8 @@
  * installed copy of a DSH package would shadow the host's.
  *
  * @typedef {{ type: string, text?: string }} Block
- * @typedef {{ id: string, role: string, content: Block[], source: { kind: string } }} Message
+ * @typedef {{ kind: string, plugin?: string }} Source
+ * @typedef {{ id: string, role: string, content: Block[], source: Source }} Message
  * @typedef {{ provider: string, model: string, reasoningEffort?: string }} ModelRoute
  * @typedef {{ type: string, seq: number, data: any }} SessionEvent
  *
@@ -11,9 +12,11 @@
  * @property {string} id
  * @property {{ version: number, cwd?: string, origin?: string, parentSession?: string }} header
  * @property {() => { config: ModelRoute } | undefined} requestHeader
+ * @property {() => Message[]} deriveMessages The history that the model is sent.
+ * @property {(type: string, data: object, intent: object) => unknown} append
  *
  * @typedef {object} Context
- * @property {(event: string, listener: (...args: any[]) => unknown) => void} on
+ * @property {(event: string, listener: (...args: any[]) => unknown, options?: object) => void} on
  * @property {(setUp: () => () => void) => void} effect
  * @property {(service: string) => any} get
  * @property {(services: string[], apply: (ctx: any) => void) => void} inject
@@ -77,6 +80,16 @@ export function textOf(message) {
  */
 export function isFromUser(message) {
   return message.source.kind === "user";
+}
+
+/**
+ * The text of Lan's notes that the chat's history holds, oldest first.
+ * @param {Session} session
+ */
+export function notesIn(session) {
+  const isNote = (/** @type {Message} */ { source }) =>
+    source?.kind === "plugin:lan-memory" || source?.plugin === "lan-memory";
+  return session.deriveMessages().filter(isNote).map(textOf);
 }
 
 /**

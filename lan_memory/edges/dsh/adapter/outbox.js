@@ -1,15 +1,18 @@
-/** Finished turns wait here, in memory, until Lan has saved them. It ignores a repeat. */
+/** Finished turns and new branches wait here, in memory, until Lan has them. It ignores repeats. */
 
 import { reason } from "./faults.js";
 import { NoAnswerError } from "./link.js";
 
 /** @import { Link } from './link.js' */
 
+export const TURN_END = "/host/turns/end";
+export const BRANCH = "/host/branches";
+
 const TURNS_KEPT = 200;
 const SAVE_LIMIT_MS = 90_000;
 
 export class Outbox {
-  /** @type {{ turn: { session: string }, received: () => void }[]} */
+  /** @type {{ path: string, report: { session: string }, received: () => void }[]} */
   #waiting = [];
   /** @type {Promise<void> | undefined} */
   #sending;
@@ -20,27 +23,28 @@ export class Outbox {
   }
 
   /**
-   * Resolves when Lan has received the turn, or is found to be down.
-   * @param {{ session: string }} turn
+   * Resolves when Lan has received the report, or is found to be down.
+   * @param {typeof TURN_END | typeof BRANCH} path
+   * @param {{ session: string }} report
    * @returns {Promise<void>}
    */
-  async handOver(turn) {
+  async handOver(path, report) {
     if (this.#waiting.length >= TURNS_KEPT) {
       const fault = `Lan was down for over ${TURNS_KEPT} turns. The later ones were not recorded.`;
       return this.link.faults.report("outbox", fault);
     }
     return new Promise((received) => {
-      this.#waiting.push({ turn, received });
+      this.#waiting.push({ path, report, received });
       void this.flush().then(received);
     });
   }
 
   /**
-   * Whether another chat has said something that Lan does not know yet.
+   * Whether a turn of this chat needs something that Lan does not know yet.
    * @param {string} session
    */
   holdsNewsFor(session) {
-    return this.#waiting.some(({ turn }) => turn.session !== session);
+    return this.#waiting.some(({ path, report }) => path === BRANCH || report.session !== session);
   }
 
   /** Send what waits, oldest first. Never rejects. */
@@ -50,16 +54,13 @@ export class Outbox {
 
   async #send() {
     while (this.#waiting.length) {
-      const [{ turn, received }] = this.#waiting;
+      const [{ path, report, received }] = this.#waiting;
       try {
-        await this.link.post("/host/turns/end", turn, {
-          timeoutMs: SAVE_LIMIT_MS,
-          onHeaders: received,
-        });
+        await this.link.post(path, report, { timeoutMs: SAVE_LIMIT_MS, onHeaders: received });
         this.link.faults.clear("transcript");
       } catch (error) {
         if (error instanceof NoAnswerError) break;
-        this.link.faults.report("transcript", `Lan refused a finished turn: ${reason(error)}.`);
+        this.link.faults.report("transcript", `Lan refused a turn or a branch: ${reason(error)}.`);
       }
       this.#waiting.shift();
     }

@@ -3,7 +3,8 @@
 import { randomUUID } from "node:crypto";
 
 import { reason } from "./faults.js";
-import { chatOf, isFromUser, noteMessage, sendable, textOf } from "./host.js";
+import { chatOf, isFromUser, noteMessage, notesIn, sendable, textOf } from "./host.js";
+import { BRANCH } from "./outbox.js";
 import { ANY_CHAT, SavedPrompts } from "./saved-prompts.js";
 import { waitFor } from "./waiting.js";
 
@@ -19,6 +20,7 @@ import { waitFor } from "./waiting.js";
  * @property {boolean} compacted
  * @property {boolean} begun Whether Lan has heard of the turn that is under way.
  * @property {string[]} input What the user has sent since Lan was last asked.
+ * @property {string} said What Lan was last asked about in this turn.
  * @property {Map<string, string>} notes By message id, until the chat's history has them.
  */
 
@@ -51,7 +53,9 @@ export function relayPrompts(ctx, link, outbox) {
   const { faults } = link;
   const promptFor = faults.guard("prompt hook", prompts.promptFor.bind(prompts));
   const withNotes = faults.guard("note hook", prompts.withNotes.bind(prompts));
+  const beforeRetry = faults.guard("retry hook", prompts.beforeRetry.bind(prompts));
 
+  ctx.on("session/created", faults.guard("branch hook", prompts.branch.bind(prompts)));
   ctx.on("session/event", faults.guard("event hook", prompts.observe.bind(prompts)));
   ctx.on("agent/inbox/claimed", faults.guard("input hook", prompts.hear.bind(prompts)));
   ctx.on("system-prompt/assemble", async (_draft, { agent, signal }, next) => {
@@ -63,10 +67,19 @@ export function relayPrompts(ctx, link, outbox) {
       variables: { ...built.variables, lan_head: prompt.head, lan_tail: prompt.tail },
     };
   });
-  ctx.on("agent/pre-step", async ({ agent }, next) => {
+  ctx.on("agent/pre-step", async ({ agent, signal }, next) => {
     const decision = await next();
-    return (await withNotes(agent.session, decision)) ?? decision;
+    return (await withNotes(agent.session, decision, signal)) ?? decision;
   });
+  ctx.on(
+    "agent/request-error",
+    async ({ agent, signal }, next) => {
+      const action = await next();
+      if (action?.kind === "retry") await beforeRetry(agent.session, signal);
+      return action;
+    },
+    { prepend: true }, // The host's compaction calls no listener after itself.
+  );
 }
 
 class Prompts {
@@ -82,6 +95,16 @@ class Prompts {
     this.link = link;
     this.outbox = outbox;
     this.saved = new SavedPrompts(link.settings.dataDir, link.faults);
+  }
+
+  /**
+   * Told at once, as the parent may change before the branch's first message.
+   * @param {Session} session
+   */
+  async branch(session) {
+    const who = chatOf(session);
+    if (!who.parent || who.subagent) return;
+    await this.outbox.handOver(BRANCH, { ...who, notes: this.#notesOf(session) });
   }
 
   /**
@@ -102,13 +125,13 @@ class Prompts {
   async observe(session, { type, data }) {
     const chat = this.#chat(session);
     if (type === "turn/start") chat.due = true;
-    if (type === "turn/end") chat.begun = false;
+    if (type === "turn/end") [chat.begun, chat.said] = [false, ""];
     if (type === "user/message") chat.notes.delete(data.id);
     if (type === "compaction/end" && !data.error) {
       chat.due = chat.compacted = true;
-      // DSH may be closed before the next turn.
-      const prompt = chat.prompt ?? (await this.saved.load(session.id));
-      if (prompt) this.saved.save(session.id, { ...prompt, compacted: true });
+      // DSH may be closed before the next turn. From the disk, as Lan may have erased that copy.
+      const prompt = await this.saved.load(session.id);
+      if (prompt && chat.compacted) this.saved.save(session.id, { ...prompt, compacted: true });
     }
   }
 
@@ -123,19 +146,48 @@ class Prompts {
       chat.compacted ||= chat.prompt?.compacted ?? false;
     }
     if (chat.due) await this.#refresh(session, chat, signal);
-    if (!chat.prompt && !chatOf(session).subagent) return this.saved.load(ANY_CHAT);
-    return chat.prompt;
+    const { parent, subagent } = chatOf(session);
+    if (chat.prompt || subagent) return chat.prompt;
+    return (parent && (await this.saved.load(parent))) || this.saved.load(ANY_CHAT);
   }
 
   /**
    * @param {Session} session
    * @param {{ kind: string, messages: Message[] }} decision
+   * @param {AbortSignal} [signal]
    */
-  withNotes(session, decision) {
-    const { notes } = this.#chat(session);
-    if (decision.kind !== "enter" || !notes.size) return decision;
-    const added = [...notes].map(([id, text]) => noteMessage(session, id, text));
-    return { ...decision, messages: [...decision.messages, ...added] };
+  async withNotes(session, decision, signal) {
+    if (decision.kind !== "enter") return decision;
+    const added = await this.#waitingNotes(session, signal);
+    return added.length ? { ...decision, messages: [...decision.messages, ...added] } : decision;
+  }
+
+  /**
+   * After a request that was too long, the host compacts and sends it again, with no new step.
+   * @param {Session} session
+   * @param {AbortSignal} [signal]
+   */
+  async beforeRetry(session, signal) {
+    if (!this.#chat(session).compacted) return;
+    for (const note of await this.#waitingNotes(session, signal)) {
+      session.append("user/message", note, { surfaceOp: "append" });
+    }
+  }
+
+  /**
+   * The host compacts after it has assembled the prompt, so Lan may have to be asked again.
+   * @param {Session} session
+   * @param {AbortSignal} [signal]
+   */
+  async #waitingNotes(session, signal) {
+    const chat = this.#chat(session);
+    if (chat.due && chat.compacted) await this.#refresh(session, chat, signal);
+    return [...chat.notes].map(([id, text]) => noteMessage(session, id, text));
+  }
+
+  /** @param {Session} session */
+  #notesOf(session) {
+    return sendable([...notesIn(session), ...this.#chat(session).notes.values()].join("\n"));
   }
 
   /**
@@ -146,7 +198,7 @@ class Prompts {
    */
   async #refresh(session, chat, signal) {
     const { faults } = this.link;
-    const message = sendable(chat.input.splice(0).join("\n\n"));
+    const message = (chat.said = sendable(chat.input.splice(0).join("\n\n")) || chat.said);
     chat.due = false;
     try {
       await this.link.address(signal);
@@ -173,10 +225,11 @@ class Prompts {
     const { compacted, begun: continues } = chat;
     chat.begun = true;
     const who = chatOf(session);
+    const notes = compacted && continues ? this.#notesOf(session) : "";
     if (this.outbox.holdsNewsFor(session.id)) await waitFor(this.outbox.flush(), NEWS_WAIT_MS);
     const { head, tail, note } = await this.link.post(
       "/host/turns/begin",
-      { ...who, message, compacted, continues },
+      { ...who, message, compacted, continues, notes },
       { timeoutMs: LATE_ANSWER_MS },
     );
     if (note) chat.notes.set(randomUUID(), note);
@@ -196,7 +249,7 @@ class Prompts {
     let chat = this.#chats.get(session);
     if (!chat) {
       const flags = { due: false, compacted: false, begun: false };
-      chat = { prompt: undefined, ...flags, input: [], notes: new Map() };
+      chat = { prompt: undefined, ...flags, input: [], said: "", notes: new Map() };
       this.#chats.set(session, chat);
     }
     return chat;

@@ -33,6 +33,7 @@ export class SavedPrompts {
    * @returns {Promise<Prompt | undefined>}
    */
   async load(session) {
+    await this.#writes;
     try {
       const { head, tail, compacted } = JSON.parse(await readFile(this.#path(session), "utf8"));
       const whole = typeof head === "string" && typeof tail === "string";

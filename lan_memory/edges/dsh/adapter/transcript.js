@@ -1,6 +1,7 @@
 /** The end of a turn: collects what was said, and hands it to Lan. */
 
 import { chatOf, isFromUser, routeOf, sendable, textOf } from "./host.js";
+import { TURN_END } from "./outbox.js";
 import { waitFor } from "./waiting.js";
 
 /** @import { Context, Session, SessionEvent } from './host.js' */
@@ -39,7 +40,7 @@ export function relayTranscripts(ctx, outbox) {
     const message = sendable(said.join("\n\n"));
     const report = { ...chatOf(session), route: routeOf(session), turn: id, message, ...rest };
     // This waits for Lan, not for the disk: just long enough that DSH may exit right afterwards.
-    await waitFor(outbox.handOver(report), HAND_OVER_WAIT_MS);
+    await waitFor(outbox.handOver(TURN_END, report), HAND_OVER_WAIT_MS);
   }
 
   /**
@@ -52,7 +53,6 @@ export function relayTranscripts(ctx, outbox) {
       turns.set(session, turn);
       return turn;
     };
-    if (chatOf(session).subagent) return;
     if (type === "user/message" && isFromUser(data)) open(data.id).said.push(textOf(data));
     if (type === "assistant/message") addReply(open(data.message.id), textOf(data.message), seq);
     if (type === "tool/call") addToolCall(open(data.callId), data);

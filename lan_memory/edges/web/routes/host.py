@@ -45,7 +45,11 @@ class HostToolCall(Routed, ToolCall):
     pass
 
 
-class TurnStart(InChat):
+class WithNotes(InChat):
+    notes: str = Field("", description="The text of Lan's notes that the chat's history holds.")
+
+
+class TurnStart(WithNotes):
     continues: bool = Field(False, description="The turn has begun already, and goes on.")
     message: str = ""
     compacted: bool = Field(False, description="The host has shortened the chat's history.")
@@ -106,6 +110,8 @@ def begin_turn(core: Core, caller: Caller, body: TurnStart) -> Json:
     record_hook(core.data_dir, "prompt")
     core.hear_time_zone(body.app or caller.app, body.time_zone)
     opening = core.turns.begin(body.calling(caller), body.message, continues=body.continues)
+    if body.compacted and body.continues:
+        return core.prompts.after_compaction(opening, body.notes)._asdict()
     return core.prompts.for_turn(opening, compacted=body.compacted)._asdict()
 
 
@@ -124,6 +130,15 @@ def end_turn(core: Core, caller: Caller, body: TurnEnd) -> Response:
                 core.models.habits.note_turn(who.route)
 
     return _Receipt(keep)
+
+
+@router.route("POST", "/host/branches", max_body=_TURN_BYTES)
+def branch_chat(core: Core, caller: Caller, body: WithNotes) -> Json:
+    """A new branch takes its `parent`'s prompt, and its mark if it is off the record."""
+    branch = body.calling(caller)
+    if branch.parent and not branch.subagent:
+        core.turns.branch(branch, lambda: core.prompts.branch(branch, body.notes))
+    return {"ok": True}
 
 
 @router.route("POST", "/host/tools")
