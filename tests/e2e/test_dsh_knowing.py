@@ -106,7 +106,9 @@ def test_a_turn_in_which_the_host_compacts_has_its_recall_and_stays_one_turn(dsh
     pin = f"Mind the {cause} valve"
     first = dsh.say(cause, "Hello", "Hi.")
     dsh.call("elsewhere", "lan_pin", tag="sea", content=pin)
-    assert "Okafor" in dsh.say(cause, f"Who is my dentist?\n```\n{paste}\n```", "Dr O.").user_texts[-1]
+    assert (
+        "Okafor" in dsh.say(cause, f"Who is my dentist?\n```\n{paste}\n```", "Dr O.").user_texts[-1]
+    )
 
     question = f"Remind me of my dentist and my piano, under {cause}."
     script = {

@@ -25,7 +25,7 @@ export class Outbox {
   /**
    * Resolves when Lan has received the report, or is found to be down.
    * @param {typeof TURN_END | typeof BRANCH} path
-   * @param {{ session: string }} report
+   * @param {{ session: string, [field: string]: unknown }} report
    * @returns {Promise<void>}
    */
   async handOver(path, report) {
