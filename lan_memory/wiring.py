@@ -319,7 +319,7 @@ class Core:
         from lan_memory.dream import Dreams
 
         parts = self.models, self.backups, self.recall, self.templates, self.scheduler
-        return self._closed_first(Dreams(self.store, self.config, *parts))
+        return self._closed_first(Dreams(self.store, self.config, self.changes, *parts))
 
     @_part
     def moods(self) -> Moods:

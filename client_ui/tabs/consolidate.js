@@ -4,11 +4,12 @@ import { api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { formatTime, named, t } from "../i18n.js";
 import { changed, failed, undo } from "../notices.js";
+import { confirm } from "../widgets/confirm.js";
 import { button, footer, note, progress, row, section, warning } from "../widgets/controls.js";
 import { pageOf, pagedList } from "../widgets/list.js";
 import { stacked } from "../widgets/tabs.js";
 import { backupsView } from "./backups.js";
-import { changeItem, withUndoShown } from "./dream-change.js";
+import { accept, changeItem } from "./dream-change.js";
 
 /** @import { Change } from "./dream-change.js" */
 /**
@@ -19,6 +20,7 @@ import { changeItem, withUndoShown } from "./dream-change.js";
  * @property {boolean} model
  * @property {Change[]} changes
  * @property {string[]} problems
+ * @property {{controls_passed: number}} audit
  * @property {{input: number, output: number}} tokens
  * @property {string | null} operation
  */
@@ -30,6 +32,7 @@ const STAGES = {
   backup: "Backing up…",
   grouping: "Finding similar entries…",
   asking: "Asking the model…",
+  auditing: "Auditing the merges…",
   applying: "Applying changes…",
 };
 /** @type {Record<string, import("../i18n.js").Phrase>} */
@@ -39,6 +42,8 @@ const OUTCOMES = {
   cancelled: "Cancelled",
   failed: "Failed",
 };
+/** The reasons to wait that are a fault found in the text, and not mere caution. */
+const FAULTS = ["doubted", "lost", "added", "secret"];
 
 export function consolidateTab() {
   return stacked(runner(), reviews(), lastRun(), backupsView());
@@ -80,25 +85,42 @@ function runner() {
 }
 
 function reviews() {
+  /** @type {Change[]} */
+  let waiting = [];
+  const all = button(t("Accept all"), () => acceptAll(waiting));
   const list = pagedList({
     label: t("Waiting for you"),
     size: 10,
     key: (/** @type {Change} */ { id }) => id,
-    render: (change, item) => changeItem(change, item, null),
+    render: changeItem,
     empty: () => "",
     async load(range) {
       const { items } = await api.get("dream/reviews");
+      waiting = items;
       element.hidden = items.length === 0;
+      all.hidden = items.length < 2;
       return pageOf(items, range);
     },
   });
   const element = section(
     t("Waiting for you"),
     t("Nothing changes until you accept."),
+    row(all),
     list.element,
   );
   element.hidden = true;
   return { element, refresh: list.refresh };
+}
+
+/**
+ * One press, unless it would take in a merge that is known to be faulty.
+ * @param {Change[]} waiting
+ */
+async function acceptAll(waiting) {
+  const n = waiting.filter(({ code }) => FAULTS.includes(code)).length;
+  const caution = note(t("{n} of these may lose or add something. You can undo this.", { n }));
+  if (n > 0 && !(await confirm(t("Accept all?"), t("Accept all"), caution))) return;
+  await accept(waiting.map(({ id }) => id));
 }
 
 function lastRun() {
@@ -106,37 +128,33 @@ function lastRun() {
   const list = pagedList({
     label: t("Changes of the last run"),
     size: 10,
-    key: (/** @type {Change & {operation: string | null}} */ { id }) => id,
-    render: (change, item) => changeItem(change, item, change.operation),
+    key: (/** @type {Change} */ { id }) => id,
+    render: changeItem,
     empty: () => "",
     async load(range) {
-      /** @type {{report: Report | null}} */
-      const { report } = await api.get("dream/report");
-      const operation = report?.operation ?? null;
-      const settled = report?.changes.filter(({ status }) => !/held|planned/.test(status)) ?? [];
-      const { count, items } = pageOf(settled, range);
-      const shown = await Promise.all(items.map((change) => withUndoShown(change, operation)));
-      const isUndoable = count > shown.length || shown.some(({ status }) => status === "applied");
+      /** @type {{report: Report | null, run: Report | null}} */
+      const { report, run } = await api.get("dream/report");
+      const reports = [report?.dry_run ? report : null, run].filter((one) => one !== null);
       const never = note(t("None yet. Preview shows what would change, and changes nothing."));
-      fill(summary, report ? reportSummary(report, isUndoable ? operation : null) : never);
-      return { count, items: shown.map((change) => ({ ...change, operation })) };
+      fill(summary, reports.length ? reports.flatMap(reportSummary) : never);
+      const settled = reports
+        .flatMap(({ changes }) => changes)
+        .filter(({ status }) => !/held|planned/.test(status));
+      return pageOf([...new Map(settled.map((change) => [change.id, change])).values()], range);
     },
   });
   return { element: section(t("Last run"), "", summary, list.element), refresh: list.refresh };
 }
 
-/**
- * @param {Report} report
- * @param {string | null} operation if there is still something to undo
- */
-function reportSummary(report, operation) {
-  const { started_at, dry_run, outcome, model, changes, problems, tokens } = report;
+/** @param {Report} report */
+function reportSummary(report) {
+  const { started_at, dry_run, outcome, model, changes, problems, tokens, operation } = report;
   /** @type {(status: string) => number} */
   const count = (status) => changes.filter((change) => change.status === status).length;
   const counts = {
     applied: count(dry_run ? "planned" : "applied"),
     held: count("held"),
-    refused: count("refused") + count("dropped"),
+    refused: count("refused"),
   };
   const totals = dry_run
     ? t("Preview: {applied} would be applied, {held} held for review, {refused} refused.", counts)
@@ -145,6 +163,7 @@ function reportSummary(report, operation) {
   const facts = [
     named(OUTCOMES, outcome),
     formatTime(started_at),
+    count("undone") > 0 && t("{n} undone", { n: count("undone") }),
     spent > 0 && t("{n} tokens", { n: spent }),
   ];
   return [
@@ -154,7 +173,9 @@ function reportSummary(report, operation) {
       h("p", {}, changes.length || outcome !== "done" ? totals : t("Nothing needed changing.")),
       footer(facts, operation && button(t("Undo this run"), () => undo(operation), "quiet")),
     ),
-    !model && note(t("No model is set, so only exact repeats were looked for.")),
+    !model && note(t("No model is set, so only exact repeats and dates were looked at.")),
+    report.audit.controls_passed > 0 &&
+      warning(t("The model failed the audit's test, so its merges wait for you. Try a stronger one.")),
     problems.length > 0 && warning(problems.map((text) => h("p", {}, text))),
   ];
 }

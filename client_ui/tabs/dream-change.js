@@ -13,45 +13,51 @@ import { scopeBadge } from "../widgets/origin.js";
 /**
  * @typedef {object} Change
  * @property {string} id
- * @property {"duplicate" | "merge" | "supersede"} kind
+ * @property {"duplicate" | "merge" | "supersede" | "retire"} kind
  * @property {string} layer
  * @property {string} scope
  * @property {{id: string, content: string, created_at: string}[]} sources
  * @property {string} content
- * @property {"applied" | "planned" | "held" | "refused" | "dropped" | "undone"} status
+ * @property {"applied" | "planned" | "held" | "refused" | "dropped" | "undone" | "rejected"} status
  * @property {string} code
  * @property {string} reason
+ * @property {string | null} operation the one that applied it
+ * @property {string | null} result the entry that it left
  */
 
 /** @type {Record<string, Phrase>} */
-const KINDS = { duplicate: "Repeat", merge: "Merge", supersede: "Newer fact" };
+const KINDS = { duplicate: "Repeat", merge: "Merge", supersede: "Newer fact", retire: "Ended" };
 /** @type {Record<string, Phrase>} */
 const STATUSES = {
   applied: "Applied",
   planned: "Would be applied",
   held: "Held",
   refused: "Refused",
-  dropped: "Refused",
+  dropped: "Lapsed",
   undone: "Undone",
+  rejected: "Rejected",
 };
 /** @type {Record<string, Phrase>} */
 const REASONS = {
   duplicate: "The entries say the same.",
-  checked: "Every detail is kept.",
+  checked: "The audit found nothing lost or added.",
+  doubted: "The audit found that the meaning changes.",
+  untrusted: "The model passed a merge that is known to be bad, so it is not trusted.",
+  unaudited: "The audit gave no verdict on it.",
   supersession: "The newer fact may replace the older.",
+  ended: "Its last day has passed.",
+  past: "The plan's day is long past.",
   lost: "A detail would be lost.",
   added: "It adds something that no entry says.",
-  negation: "A negation would change.",
-  qualifier: "A condition or degree would change.",
-  tense: "Past and present would be confused.",
-  binding: "A detail would move to another subject.",
-  narrowed: "The meaning would be narrower.",
-  conflict: "The entries disagree.",
-  unchecked: "It could not be checked.",
+  secret: "It involves a secret, which the model is not shown.",
+  kinds: "The kinds differ, and the first would be kept.",
+  dates: "The dates differ, and the first would be kept.",
+  would_end: "A fact with no end would get one.",
+  labels: "The tags or categories differ.",
+  protected: "A pin or an instruction is reworded only when you agree.",
   unrelated: "The entries are unrelated.",
   bad_ids: "The model named the wrong entries.",
   bad_content: "The model's text is unusable.",
-  rejected: "You rejected this before.",
   undone: "It was applied once, and then undone.",
   stale: "An entry has changed since.",
 };
@@ -59,16 +65,15 @@ const REASONS = {
 /**
  * @param {Change} change
  * @param {HTMLElement} item
- * @param {string | null} operation the run that applied it
  */
-export function changeItem(change, item, operation) {
+export function changeItem(change, item) {
   const { kind, status } = change;
   const tone = status === "applied" ? "good" : "";
   const facts = [badge(named(KINDS, kind)), badge(named(STATUSES, status), tone)];
   return [
     status !== "dropped" && beforeAndAfter(change), // Of that one, no text is kept.
     note(reasonInWords(change)),
-    footer([...facts, scopeBadge(change.scope)], actions(change, item, operation)),
+    footer([...facts, scopeBadge(change.scope)], actions(change, item)),
   ];
 }
 
@@ -83,25 +88,14 @@ function reasonInWords({ code, reason }) {
 }
 
 /**
- * The report keeps what a run did, so what became of a change is read from its entry.
- * @param {Change} change
- * @param {string | null} operation
- * @returns {Promise<Change>}
+ * Applies waiting changes as one operation, and says how many were.
+ * @param {string[]} ids
  */
-export async function withUndoShown(change, operation) {
-  if (change.status !== "applied") return change;
-  const target = { layer: change.layer, id: change.sources.at(-1)?.id };
-  /** @type {{items: {operation: string, action: string}[]}} */
-  const { items } = await api.get("memory/revisions", target);
-  const later = items.slice(
-    0,
-    Math.max(
-      items.findIndex((one) => one.operation === operation),
-      0,
-    ),
-  );
-  const undos = later.filter(({ action }) => action === "undo").length;
-  return undos % 2 ? { ...change, status: "undone" } : change;
+export async function accept(ids) {
+  const result = await api.post("dream/reviews/accept", { ids });
+  const counts = { n: result.accepted.length, total: ids.length };
+  const partly = t("Applied {n} of {total}. The others' entries had changed.", counts);
+  await done(result.skipped.length ? partly : t("Applied."), result);
 }
 
 /** @param {Change} change */
@@ -111,29 +105,27 @@ function beforeAndAfter({ kind, sources, content }) {
     caption: formatDay(one.created_at),
   }));
   if (kind === "supersede") return comparison(dated.slice(0, 1), dated.slice(1));
-  return comparison(dated, [{ content }]);
+  return comparison(dated, kind === "retire" ? [] : [{ content }]);
 }
 
 /**
  * @param {Change} change
  * @param {HTMLElement} item
- * @param {string | null} operation
  */
-function actions(change, item, operation) {
-  const { id, kind, status, sources } = change;
+function actions(change, item) {
+  const { id, kind, status, sources, operation, result } = change;
   if (status === "applied" && operation) {
-    const ids = sources.map((source) => source.id);
+    const ids = [...sources.map((source) => source.id), ...(result ? [result] : [])];
     return button(t("Undo"), () => undo(operation, ids), "quiet");
   }
   if (status !== "held" && status !== "planned") return null;
-  const accept = async () => done(t("Applied."), await api.post("dream/reviews/accept", { id }));
   const edit = () => editInPlace(item, (close) => editor(change, close));
   const reject = async () => {
     await api.post("dream/reviews/reject", { id });
     await done(t("Rejected. It will not be proposed again."));
   };
   return [
-    button(t("Accept"), accept),
+    button(kind === "retire" ? t("Move to the trash") : t("Accept"), () => accept([id])),
     kind === "merge" && button(t("Edit"), edit, "quiet"),
     button(t("Reject"), reject, "quiet danger"),
   ];

@@ -2,40 +2,25 @@
 
 import time
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
-from lan_memory.dream.answer import Answer, parse_answer
-from lan_memory.dream.grouping import similar_groups
-from lan_memory.dream.judging import proposals
-from lan_memory.dream.records import Change, Report
+from lan_memory.dream.records import Report
 from lan_memory.errors import ModelError
 from lan_memory.llm import Model, ModelCancelledError, ModelSetupError
 from lan_memory.llm.answers import CutOffError, UnusableAnswerError
 from lan_memory.settings.schema import Settings
-from lan_memory.store.entry import Entry, MemoryLayer
-from lan_memory.text.encoding import dump_json
-from lan_memory.text.secrets import mask_secrets
 
 BACKOFF_SECONDS = (0.5, 2.0)
 """The waits before the second and third attempts at a batch."""
 _MAX_FAILURES_IN_A_ROW = 8
 _POLL_SECONDS = 0.05
 
+Item = TypeVar("Item")
+Parsed = TypeVar("Parsed")
+
 
 class StoppedError(Exception):
     """No further batch is worth trying. The message says why."""
-
-
-def request_text(batch: Sequence[Entry], *, mask: bool = False) -> str:
-    """An entry that was imported or typed into a file may still hold a secret."""
-    rows = [
-        {
-            "id": entry.id,
-            "content": mask_secrets(entry.content).text if mask else entry.content,
-            "created_at": entry.created_at,
-        }
-        for entry in batch
-    ]
-    return dump_json({"entries": rows})
 
 
 class Asker:
@@ -44,45 +29,49 @@ class Asker:
     def __init__(
         self,
         model: Model,
-        system: str,
         settings: Settings,
         report: Report,
         *,
         deadline: float,
         cancelled: Callable[[], bool],
     ) -> None:
-        self._model, self._system, self._settings, self._report = model, system, settings, report
-        self._deadline, self._cancelled = deadline, cancelled
+        self._model, self._settings, self._report = model, settings, report
+        self.deadline, self._cancelled = deadline, cancelled
         self._failures = 0
         self.unusable_answer: str | None = None
 
-    def ask(self, layer: MemoryLayer, batch: Sequence[Entry], found: list[Change]) -> bool:
-        """Add the batch's proposals to `found`. False if some of it went unanswered."""
+    def persist(
+        self,
+        batch: Sequence[Item],
+        ask: Callable[[Sequence[Item]], None],
+        halves: Callable[[Sequence[Item]], list[Sequence[Item]]],
+    ) -> bool:
+        """Retry, in halves if the answer is cut off. False if some of it went unanswered."""
         for wait in (0, *BACKOFF_SECONDS):
             self._wait(wait)
             try:
-                found += proposals(layer, batch, self._attempt(batch))
+                ask(batch)
             except ModelCancelledError:
                 raise
             except ModelSetupError as error:
                 raise StoppedError(str(error)) from error
             except ModelError as error:
                 self._note(error)
-                if isinstance(error, CutOffError) and len(batch) > 2:
-                    answered = [self.ask(layer, half, found) for half in _halves(batch)]
+                if isinstance(error, CutOffError) and (parts := halves(batch)):
+                    answered = [self.persist(part, ask, halves) for part in parts]
                     return all(answered)
             else:
                 self._failures = 0
                 return True
         return False
 
-    def _attempt(self, batch: Sequence[Entry]) -> Answer:
+    def complete(self, system: str, user: str, parse: Callable[[str], Parsed]) -> Parsed:
         settings = self._settings
         completion = self._model.complete(
-            self._system,
-            request_text(batch, mask=settings.secrets != "off"),
+            system,
+            user,
             max_tokens=settings.dream_max_tokens,
-            timeout=min(settings.stage_timeout_ms / 1000, self._deadline - time.monotonic()),
+            timeout=min(settings.stage_timeout_ms / 1000, self.deadline - time.monotonic()),
             cancelled=self._cancelled,
             as_json=True,
         )
@@ -91,7 +80,7 @@ class Asker:
         try:
             if completion.truncated:
                 raise CutOffError(completion.text)
-            return parse_answer(completion.text)
+            return parse(completion.text)
         except UnusableAnswerError:
             self.unusable_answer = completion.text
             raise
@@ -111,7 +100,7 @@ class Asker:
         while True:
             if self._cancelled():
                 raise ModelCancelledError
-            if time.monotonic() >= self._deadline:
+            if time.monotonic() >= self.deadline:
                 raise StoppedError(
                     "The dream reached its time limit (`lan-memory config dream_timeout_ms`). "
                     "Dream again to go on from there."
@@ -119,11 +108,3 @@ class Asker:
             if time.monotonic() >= until:
                 return
             time.sleep(_POLL_SECONDS)
-
-
-def _halves(batch: Sequence[Entry]) -> tuple[list[Entry], list[Entry]]:
-    """Split with look-alikes side by side. The halves share the entry at the cut."""
-    groups = similar_groups([entry.content for entry in batch])
-    order = dict.fromkeys([*(at for group in groups for at in group), *range(len(batch))])
-    entries, middle = [batch[at] for at in order], len(batch) // 2
-    return entries[: middle + 1], entries[middle:]

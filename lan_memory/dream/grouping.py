@@ -10,7 +10,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from lan_memory.store.entry import Entry
 from lan_memory.text.budget import byte_size
+from lan_memory.text.keywords import folded
 from lan_memory.text.tokens import index_terms, is_unspaced
 
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ GROUP_ENTRIES = 12
 _WORD_SIMILARITY = 0.38
 _CHARACTER_SIMILARITY = 0.33
 _VECTOR_SIMILARITY = 0.8
+_CUE_SIMILARITY = 0.3
 # A link this strong gets a group of its own when the size limit would cut it.
 _STRONG_SIMILARITY = 0.6
 _PAIR_WEIGHT = 0.05
@@ -49,6 +52,23 @@ def similar_groups(texts: Sequence[str], vectors: "Vectors | None" = None) -> li
     links = set(_word_links(texts))
     if vectors is not None:
         links.update(_vector_links(vectors))
+    return _groups(links, texts)
+
+
+def related_groups(entries: Sequence[Entry], vectors: "Vectors | None") -> list[list[int]]:
+    """Look-alikes, and those of one kind with like cues, as an old and a new address are."""
+    texts = [entry.content for entry in entries]
+    groups = similar_groups(texts, vectors)
+    group_of = {position: number for number, group in enumerate(groups) for position in group}
+    apart = {
+        (similarity, a, b)
+        for similarity, a, b in _cue_links(entries)
+        if a not in group_of or group_of[a] != group_of.get(b)
+    }
+    return groups + _groups(apart, texts)
+
+
+def _groups(links: set[Link], texts: Sequence[str]) -> list[list[int]]:
     group_of = {position: [position] for _, *pair in links for position in pair}
     cut = set()
     for similarity, a, b in sorted(links, reverse=True):
@@ -89,21 +109,40 @@ def _rescued(cut: list[tuple[int, int]]) -> Iterator[list[int]]:
 def _word_links(texts: Sequence[str]) -> Iterator[Link]:
     """Cosine over rarity-weighted terms, among the texts that share the rarest of them."""
     terms = [frozenset(index_terms(text)) for text in texts]
+    for a, scored in enumerate(_neighbours(terms)):
+        is_by_character = 2 * sum(map(is_unspaced, terms[a])) > len(terms[a])
+        for similarity, b in scored[:_NEIGHBOURS]:
+            if similarity >= (_CHARACTER_SIMILARITY if is_by_character else _WORD_SIMILARITY):
+                yield similarity, min(a, b), max(a, b)
+
+
+def _cue_links(entries: Sequence[Entry]) -> Iterator[Link]:
+    """A cue that one entry alone has, such as its town, says nothing of what it is about."""
+    words = [set(folded(" ".join(entry.cues)).split()) for entry in entries]
+    uses = Counter(word for own in words for word in own)
+    # The sign keeps a cue of two characters from being weighed as a mere pair of them.
+    shared = [frozenset(f"#{word}" for word in own if uses[word] > 1) for own in words]
+    for a, scored in enumerate(_neighbours(shared)):
+        akin = [(s, b) for s, b in scored if len({entries[a].kind, entries[b].kind} - {"note"}) < 2]
+        for similarity, b in akin[:_NEIGHBOURS]:
+            if similarity >= _CUE_SIMILARITY:
+                yield similarity, min(a, b), max(a, b)
+
+
+def _neighbours(terms: Sequence[frozenset[str]]) -> Iterator[list[tuple[float, int]]]:
+    """For each set of terms, the similarities and positions of its nearest, best first."""
     holders: dict[str, list[int]] = defaultdict(list)
     for position, own in enumerate(terms):
         for term in own:
             holders[term].append(position)
-    weight = {term: _weight(term, len(texts) / len(held)) for term, held in holders.items()}
+    weight = {term: _weight(term, len(terms) / len(held)) for term, held in holders.items()}
     norms = [math.sqrt(math.fsum(weight[term] for term in own)) for own in terms]
     for a, own in enumerate(terms):
         scored = [
             (math.fsum(weight[term] for term in own & terms[b]) / (norms[a] * norms[b]), b)
             for b in _candidates(a, own, holders)
         ]
-        is_by_character = 2 * sum(map(is_unspaced, own)) > len(own)
-        for similarity, b in sorted(scored, reverse=True)[:_NEIGHBOURS]:
-            if similarity >= (_CHARACTER_SIMILARITY if is_by_character else _WORD_SIMILARITY):
-                yield similarity, min(a, b), max(a, b)
+        yield sorted(scored, reverse=True)
 
 
 def _weight(term: str, rarity: float) -> float:

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import TYPE_CHECKING
 
-from lan_memory.dream.grouping import fits_one_batch, pack, similar_groups
-from lan_memory.dream.judging import exact_duplicates
+from lan_memory.dream.grouping import fits_one_batch, pack, related_groups
+from lan_memory.dream.judging import exact_duplicates, retirement
+from lan_memory.dream.proposing import described
 from lan_memory.dream.records import Change
 from lan_memory.dream.state import Judged
 from lan_memory.ids import short_hash
@@ -37,6 +39,7 @@ class Batch:
 @dataclass
 class Plan:
     duplicates: list[Change] = field(default_factory=list)
+    retirements: list[Change] = field(default_factory=list)
     batches: list[Batch] = field(default_factory=list)
     remembered: dict[str, list[Change]] = field(default_factory=dict)
     too_long: int = 0
@@ -49,12 +52,15 @@ class Planner:
     judge: str | None
     judged: Judged
     embed: Embed
+    today: date
     plan: Plan = field(default_factory=Plan)
 
     def add_layer(self, layer: MemoryLayer, entries: Sequence[Entry]) -> None:
         scopes: dict[str, list[Entry]] = defaultdict(list)
         for entry in entries:
-            if entry.content.strip():
+            if ended := retirement(layer, entry, self.today):
+                self.plan.retirements.append(ended)  # Merged, it would end what is still true.
+            elif entry.content.strip():
                 scopes[entry.scope].append(entry)
         for scoped in scopes.values():
             duplicates = exact_duplicates(layer, scoped)
@@ -72,10 +78,10 @@ class Planner:
         if fits_one_batch(texts):
             groups = [list(range(len(texts)))]
         else:
-            groups = similar_groups(texts, self.embed(texts))
+            groups = related_groups(entries, self.embed(texts))
         fresh = {}
         for group in groups:
-            members = sorted((entries[at].id, texts[at]) for at in group)
+            members = sorted(list(described(entries[at]).values()) for at in group)
             key = short_hash(dump_json([self.judge, layer, entries[0].scope, members]))
             if key in self.judged.groups:
                 self.plan.remembered[key] = self.judged.groups[key]

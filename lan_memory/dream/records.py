@@ -11,9 +11,9 @@ from lan_memory.runtime.erasure import Reach
 from lan_memory.store.entry import Entry, MemoryLayer
 from lan_memory.text.encoding import dump_json
 
-ChangeKind = Literal["duplicate", "merge", "supersede"]
-ChangeStatus = Literal["applied", "planned", "held", "refused", "dropped"]
-Stage = Literal["backup", "grouping", "asking", "applying"]
+ChangeKind = Literal["duplicate", "merge", "supersede", "retire"]
+ChangeStatus = Literal["applied", "planned", "held", "refused", "dropped", "undone", "rejected"]
+Stage = Literal["backup", "grouping", "asking", "auditing", "applying"]
 
 
 class Source(BaseModel):
@@ -22,6 +22,13 @@ class Source(BaseModel):
     id: str
     content: str
     created_at: str = ""
+    on: str = ""
+    until: str = ""
+
+    @classmethod
+    def of(cls, entry: Entry) -> Self:
+        dates = {"created_at": entry.stated_at, "on": entry.on, "until": entry.until}
+        return cls(id=entry.id, content=entry.content, **dates)
 
 
 class Change(BaseModel):
@@ -34,12 +41,14 @@ class Change(BaseModel):
     status: ChangeStatus = "planned"
     code: str = Field(default="", description="The kind of reason, for programs.")
     reason: str = ""
+    operation: str | None = Field(default=None, description="The one that applied it.")
+    result: str | None = Field(default=None, description="The id of the entry that it left.")
 
     @classmethod
     def of(
         cls, kind: ChangeKind, layer: MemoryLayer, entries: Sequence[Entry], content: str
     ) -> Self:
-        sources = [Source(id=e.id, content=e.content, created_at=e.created_at) for e in entries]
+        sources = [Source.of(entry) for entry in entries]
         scope = entries[0].scope if entries else GLOBAL_SCOPE
         change = cls(id="", kind=kind, layer=layer, scope=scope, sources=sources, content=content)
         change.id = short_hash(change.key + content, 8)
@@ -50,15 +59,38 @@ class Change(BaseModel):
         """The same for every wording of one proposal, so that a rejection covers them all."""
         sources = [(source.id, source.content) for source in self.sources]
         ordered = sources if self.kind == "supersede" else sorted(sources)
-        return short_hash(dump_json([self.kind, self.layer, ordered]))
+        dates = [(s.on, s.until) for s in self.sources] if self.kind == "retire" else []
+        return short_hash(dump_json([self.kind, self.layer, ordered + dates]))
+
+    @property
+    def texts(self) -> list[str]:
+        return [*(source.content for source in self.sources), *filter(None, [self.content])]
+
+    @property
+    def removes(self) -> int:
+        """How many entries fewer it leaves."""
+        return len(self.sources) - (self.kind != "retire")
 
     def decided(self, status: ChangeStatus, code: str, reason: str) -> Self:
         return self.model_copy(update={"status": status, "code": code, "reason": reason})
 
+    def applied(self, operation: str, result: Entry | None) -> Self:
+        done = {"status": "applied", "operation": operation, "result": result and result.id}
+        return self.model_copy(update=done)
+
+    def undone(self) -> Self:
+        change = self.model_copy(update={"operation": None, "result": None})
+        return change.decided("held", "undone", "It was applied once, and then undone.")
+
+    def dropped(self) -> Self:
+        """Without its text, which the user may just have erased."""
+        sources = [source.model_copy(update={"content": ""}) for source in self.sources]
+        change = self.model_copy(update={"sources": sources, "content": ""})
+        return change.decided("dropped", "stale", "An entry changed after this was proposed.")
+
     def is_in(self, reach: Reach) -> bool:
-        texts = [self.content, *(source.content for source in self.sources)]
-        is_known = not reach.fingerprints.isdisjoint(map(fingerprint, texts))
-        return is_known or reach.phrases.stand_in(*texts)
+        is_known = not reach.fingerprints.isdisjoint(map(fingerprint, self.texts))
+        return is_known or reach.phrases.stand_in(*self.texts)
 
 
 class Counts(BaseModel):
@@ -82,6 +114,12 @@ class Batches(BaseModel):
     )
 
 
+class Audit(BaseModel):
+    calls: int = 0
+    controls: int = Field(default=0, description="Known bad merges that the model was shown.")
+    controls_passed: int = Field(default=0, description="With any, the model is not trusted.")
+
+
 class Tokens(BaseModel):
     input: int = 0
     output: int = 0
@@ -94,15 +132,16 @@ class Report(BaseModel):
     outcome: Literal["done", "partial", "cancelled", "failed"] = "done"
     summary: str = ""
     model: bool = Field(
-        default=False, description="False if there was none: exact duplicates only."
+        default=False, description="False if there was none: only duplicates and dates are read."
     )
     stats: Stats = Field(default_factory=Stats)
     changes: list[Change] = []
     problems: list[str] = []
     batches: Batches = Field(default_factory=Batches)
+    audit: Audit = Field(default_factory=Audit)
     tokens: Tokens = Field(default_factory=Tokens)
     operation: str | None = Field(
-        default=None, description="Give it to undo to revert the whole dream."
+        default=None, description="Give it to undo to revert the dream, while any of that stands."
     )
     backup: str | None = None
 

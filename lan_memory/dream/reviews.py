@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from lan_memory.caller import Caller
 from lan_memory.dream.merging import Merger
@@ -28,18 +29,19 @@ MAX_EDIT_CHARACTERS = 20_000
 
 
 class Ledger(BaseModel):
-    """`rejected` and `applied` hold each change's `key`, and none of its text."""
+    """`rejected` holds each change's `key`, and none of its text."""
 
     model_config = ConfigDict(extra="allow")
 
     pending: list[Change] = []
     rejected: list[str] = []
-    applied: list[str] = []
 
 
 class Accepted(BaseModel):
     ok: bool = True
     operation: str
+    accepted: list[str]
+    skipped: list[str] = Field(description="Not applied, as one of their entries had changed.")
     secrets: list[str] = []
 
 
@@ -52,25 +54,40 @@ class Reviews:
         merger = Merger(self._store)
         return [change for change in self._offered(self.ledger()) if merger.sources(change)]
 
-    def accept(self, caller: Caller, change_id: str, content: str | None = None) -> Accepted:
-        """Apply one change, with the user's own wording if given."""
-        with self._store.change(caller, "accept") as draft:
-            change, merger = self._find(change_id, self.ledger()), Merger(self._store)
-            secrets: Sequence[str] = ()
-            if content is not None and content != change.content:
-                _check_edit(change, content)
+    def accept(self, caller: Caller, *ids: str, content: str | None = None) -> Accepted:
+        """Apply changes as one operation. A single one may have the user's own wording."""
+        if not ids or (content is not None and len(ids) > 1):
+            raise InvalidInputError("Name the changes to accept, and only one if you reword it.")
+        secrets: Sequence[str] = ()
+        applied: dict[str, Change] = {}
+        with self._store.lock():
+            chosen, merger = self._find(ids, self.ledger()), Merger(self._store)
+            if content is not None and content != chosen[0].content:
+                _check_edit(chosen[0], content)
                 content, secrets = screen(content.strip(), self._config.current.secrets)
-                change = change.model_copy(update={"content": content})
-            if not (entries := merger.sources(change)):
-                raise ConflictError("An entry has changed since this was proposed. Dream again.")
-            # It stays in the ledger, hidden while its entries are gone, so an undo offers it again.
-            merger.apply(change, entries, draft)
-        return Accepted(operation=draft.op, secrets=list(secrets))
+                chosen = [chosen[0].model_copy(update={"content": content})]
+            # They stay in the ledger, hidden while their entries are gone, for an undo to offer.
+            with self._store.change(caller, "accept") as draft:
+                for change in sorted(chosen, key=_in_turn):
+                    if entries := merger.sources(change):
+                        result = merger.apply(change, entries, draft)
+                        applied[change.key] = change.applied(draft.op, result)
+                if not applied:
+                    raise ConflictError(
+                        "An entry has changed since this was proposed. Dream again."
+                    )
+            self._note_in_reports(applied)
+        return Accepted(
+            operation=draft.op,
+            accepted=[change.id for change in chosen if change.key in applied],
+            skipped=[change.id for change in chosen if change.key not in applied],
+            secrets=list(secrets),
+        )
 
     def reject(self, change_id: str) -> None:
         with self._store.lock():
             ledger = self.ledger()
-            key = self._find(change_id, ledger).key
+            key = self._find([change_id], ledger)[0].key
             ledger.pending = [change for change in ledger.pending if change.key != key]
             ledger.rejected.append(key)
             self.save(ledger)
@@ -99,27 +116,43 @@ class Reviews:
         return self._store.files.stage(REVIEWS_FILE, [encode(text)])
 
     def _offered(self, ledger: Ledger) -> list[Change]:
-        report = self._files.report()
-        previewed = report.changes if report and report.dry_run else []
-        offers = [*ledger.pending, *(c for c in previewed if c.status in ("planned", "held"))]
+        """A preview's change that was accepted is offered again once that is undone."""
+        previewed = [
+            c for report in self._files.reports() if report.dry_run for c in report.changes
+        ]
+        offers = [
+            *ledger.pending,
+            *(c for c in previewed if c.status in ("planned", "held")),
+            *(c.undone() for c in previewed if c.status == "applied"),
+        ]
         rejected = set(ledger.rejected)
-        return list({c.id: c for c in offers if c.key not in rejected}.values())
+        return list({c.key: c for c in offers if c.key not in rejected}.values())
 
-    def _find(self, change_id: str, ledger: Ledger) -> Change:
-        for change in self._offered(ledger):
-            if change.id == change_id:
-                return change
-        raise NotFoundError(
-            f"No change with the id {change_id[:40]!r} is waiting. "
-            "`lan-memory dream reviews` lists them."
-        )
+    def _find(self, ids: Sequence[str], ledger: Ledger) -> list[Change]:
+        offered = {change.id: change for change in self._offered(ledger)}
+        if unknown := [change_id for change_id in ids if change_id not in offered]:
+            raise NotFoundError(
+                f"No change with the id {unknown[0][:40]!r} is waiting, so nothing was done. "
+                "`lan-memory dream reviews` lists them."
+            )
+        return [offered[change_id] for change_id in dict.fromkeys(ids)]
+
+    def _note_in_reports(self, applied: dict[str, Change]) -> None:
+        for report in self._files.reports():
+            if any(change.key in applied for change in report.changes):
+                report.changes = [applied.get(change.key, change) for change in report.changes]
+                with suppress(StorageError):  # The changes stand, and show as no longer waiting.
+                    self._files.keep(report)
+
+
+def _in_turn(change: Change) -> tuple[bool, str]:
+    """The oldest entry goes first, so that three addresses end as one with its history."""
+    return change.kind == "retire", change.sources[0].created_at
 
 
 def _check_edit(change: Change, content: str) -> None:
-    if change.kind == "supersede":
-        raise InvalidInputError(
-            "A supersession has no text to edit. Accept it, then edit the entry."
-        )
+    if change.kind in ("supersede", "retire"):
+        raise InvalidInputError("Only a merge has a text to reword. Edit the entry instead.")
     if not content.strip() or len(content) > MAX_EDIT_CHARACTERS:
         raise InvalidInputError(
             f"Give the merged text, of up to {MAX_EDIT_CHARACTERS:,} characters."

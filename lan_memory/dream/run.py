@@ -8,20 +8,21 @@ from dataclasses import dataclass, field
 
 from lan_memory.caller import Caller
 from lan_memory.dream.asking import Asker, StoppedError
-from lan_memory.dream.judging import judge
+from lan_memory.dream.audit import DOUBTED, Auditor, doubted
+from lan_memory.dream.judging import screened
 from lan_memory.dream.merging import Merger
+from lan_memory.dream.outcomes import Outcomes, totalled
 from lan_memory.dream.planning import MAX_ENTRY_CHARACTERS, Batch, Embed, Plan, Planner
+from lan_memory.dream.proposing import Proposer
 from lan_memory.dream.records import Change, Counts, Progress, Report, Stage
 from lan_memory.dream.reviews import REVIEWS_FILE, Ledger, Reviews
 from lan_memory.dream.state import (
     DEBUG_FILE,
     JUDGED_FILE,
-    REPORT_FILE,
     STATE_FILE,
     DreamFiles,
     Judged,
 )
-from lan_memory.dream.summary import summarise
 from lan_memory.errors import StorageError
 from lan_memory.llm import Model, ModelCancelledError
 from lan_memory.settings.schema import Settings
@@ -29,6 +30,9 @@ from lan_memory.store import Draft, Store
 from lan_memory.store.entry import MEMORY_LAYERS
 from lan_memory.store.files import encode
 from lan_memory.text.encoding import well_formed
+
+_SHARE_FOR_PROPOSALS = 0.8
+"""Of the time limit. The rest is kept for the audit, without which no merge is applied."""
 
 
 @dataclass
@@ -38,9 +42,11 @@ class Run:
     store: Store
     files: DreamFiles
     reviews: Reviews
+    outcomes: Outcomes
     settings: Settings
     model: Model | None
     system_prompt: str
+    audit_prompt: str
     embed: Embed
     back_up: Callable[[], str]
     caller: Caller
@@ -49,7 +55,7 @@ class Run:
     _started: float = field(default_factory=time.monotonic)
 
     def dream(self) -> Report:
-        """Hold the dream lock. A fault of the disk is put in the report, and then raised."""
+        """Hold the dream's lease. A fault of the disk is put in the report, and then raised."""
         report = self.report
         report.model = self.model is not None
         try:
@@ -68,7 +74,6 @@ class Run:
             self._save_report()
         except Exception as error:
             report.outcome, report.changes, report.operation = "failed", [], None
-            report.stats.after = report.stats.before
             report.problems.append(str(error) or type(error).__name__)
             self._save_report()
             raise
@@ -101,19 +106,64 @@ class Run:
         changes = [change for kept in plan.remembered.values() for change in kept]
         merger = Merger(self.store)
         changes = [change for change in changes if merger.sources(change)]
-        if self.model and plan.batches:
-            changes += self._ask(self.model, plan)
-        return plan.duplicates + [self._judged(change, merger) for change in changes]
+        if self.model:
+            asker = Asker(
+                self.model,
+                self.settings,
+                self.report,
+                deadline=self._deadline(_SHARE_FOR_PROPOSALS),
+                cancelled=self._cancelled,
+            )
+            changes += self._ask(asker, plan)
+            asker.deadline = self._deadline(1)
+            changes = self._audited(asker, changes)
+            if self.report.outcome != "done" and self.settings.debug and asker.unusable_answer:
+                self.store.files.write_text(DEBUG_FILE, well_formed(asker.unusable_answer))
+        return plan.duplicates + changes + plan.retirements
 
-    def _judged(self, change: Change, merger: Merger) -> Change:
-        if self._cancelled():
-            raise ModelCancelledError
-        entries = merger.sources(change) if change.status != "refused" else None
-        return judge(change, entries) if entries else change
+    def _deadline(self, share: float) -> float:
+        return self._started + share * self.settings.dream_timeout_ms / 1000
+
+    def _audited(self, asker: Asker, proposed: list[Change]) -> list[Change]:
+        """Every merge that is still `planned` afterwards has passed this dream's audit."""
+        merger, rejected = Merger(self.store), set(self.reviews.ledger().rejected)
+        # Or dreaming often enough would get any merge through.
+        refuted = {change.id for change in self.reviews.waiting() if change.code == DOUBTED}
+        # Groups may overlap, so one proposal can arrive twice.
+        distinct = {c.id if c.status == "refused" else c.key: c for c in proposed}
+        changes = [
+            doubted(change) if change.id in refuted else self._screened(change, merger)
+            for change in distinct.values()
+            if change.key not in rejected
+        ]
+        auditor = Auditor(asker, self.audit_prompt, self.report.audit)
+        if merges := [change for change in changes if change.status == "planned"]:
+            self._show("auditing")
+            try:
+                if not auditor.hear(merges):
+                    self.report.outcome = "partial"
+            except StoppedError as stop:
+                self._stopped(stop)
+        return [auditor.decided(c) if c.status == "planned" else c for c in changes]
+
+    def _screened(self, change: Change, merger: Merger) -> Change:
+        if (entries := merger.sources(change)) is None:
+            return change.dropped()
+        if change.status != "planned":
+            return change
+        if change.kind != "supersede" and self.outcomes.was_undone(change):
+            return change.undone()
+        return screened(change, entries, self.settings.secrets)
+
+    def _stopped(self, stop: StoppedError) -> None:
+        self.report.outcome = "partial"
+        if str(stop) not in self.report.problems:
+            self.report.problems.append(str(stop))
 
     def _plan(self) -> Plan:
         model_and_prompt = self.model.name + self.system_prompt if self.model else None
-        planner = Planner(model_and_prompt, self.files.judged(), self.embed)
+        today = self.store.clock().date()
+        planner = Planner(model_and_prompt, self.files.judged(), self.embed, today)
         for layer in MEMORY_LAYERS:
             self._show("grouping")
             with self.store.settled():
@@ -128,33 +178,24 @@ class Run:
             )
         return plan
 
-    def _ask(self, model: Model, plan: Plan) -> list[Change]:
-        report, found = self.report, list[Change]()
-        deadline = self._started + self.settings.dream_timeout_ms / 1000
-        asker = Asker(
-            model,
-            self.system_prompt,
-            self.settings,
-            report,
-            deadline=deadline,
-            cancelled=self._cancelled,
-        )
+    def _ask(self, asker: Asker, plan: Plan) -> list[Change]:
+        report, proposer = self.report, Proposer(asker, self.system_prompt, self.settings.secrets)
+        found = proposer.found
         if self.files.judged().groups.keys() != plan.remembered.keys():
             self._keep_answers(set(plan.remembered), {})
         try:
             for batch in plan.batches:
                 self._show("asking")
                 earlier = len(found)
-                if asker.ask(batch.layer, batch.entries, found):
+                if proposer.ask(batch.layer, batch.entries):
                     report.batches.asked += 1
                     self._keep_answers(None, _by_group(batch, found[earlier:]))
                 else:
                     report.batches.failed += 1
+                    report.outcome = "partial"
         except StoppedError as stop:
-            report.problems.append(str(stop))
+            self._stopped(stop)
             report.batches.failed = report.batches.total - report.batches.asked
-        if report.batches.failed and self.settings.debug and asker.unusable_answer is not None:
-            self.store.files.write_text(DEBUG_FILE, well_formed(asker.unusable_answer))
         return found
 
     def _keep_answers(self, still_used: set[str] | None, new: dict[str, list[Change]]) -> None:
@@ -191,41 +232,34 @@ class Run:
 
     def _carry_out(self, changes: list[Change], ledger: Ledger, draft: Draft | None) -> None:
         report, merger = self.report, Merger(self.store)
-        rejected, undone = set(ledger.rejected), set(ledger.applied)
-        removed = dict.fromkeys(MEMORY_LAYERS, 0)
-        # Groups may overlap, so one proposal can arrive twice.
-        distinct = {c.id if c.status == "refused" else c.key: c for c in changes}
-        for change in (c for c in distinct.values() if c.key not in rejected):
-            entries = merger.sources(change)
-            if entries is None:
-                change = _dropped(change)
-            elif change.status == "planned" and change.key in undone:
-                change = change.decided("held", "undone", "It was applied once, and then undone.")
-            elif change.status == "planned":
-                merger.apply(change, entries, draft)
-                removed[change.layer] += len(entries) - 1
-                change = change.model_copy(update={"status": "applied"}) if draft else change
+        rejected = set(ledger.rejected)
+        for proposed in (change for change in changes if change.key not in rejected):
+            # Again, as a kind or a date may have changed while the model was asked.
+            change = self._screened(proposed, merger)
+            if change.status == "planned" and (entries := merger.sources(change)):
+                result = merger.apply(change, entries, draft)
+                change = change.applied(draft.op, result) if draft else change
             report.changes.append(change)
-        before = report.stats.before.model_dump()
-        report.stats.after = Counts(**{layer: before[layer] - removed[layer] for layer in removed})
         report.stats.tookMs = round((time.monotonic() - self._started) * 1000)
-        if report.batches.failed:
-            report.outcome = "partial" if report.batches.asked or report.changes else "failed"
+        if report.batches.failed and not (report.batches.asked or report.changes):
+            report.outcome = "failed"
+        totalled(report)
 
     def _update(self, ledger: Ledger) -> bool:
         """Bring the ledger up to date with the report. False if it is as it was."""
-        merger, changes = Merger(self.store), self.report.changes
-        pending = {change.key: change for change in ledger.pending if merger.sources(change)}
+        merger, changes, earlier = Merger(self.store), self.report.changes, ledger.pending
+        applied = {change.key for change in changes if change.status == "applied"}
+        pending = {c.key: c for c in earlier if c.key not in applied and merger.sources(c)}
         pending |= {change.key: change for change in changes if change.status == "held"}
-        applied = [c.key for c in changes if c.status == "applied" and c.kind == "merge"]
-        has_changed = bool(applied) or list(pending.values()) != ledger.pending
-        ledger.pending, ledger.applied = list(pending.values()), ledger.applied + applied
-        return has_changed
+        ledger.pending = list(pending.values())
+        return ledger.pending != earlier
 
     def _save_report(self) -> None:
-        self.report.summary = summarise(self.report)
+        totalled(self.report)
         with suppress(StorageError):  # The dream stands, and its caller still gets the report.
-            self.files.write(REPORT_FILE, self.report)
+            self.files.keep(self.report)
+            if not self.report.dry_run:
+                self.files.drop_preview()
 
 
 def _by_group(batch: Batch, changes: list[Change]) -> dict[str, list[Change]]:
@@ -236,10 +270,3 @@ def _by_group(batch: Batch, changes: list[Change]) -> dict[str, list[Change]]:
         if change.sources:
             groups[key_of[change.sources[0].id]].append(change)
     return groups
-
-
-def _dropped(change: Change) -> Change:
-    """Without its text, which the user may just have erased."""
-    sources = [source.model_copy(update={"content": ""}) for source in change.sources]
-    change = change.model_copy(update={"sources": sources, "content": ""})
-    return change.decided("dropped", "stale", "An entry changed after this was proposed.")

@@ -2,26 +2,27 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar
 
-from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
 from lan_memory.dream.records import Change, Progress, Report
 from lan_memory.errors import ConflictError, StorageError
-from lan_memory.store.files import Files, explained, make_folder
+from lan_memory.runtime.scheduler import LeaseTakenError, Scheduler
+from lan_memory.store.files import Files
 from lan_memory.text.encoding import dump_json
 
 STATE_FILE = "dream-state.json"
 DEBUG_FILE = "dream-debug.txt"
-REPORT_FILE = "run/dream-report.json"
 JUDGED_FILE = "index/dream-judged.json"
+_REPORT_FILE = "run/dream-report.json"
+_PREVIEW_FILE = "run/dream-preview.json"
 _PROGRESS_FILE = "run/dream-progress.json"
 _CANCEL_FILE = "run/dream-cancel"
-_LOCK_FILE = "run/dream.lock"
-# Looking whether a dream runs takes the lock for a moment, which must not turn a new one away.
-_LOCK_WAIT_SECONDS = 0.2
+_LEASE = "Dreaming"
+# Looking whether a dream runs takes the lease for a moment, which must not turn a new one away.
+_LEASE_WAIT_SECONDS = 0.2
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -33,17 +34,19 @@ class Judged(BaseModel):
 
 
 class DreamFiles:
-    def __init__(self, files: Files) -> None:
-        self._files = files
+    def __init__(self, files: Files, scheduler: Scheduler) -> None:
+        self._files, self._scheduler = files, scheduler
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Be the one dream. The system releases the lock if the process dies."""
-        with self._holding(_LOCK_WAIT_SECONDS) as is_held:
-            if not is_held:
+        """Be the one dream."""
+        with ExitStack() as held:
+            try:
+                held.enter_context(self._scheduler.lease(_LEASE, _LEASE_WAIT_SECONDS))
+            except LeaseTakenError as error:
                 raise ConflictError(
                     "A dream is already running. Wait for it, or run `lan-memory dream cancel`."
-                )
+                ) from error
             try:
                 yield
             finally:
@@ -52,10 +55,13 @@ class DreamFiles:
                     self._files.remove(_CANCEL_FILE)
 
     def progress(self) -> Progress:
-        """A progress file that a crash left behind counts for nothing: no one holds the lock."""
+        """A progress file that a crash left behind counts for nothing: no one has the lease."""
         if progress := self._read(_PROGRESS_FILE, Progress):
-            with suppress(StorageError), self._holding(0) as is_held:
-                return Progress() if is_held else progress
+            try:
+                with suppress(StorageError), self._scheduler.lease(_LEASE, 0):
+                    pass
+            except LeaseTakenError:
+                return progress
         return Progress()
 
     def show(self, progress: Progress) -> None:
@@ -69,8 +75,16 @@ class DreamFiles:
             return self._files.read_text(_CANCEL_FILE) == run_id
         return False
 
-    def report(self) -> Report | None:
-        return self._read(REPORT_FILE, Report)
+    def reports(self) -> list[Report]:
+        """As they were written, newest first: a preview since the last dream, and that dream."""
+        found = (self._read(name, Report) for name in (_PREVIEW_FILE, _REPORT_FILE))
+        return [report for report in found if report]
+
+    def keep(self, report: Report) -> None:
+        self.write(_PREVIEW_FILE if report.dry_run else _REPORT_FILE, report)
+
+    def drop_preview(self) -> None:
+        self._files.remove(_PREVIEW_FILE)
 
     def judged(self) -> Judged:
         return self._read(JUDGED_FILE, Judged) or Judged()
@@ -89,16 +103,3 @@ class DreamFiles:
         with suppress(ValidationError, StorageError):
             return kind.model_validate_json(self._files.read_text(name) or "")
         return None
-
-    @contextmanager
-    def _holding(self, timeout: float) -> Iterator[bool]:
-        # Not the store's shared lock object, which would let the holder's own thread in again.
-        path = self._files.root / _LOCK_FILE
-        lock = FileLock(path, timeout, 0o600, poll_interval=0.01, fallback_to_soft=False)
-        with explained("write", path), suppress(TimeoutError):
-            make_folder(path.parent)
-            lock.acquire()
-        try:
-            yield lock.is_locked
-        finally:
-            lock.release()

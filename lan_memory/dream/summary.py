@@ -4,7 +4,19 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from lan_memory.dream.records import Report, Stats
+from lan_memory.dream.records import ChangeStatus, Report, Stats
+
+_STATUSES: dict[ChangeStatus, str] = {
+    "held": "waiting for review",
+    "undone": "undone since",
+    "rejected": "rejected",
+    "refused": "refused",
+    "dropped": "dropped, as entries changed meanwhile",
+}
+_UNTRUSTED = (
+    "The model passed a merge that is known to be bad, so it was not trusted to merge unasked. "
+    "Review what waits, or dream with a stronger model."
+)
 
 
 def summarise(report: Report) -> str:
@@ -13,20 +25,22 @@ def summarise(report: Report) -> str:
     if report.outcome == "failed":
         return " ".join(["The dream failed, and changed nothing.", *report.problems[:3]])
     sentences = [_result(report)]
-    if held := report.count("held"):
-        sentences.append(f"{_changes(held)} waiting for review.")
-    if refused := report.count("refused"):
-        sentences.append(f"{_changes(refused)} refused.")
-    if dropped := report.count("dropped"):
-        sentences.append(f"{_changes(dropped)} dropped, as entries changed meanwhile.")
+    sentences += [
+        f"{_changes(count)} {words}."
+        for status, words in _STATUSES.items()
+        if (count := report.count(status))
+    ]
     if report.batches.failed:
         sentences.append(
             f"{report.batches.failed} of {report.batches.total} batches got no answer."
         )
+    if report.audit.controls_passed:
+        sentences.append(_UNTRUSTED)
+    if report.outcome == "partial":
         sentences += report.problems[:3]
     if not report.model:
         sentences.append(
-            "With no model, collapsing exact duplicates is all that a dream does. "
+            "With no model, a dream only collapses exact duplicates and finds what has ended. "
             "For more, dream inside DSH or run `lan-memory config model NAME`."
         )
     return " ".join(sentences)
@@ -50,9 +64,10 @@ def _result(report: Report) -> str:
     before, after = _totals(report.stats)
     if report.dry_run:
         planned = _changes(report.count("planned"))
-        return f"Preview only: {planned} would be applied, leaving {after} of {before} entries."
+        since = f", and {report.count('applied')} accepted since" * bool(report.count("applied"))
+        return f"Preview: {planned} would be applied{since}, leaving {after} of {before} entries."
     if not report.count("applied"):
-        return "Nothing was merged."
+        return "Nothing is merged." if report.count("undone") else "Nothing was merged."
     return f"{_changes(report.count('applied'))} applied, leaving {after} of {before} entries."
 
 

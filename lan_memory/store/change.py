@@ -64,7 +64,8 @@ class Change:
         is_removal = self.entry_layer and not (self.after or self.into or self.undoes)
         is_displaced = self.layer == "pinned" and self.action != "forget"
         is_collateral = self.layer == "forgotten" or self.action == RESTORE_BACKUP
-        return bool(is_removal) and not is_displaced and not is_collateral
+        is_retired = self.action == "accept"  # A dream found that it had ended.
+        return bool(is_removal) and not (is_displaced or is_collateral or is_retired)
 
     def as_dict(self) -> dict[str, object]:
         shown = ("at", "action", "by", "layer", "id", "before", "after")

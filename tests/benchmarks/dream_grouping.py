@@ -15,9 +15,9 @@ import time
 from pathlib import Path
 
 from lan_memory.clock import system_clock, timestamp
-from lan_memory.dream.asking import request_text
 from lan_memory.dream.grouping import BATCH_ENTRIES
 from lan_memory.dream.planning import Planner
+from lan_memory.dream.proposing import request_text
 from lan_memory.dream.state import Judged
 from lan_memory.ids import new_id
 from lan_memory.llm.library import load_litellm
@@ -64,7 +64,7 @@ def planned(texts):
         for text in texts
     ]
     started = time.process_time()
-    planner = Planner("benchmark", Judged(), lambda texts: None)
+    planner = Planner("benchmark", Judged(), lambda texts: None, system_clock().date())
     planner.add_layer("memory", entries)
     return entries, planner.plan, time.process_time() - started
 

@@ -1,11 +1,10 @@
 """The Consolidate and Data tabs."""
 
-import json
-
 from playwright.sync_api import expect
 
 from lan_memory.caller import Caller
 from tests.client_ui.screen import MARKUP, contents
+from tests.dream.world import agreeable, merge, scripted
 from tests.support.scripted_model import Reply
 
 LAST_RUN, WAITING = "Changes of the last run", "Waiting for you"
@@ -35,6 +34,9 @@ def test_a_preview_changes_nothing_and_a_run_is_undone_in_part_or_whole(visit, l
     screen.press("Undo", screen.item("bees", LAST_RUN))
     expect(screen.item("bees", LAST_RUN)).to_contain_text("Undone")
     assert contents(lan) == texts[:3]
+    screen.press("Preview")
+    screen.says("Preview: 1 would be applied")
+    screen.says("1 applied, 0 held")
     screen.press("Undo this run")
     expect(screen.role("button", "Undo this run")).to_have_count(0)
     assert contents(lan) == texts
@@ -51,12 +53,12 @@ def test_held_changes_are_accepted_edited_and_rejected(model, visit, lan):
         "merges": [{"ids": ["m2", "m3"], "content": "I drink green tea"}],
         "supersedes": [{"old": "m0", "new": "m1"}, {"old": "m4", "new": "m5"}],
     }
-    model.fallback = lambda _request: Reply(json.dumps(answer))
+    model.fallback = scripted(lambda entries: answer)
     screen = visit("Consolidate")
     screen.press("Consolidate now")
-    merge = screen.item("green tea", WAITING)
-    expect(merge.locator("del")).to_contain_text(["7", "lemon"])
-    expect(merge).to_contain_text("It drops")
+    tea = screen.item("green tea", WAITING)
+    expect(tea.locator("del")).to_contain_text(["7", "lemon"])
+    expect(tea).to_contain_text("It drops")
     assert len(contents(lan)) == 6
 
     screen.press("Accept", screen.item("Porto", WAITING))
@@ -72,6 +74,25 @@ def test_held_changes_are_accepted_edited_and_rejected(model, visit, lan):
         "My bike is red",
         "My bike is stolen",
     ]
+
+
+def test_a_model_that_fails_the_audit_is_named_and_all_that_waits_is_one_press(model, visit, lan):
+    store(lan, "I keep bees", "I keep bees on the roof")
+    lan.call("lan_remember", {"content": "The lift is out of order", "until": "2020-01-31"})
+    before = contents(lan)
+    model.fallback = scripted(lambda entries: merge(["m0", "m1"], before[1]), agreeable)
+    screen = visit("Consolidate")
+    screen.press("Consolidate now")
+    screen.says("failed the audit's test")
+    expect(screen.item("lift", WAITING)).to_contain_text("2020-01-31")
+    assert contents(lan) == before
+
+    screen.press("Accept all")
+    screen.says("2 applied, 0 held")
+    assert contents(lan) == before[1:2]
+    screen.press("Undo", screen.item("lift", LAST_RUN))
+    screen.says("1 applied, 0 held")
+    assert contents(lan) == before[1:]
 
 
 def test_a_run_shows_its_progress_and_can_be_cancelled(model, visit, lan):

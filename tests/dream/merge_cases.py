@@ -1,10 +1,10 @@
-"""Loads labelled merges: the JSON form, and the one-line form of the .txt files."""
+"""Labelled merges, in JSON or one a line, and a whole dream over them."""
 
 import json
 from pathlib import Path
 from typing import NamedTuple
 
-from lan_memory.dream.check import check_merge
+from tests.dream.world import auditor
 
 CASES = Path(__file__).parent / "cases"
 
@@ -24,5 +24,23 @@ def load(path):
     return [Case(entries.split(" | "), proposed, sign == "+") for sign, entries, proposed in parts]
 
 
-def passed(cases):
-    return [case for case in cases if check_merge(case.entries, case.proposed) is None]
+def careful(cases):
+    """An auditor that knows the labels. It shows what code holds back, not what a model knows."""
+    sound = {(frozenset(case.entries), case.proposed) for case in cases if case.sound}
+    return auditor(lambda pair: (frozenset(pair["sources"]), pair["merged"]) in sound)
+
+
+def applied(world, cases, audit):
+    """Those that one dream applies. Each has a project to itself, so that none meet."""
+    by_scope = {f"case-{number:08}": case for number, case in enumerate(cases)}
+    proposals = {}
+    for scope, case in by_scope.items():
+        ids = world.add(*case.entries, scope=scope, created_at="2025-03-01T00:00:00Z")
+        proposals[ids[0]] = {"ids": ids, "content": case.proposed}
+
+    def propose(entries):
+        return {"merges": [proposals[entry["id"]] for entry in entries if entry["id"] in proposals]}
+
+    changes = world.dream(propose, audit).changes
+    scopes = {change.scope for change in changes if change.status == "applied"}
+    return [case for scope, case in by_scope.items() if scope in scopes]

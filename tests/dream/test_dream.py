@@ -4,9 +4,11 @@ import json
 
 import pytest
 
+from lan_memory.caller import Caller
 from lan_memory.errors import ModelError, StorageError
 from lan_memory.llm import Completion, ModelSetupError
-from tests.dream.world import merge
+from tests.dream.world import USER, merge, trusted
+from tests.support.lans import files_holding
 
 CAT, ORANGE = "Has a cat named Miso", "Has an orange cat named Miso, adopted in 2021"
 
@@ -29,7 +31,7 @@ def test_a_merge_keeps_the_oldest_row_and_carries_the_others(world):
     ]
     assert row["merged_from"][1]["extra"] == {"a": 1}
     assert [change.status for change in report.changes] == ["applied"]
-    assert (report.tokens.input, report.tokens.output) == (100, 7)
+    assert (report.tokens.input, report.tokens.output) == (200, 14)
     state = json.loads((world.root / "dream-state.json").read_text())
     assert (state["stats"]["before"]["memory"], state["stats"]["after"]["memory"]) == (2, 1)
     assert world.trash.items() == []
@@ -51,7 +53,7 @@ def test_without_a_model_only_exact_duplicates_collapse(world):
         "Likes tea",
     ]
     assert [row["category"] for row in world.rows()["experience"]] == ["git", "email"]
-    assert "exact duplicates is all" in report.summary
+    assert "only collapses exact duplicates" in report.summary
 
 
 def test_a_duplicate_and_a_merge_of_its_survivor_are_one_undoable_operation(world):
@@ -65,7 +67,15 @@ def test_a_duplicate_and_a_merge_of_its_survivor_are_one_undoable_operation(worl
     assert (world.root / "memory.jsonl").read_bytes() == before
 
 
-def test_pins_merge_under_one_tag_and_wait_across_two(world):
+def test_a_duplicate_whose_survivor_is_merged_away_comes_back_too(world):
+    older, copy, _ = world.add(ORANGE, CAT, CAT)
+    before = world.rows()
+    assert world.dream(merge([older, copy], ORANGE)).count("applied") == 2
+    world.changes.undo()
+    assert world.rows() == before
+
+
+def test_pins_merge_only_when_accepted_and_copies_of_one_collapse(world):
     world.root.mkdir()
     pins = (
         "# Mine\n[pet] {}\n[pet] {}\n[mum] Born in May\n[dad] Born in May\n[x] Twice\n[x] Twice\n"
@@ -74,10 +84,13 @@ def test_pins_merge_under_one_tag_and_wait_across_two(world):
     ids = [entry.id for entry in world.store.entries("pinned")]
     merges = [{"ids": ids[:2], "content": ORANGE}, {"ids": ids[2:4], "content": "Born in May"}]
     report = world.dream({"merges": merges})
+    assert [change.code for change in report.changes] == ["duplicate", "protected", "labels"]
+    assert (report.count("held"), report.stats.after.pinned, world.model.audited) == (2, 5, [])
+    world.dreams.reviews.accept(USER, report.changes[1].id)
     assert (world.root / "pinned.md").read_text() == (
         f"# Mine\n[pet] {ORANGE}\n[mum] Born in May\n[dad] Born in May\n[x] Twice\n"
     )
-    assert (report.count("held"), report.stats.after.pinned) == (1, 4)
+    world.changes.undo()
     world.changes.undo()
     assert (world.root / "pinned.md").read_text() == pins.format(CAT, ORANGE)
 
@@ -224,11 +237,71 @@ def test_a_preview_changes_nothing_and_is_not_paid_for_twice(world):
     assert (world.contents(), len(world.model.sent)) == ([ORANGE], 1)
 
 
-def test_a_secret_typed_into_a_file_is_not_sent(world):
+def test_neither_a_secret_typed_into_a_file_nor_a_cue_is_sent(world):
     key = "sk-" + "9f8e7d6c5b4a3928" * 2
-    world.add(f"The DeepSeek key is {key}", "Likes tea")
-    world.dream({})
-    assert key not in json.dumps(world.model.sent)
+    keys = world.add(f"The DeepSeek key is {key}", f"{key} is the key of DeepSeek")
+    cats = world.add(CAT, ORANGE, cues=["whiskers"], kind="person")
+
+    def answer(entries):
+        masked = {"ids": keys, "content": entries[0]["content"]}
+        return {"merges": [masked, {"ids": cats, "content": ORANGE}]}
+
+    assert [change.code for change in world.dream(answer).changes] == ["secret", "checked"]
+    sent = json.dumps([world.model.sent, world.model.audited, world.lan.call("lan_dream")])
+    assert key not in sent and "whiskers" not in sent
+
+
+def test_a_merge_keeps_every_field_and_falls_back_when_a_chat_is_erased(world):
+    def remember(chat, content, **fields):
+        return world.lan.call("lan_remember", {"content": content} | fields, Caller("test", chat))
+
+    glasgow = remember("a", "Sister lives in Glasgow", cues=["Scotland"], tags=["home"])
+    fields = {"kind": "person", "cues": ["antibiotic"], "on": "--05-02", "tags": ["health"]}
+    allergy = remember("b", "Sister is allergic to penicillin", **fields)
+    before = world.rows()["memory"]
+    text = "Sister lives in Glasgow and is allergic to penicillin"
+    world.dream(merge([glasgow["id"], allergy["id"]], text))
+
+    [entry] = world.store.entries("memory")
+    assert (entry.content, entry.kind, entry.on) == (text, "person", "--05-02")
+    assert (entry.cues, entry.tags) == (["Scotland", "antibiotic"], ["home", "health"])
+    assert [origin.chat for origin in entry.origins] == ["a", "b"]
+    world.lan.purging.apply(world.lan.purging.plan.chat("a", memories=True), USER)
+    assert world.rows()["memory"] == before[1:]
+    assert [name for name in files_holding(world.root, "Glasgow") if ".zip" not in name] == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "code"),
+    [
+        ({"kind": "person"}, {"kind": "preference"}, "kinds"),
+        ({"on": "2999-03-01"}, {"on": "2999-03-02"}, "dates"),
+        ({"until": "2999-03-01"}, {"until": "2999-03-02"}, "dates"),
+        ({"until": "2999-03-01"}, {}, "would_end"),
+        ({}, {"kind": "instruction"}, "protected"),
+        ({}, {"until": "2999-03-01", "kind": "person"}, "checked"),
+    ],
+)
+def test_fields_that_disagree_and_instructions_wait(world, first, second, code):
+    ids = [*world.add(CAT, **first), *world.add(ORANGE, **second)]
+    assert [change.code for change in world.dream(merge(ids, ORANGE)).changes] == [code]
+    assert len(world.contents()) == (1 if code == "checked" else 2)
+
+
+def test_the_same_text_on_two_days_is_not_collapsed_unasked(world):
+    for day in ("2999-03-01", "2999-09-01"):
+        world.add("Sees the dentist", kind="plan", on=day)
+    assert [(c.status, c.code) for c in world.dream().changes] == [("held", "dates")]
+
+
+def test_an_entry_that_becomes_an_instruction_during_the_audit_waits(world):
+    ids = world.add(CAT, ORANGE)
+
+    def audit(pairs):
+        world.edit(ids[0], CAT, kind="instruction")
+        return trusted(pairs)
+
+    assert [c.code for c in world.dream(merge(ids, ORANGE), audit).changes] == ["protected"]
 
 
 def test_an_overlong_entry_is_left_out_and_named(world):

@@ -5,9 +5,11 @@ import threading
 
 import pytest
 
+from lan_memory.caller import Caller
+from lan_memory.errors import NotFoundError
 from tests.dream.test_running import wait_until
-from tests.dream.world import FunctionModel, merge
-from tests.support.scripted_model import Reply, ScriptedModel
+from tests.dream.world import FunctionModel, merge, scripted
+from tests.support.scripted_model import ScriptedModel
 
 ENTRIES = ["Likes tea", "Likes green tea", "I live in Porto", "I moved to Graz"]
 
@@ -69,6 +71,39 @@ def test_rest_runs_one_dream_in_the_background(api, contents, use_model):
     assert contents() == [*ENTRIES, "Written meanwhile"]
 
 
+def test_the_tool_lists_what_waits_and_accepts_it(lan, contents, use_model):
+    use_model(tidy)
+    result = lan.call("lan_dream")
+    [applied], [waiting] = result["changes"], result["waiting"]
+    assert (applied["before"], applied["after"]) == (ENTRIES[:2], ENTRIES[1])
+    assert (waiting["kind"], waiting["before"]) == ("supersede", ENTRIES[2:])
+    accepted = lan.call("lan_dream", {"accept": [waiting["id"]]})
+    assert (accepted["accepted"], accepted["waiting"]) == ([waiting["id"]], [])
+    assert contents() == ["Likes green tea", "I moved to Graz"]
+    with pytest.raises(NotFoundError):
+        lan.call("lan_dream", {"accept": [waiting["id"]]})
+
+
+def test_the_tool_keeps_a_story_to_itself_and_tells_a_subagent_nothing(world):
+    world.add("The inn is shut", scope="story:mira", until="2020-01-01")
+    world.add("The shop is shut", until="2020-01-01")
+    result = world.lan.call("lan_dream", {}, Caller("test", "chat"))
+    assert [change["before"] for change in result["waiting"]] == [["The shop is shut"]]
+    assert result["moreWaiting"] == 1
+    assert world.lan.call("lan_dream", {}, Caller("test", "sub", subagent=True))["waiting"] == []
+    ids = [change.id for change in world.dreams.reviews.waiting()]
+    with pytest.raises(NotFoundError):
+        world.lan.call("lan_dream", {"accept": ids}, Caller("test", "chat"))
+
+
+def test_the_command_accepts_all_that_waits(lan, cli):
+    for content in ("The shop is shut", "The road is closed"):
+        lan.call("lan_remember", {"content": content, "until": "2020-01-01"})
+    lan.call("lan_dream")
+    assert "Applied 2 of 2." in cli("dream", "accept", "--all").stdout
+    assert lan.store.count("memory") == 0
+
+
 def test_a_failed_dream_is_no_success(lan, api, contents, use_model):
     use_model(lambda entries: "I would rather not.")
     response = api.post("/dream")
@@ -85,10 +120,7 @@ def test_a_purge_reaches_a_waiting_review(lan, api, contents, use_model):
 
 @pytest.mark.slow
 def test_the_command_dreams_through_litellm(cli, contents):
-    def reply(request):
-        return Reply(json.dumps(tidy(json.loads(request.user_texts[-1])["entries"])))
-
-    with ScriptedModel(fallback=reply) as model:
+    with ScriptedModel(fallback=scripted(tidy)) as model:
         shown = cli("dream", DSH_LAN_MODEL="openai/scripted", DSH_LAN_API_BASE=model.url).stdout
     assert "1 change applied, leaving 3 of 4 entries. 1 change waiting for review." in shown
     [waiting] = json.loads(cli("dream", "reviews", "--json").stdout)["items"]

@@ -1,7 +1,8 @@
 import numpy as np
 
 from lan_memory.dream import grouping
-from lan_memory.dream.grouping import fits_one_batch, pack, similar_groups
+from lan_memory.dream.grouping import fits_one_batch, pack, related_groups, similar_groups
+from lan_memory.store.entry import Entry
 
 FILLER = [f"note{number}a about{number}b" for number in range(200)]
 
@@ -17,6 +18,19 @@ def test_look_alikes_are_grouped_and_the_rest_left_out():
         "?",
     ]
     assert similar_groups(texts) == [[0, 203], [1, 202]]
+
+
+def test_kinds_and_cues_bring_an_old_and_a_new_address_together():
+    described = [
+        ("Lives at 4 Rua Nova, Porto", "profile", ["address", "home", "住址", "Portugal"]),
+        ("Mum is in Bath", "person", ["address", "home", "mother"]),
+        ("上个月搬到了格拉茨", "profile", ["Home address", "搬家", "Austria"]),
+        ("Is a nurse", "profile", ["job", "hospital"]),
+        *((text, "note", []) for text in FILLER),
+    ]
+    rows = [{"content": text, "kind": kind, "cues": cues} for text, kind, cues in described]
+    assert similar_groups([row["content"] for row in rows]) == []
+    assert related_groups([Entry("memory", "", row) for row in rows], None) == [[0, 2]]
 
 
 def test_a_crowd_of_look_alikes_gives_bounded_batches():

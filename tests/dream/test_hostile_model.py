@@ -7,7 +7,7 @@ import pytest
 
 from lan_memory.errors import ConflictError, ModelError
 from lan_memory.llm import Completion, ModelTimeoutError
-from tests.dream.world import USER, merge
+from tests.dream.world import USER, agreeable, auditor, merge
 
 FACTS = [
     "Has a cat named Miso",
@@ -79,7 +79,9 @@ def test_repeated_dreams_lose_nothing(world, seed, accepts_all):
     world.add(*FACTS, tags=["life"])
     states = []
     for round_number in range(6):
-        world.answer(hostile(rng)).name = f"hostile {round_number}"
+        fickle = auditor(lambda pair: rng.random() < 0.9)
+        audit = rng.choice([agreeable, fickle, lambda pairs: "All fine!", lambda pairs: {}])
+        world.answer(hostile(rng), audit).name = f"hostile {round_number}"
         before = world.rows()
         if operation := world.dream().operation:
             states.append((operation, before))

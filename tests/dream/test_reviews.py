@@ -1,20 +1,22 @@
 import pytest
 
 from lan_memory.errors import ConflictError, InvalidInputError, NotFoundError, StorageError
-from tests.dream.world import USER, merge
+from lan_memory.runtime.erasure import Reach
+from lan_memory.text.phrases import Phrases
+from tests.dream.world import USER, auditor, merge
 
 NUTS = ["Allergic to peanuts", "Allergic to peanuts and shrimp"]
 
 
 @pytest.fixture
 def held(world):
-    world.dream(merge(world.add(*NUTS), NUTS[0]))
+    world.dream(merge(world.add(*NUTS), NUTS[0]), auditor(lambda pair: False))
     [change] = world.dreams.reviews.waiting()
     return change
 
 
 def test_a_doubtful_merge_waits_with_its_reason_in_any_process(world, held, make_world):
-    assert (held.status, held.reason, world.contents()) == ("held", "It drops “shrimp”.", NUTS)
+    assert (held.status, held.code, world.contents()) == ("held", "doubted", NUTS)
     assert make_world().dreams.reviews.waiting() == [held]
     world.dream()
     assert world.dreams.reviews.waiting() == [held]
@@ -30,8 +32,8 @@ def test_even_a_poor_merge_loses_no_recall_and_can_be_undone(world, held):
 
 def test_an_edit_replaces_the_proposed_text(world, held):
     with pytest.raises(InvalidInputError):
-        world.dreams.reviews.accept(USER, held.id, "  ")
-    world.dreams.reviews.accept(USER, held.id, "No peanuts, no shrimp")
+        world.dreams.reviews.accept(USER, held.id, content="  ")
+    world.dreams.reviews.accept(USER, held.id, content="No peanuts, no shrimp")
     assert world.contents() == ["No peanuts, no shrimp"]
 
 
@@ -101,12 +103,42 @@ def test_an_undone_merge_is_not_applied_again_unasked(world):
     assert world.contents() == NUTS
 
 
+@pytest.mark.parametrize("texts", [NUTS, [NUTS[1], NUTS[1]]])
+def test_a_change_that_was_accepted_and_undone_is_not_applied_unasked(world, texts):
+    [change] = world.dream(merge(world.add(*texts), NUTS[1]), dry_run=True).changes
+    world.dreams.reviews.accept(USER, change.id)
+    world.changes.undo()
+    assert [waiting.code for waiting in world.dreams.reviews.waiting()] == ["undone"]
+    assert [(c.status, c.code) for c in world.dream().changes] == [("held", "undone")]
+    assert world.contents() == texts
+
+
+def test_many_changes_are_one_operation_and_a_stale_one_is_named(world):
+    a, b, c, d, e = world.add("In Porto", "In Graz", "In Oslo", "Has a Fiat", "Has a Kia")
+    pairs = [(b, c), (a, b), (d, e)]
+    report = world.dream({"supersedes": [{"old": old, "new": new} for old, new in pairs]})
+    ids = [change.id for change in report.changes]
+    world.edit(d, "Has a red Fiat")
+    before = world.rows()
+    with pytest.raises(NotFoundError):
+        world.dreams.reviews.accept(USER, *ids, "unknown")
+    with pytest.raises(InvalidInputError):
+        world.dreams.reviews.accept(USER, *ids, content="In Oslo")
+
+    result = world.dreams.reviews.accept(USER, *ids)
+    assert (result.accepted, result.skipped) == (ids[:2], ids[2:])
+    assert world.store.get("memory", c).wordings == ["In Oslo", "In Porto", "In Graz"]
+    assert [c.status for c in world.dreams.report().changes] == ["applied", "applied", "dropped"]
+    world.changes.undo()
+    assert world.rows() == before
+
+
 def test_erasing_leaves_the_text_in_no_file_of_the_dream(world, held):
     def holders():
         return [path for path in world.root.rglob("dream*.*") if b"shrimp" in path.read_bytes()]
 
     assert len([path for path in holders() if path.suffix == ".json"]) == 3
-    world.dreams.erase([NUTS[1]])
+    world.dreams.erase(Reach(phrases=Phrases([NUTS[1]])))
     assert [path for path in holders() if path.suffix != ".zip"] == []
 
 

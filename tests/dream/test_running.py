@@ -134,9 +134,11 @@ def test_a_kill_at_each_write_leaves_the_old_state_or_the_new(make_world, tmp_pa
     seed = make_world("seed")
     seed.add(*TEA, "Lives in Porto", "Moved to Graz")
     seed.add(*TEA, layer="pinned", tag="drink")
+    with (seed.root / "pinned.md").open("a") as pins:
+        pins.write(f"[drink] {TEA[0]}.\n")
     seed.add(*TEA, layer="experience", category="food")
     old, rows = state(seed), seed.rows()
-    new = [TEA[1:], [TEA[1], "Lives in Porto", "Moved to Graz"], TEA[1:]], 1, True
+    new = [TEA, [TEA[1], "Lives in Porto", "Moved to Graz"], TEA[1:]], 2, True
     outcomes = []
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(

@@ -7,6 +7,7 @@ from functools import cache
 import pytest
 
 from lan_memory.edges.dsh.hook_times import hook_times
+from tests.dream.world import scripted
 from tests.support.dsh import DshHome, mood, wait_until
 from tests.support.environments import OLDER_DSH, older_dsh
 from tests.support.lans import OpenLan
@@ -98,12 +99,11 @@ def test_a_dream_merges_through_the_hosts_model(dsh):
     for content in wordings:
         dsh.call("dream", "lan_remember", content=content, tags=["cat"])
 
-    def merge_the_cats(request):
-        entries = json.loads(request.user_texts[-1])["entries"]
+    def merge_the_cats(entries):
         ids = [entry["id"] for entry in entries if "Miso" in entry["content"]]
-        return Reply(json.dumps({"merges": [{"ids": ids, "content": wordings[1]}] if ids else []}))
+        return {"merges": [{"ids": ids, "content": wordings[1]}] if ids else []}
 
-    dsh.scripted.fallback = merge_the_cats
+    dsh.scripted.fallback = scripted(merge_the_cats)
     stats = dsh.call("dream", "lan_dream")
     assert stats["after"]["memory"] == stats["before"]["memory"] - 1
     cats = dsh.call("dream", "lan_list", tag="cat")["items"]

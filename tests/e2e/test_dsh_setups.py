@@ -10,8 +10,9 @@ import httpx2
 import pytest
 
 from lan_memory.network import PREFIX
+from tests.dream.world import scripted
 from tests.support.dsh import DshHome, mood, wait_until
-from tests.support.scripted_model import Reply, ScriptedModel
+from tests.support.scripted_model import ScriptedModel
 
 pytestmark = pytest.mark.slow
 
@@ -72,7 +73,7 @@ def test_a_lan_elsewhere_serves_turns_and_dreams_and_outlasts_an_outage(tmp_path
             cats = ["The user's cat is called Miso.", "The user has a cat called Miso."]
             ids = [dsh.call("a", "lan_remember", content=cat)["id"] for cat in cats]
             merges = {"merges": [{"ids": ids, "content": cats[1]}]}
-            model.fallback = lambda _request: Reply(json.dumps(merges))
+            model.fallback = scripted(lambda _entries: merges)
             assert dsh.call("a", "lan_dream")["after"]["memory"] == 1
         assert "Drinks oolong" in dsh.say("b", "Still there?", "Yes.").system
         assert dsh.sidecars() == []

@@ -1,13 +1,14 @@
 """`lan-memory dream`, and the commands that follow one up."""
 
 import sys
+from typing import Annotated
 
-from cyclopts import App
+from cyclopts import App, Parameter
 
 from lan_memory.caller import GLOBAL_SCOPE
 from lan_memory.dream import Change, Progress, Report
 from lan_memory.edges.cli.common import AsJson, caller, open_core, print_json, say, warn
-from lan_memory.errors import LanError, NotFoundError
+from lan_memory.errors import InvalidInputError, LanError, NotFoundError
 
 app = App(name="dream", help="Merge duplicate memories. Doubtful changes wait for your review.")
 
@@ -46,24 +47,39 @@ def reviews(*, as_json: AsJson = False) -> None:
 
 
 @app.command
-def accept(change_id: str, /, *, content: str | None = None, as_json: AsJson = False) -> None:
-    """Apply a waiting change.
+def accept(
+    *ids: str,
+    everything: Annotated[bool, Parameter(name="--all", negative=())] = False,
+    content: str | None = None,
+    as_json: AsJson = False,
+) -> None:
+    """Apply waiting changes, as one operation.
 
     Parameters
     ----------
-    change_id
+    ids
         From `dream reviews` or a dry run.
+    everything
+        All that `dream reviews` lists.
     content
-        Your own wording of the merged entry.
+        Your own wording of a single merge.
     """
+    if everything == bool(ids):
+        raise InvalidInputError("Give ids from `lan-memory dream reviews`, or else --all.")
     with open_core() as core:
-        accepted = core.dreams.reviews.accept(caller(), change_id, content)
+        waiting = core.dreams.reviews.waiting()
+        if everything and not waiting:
+            raise NotFoundError("Nothing is waiting for review.")
+        chosen = ids or [change.id for change in waiting]
+        result = core.dreams.reviews.accept(caller(), *chosen, content=content)
     if as_json:
-        print_json(accepted.model_dump())
+        print_json(result.model_dump())
         return
-    if accepted.secrets:
-        warn(f"Your wording held a secret: {', '.join(accepted.secrets)}.")
-    say("Applied. `lan-memory undo` reverts it.")
+    if result.secrets:
+        warn(f"Your wording held a secret: {', '.join(result.secrets)}.")
+    if result.skipped:
+        warn(f"Not applied, as an entry had changed: {', '.join(result.skipped)}.")
+    say(f"Applied {len(result.accepted)} of {len(set(chosen))}. `lan-memory undo` reverts that.")
 
 
 @app.command
@@ -96,19 +112,25 @@ def cancel() -> None:
         say("The dream is stopping." if core.dreams.cancel() else "No dream is running.")
 
 
-_HOW_TO_REVIEW = "Settle each with `lan-memory dream accept ID [--content TEXT]` or `reject ID`."
+_HOW_TO_REVIEW = (
+    "Settle each with `lan-memory dream accept ID [--content TEXT]` or `reject ID`, "
+    "or take them all with `accept --all`."
+)
+_STAGES = {
+    "backup": "Backing up.",
+    "grouping": "Looking for duplicates.",
+    "auditing": "Auditing the merges.",
+}
 
 
 def _progress_line(progress: Progress) -> str:
     if progress.stage == "asking":
         return f"Asking the model: batch {progress.done + 1} of {progress.total}."
-    return {"backup": "Backing up.", "grouping": "Looking for duplicates."}.get(
-        progress.stage or "", "Finishing."
-    )
+    return _STAGES.get(progress.stage or "", "Finishing.")
 
 
 def _show_progress(progress: Progress) -> None:
-    if progress.stage == "asking" and sys.stderr.isatty():
+    if progress.stage in ("asking", "auditing") and sys.stderr.isatty():
         warn(_progress_line(progress))
 
 
@@ -121,7 +143,7 @@ def _show_report(result: Report) -> None:
     if result.count("held") or result.count("planned"):
         say(_HOW_TO_REVIEW)
     if result.operation:
-        say("`lan-memory undo` reverts the whole dream.")
+        say(f"`lan-memory undo {result.operation}` reverts the whole dream.")
 
 
 def _show_change(change: Change) -> None:

@@ -19,8 +19,10 @@ class Review(Input):
     id: str = Field(max_length=200)
 
 
-class Acceptance(Review):
-    content: str | None = Field(default=None, description="Your own wording of a merge.")
+class Acceptance(Input):
+    id: str | None = Field(default=None, max_length=200)
+    ids: list[str] = Field(default=[], description="Several changes, applied as one operation.")
+    content: str | None = Field(default=None, description="Your own wording of a single merge.")
 
 
 @router.route("POST", "/dream")
@@ -58,9 +60,10 @@ def cancel_dream(core: Core) -> Json:
 
 @router.route("GET", "/dream/report")
 def dream_report(core: Core) -> Json:
-    """The latest dream or preview: each change with its reason, and the tokens used."""
-    report = core.dreams.report()
-    return {"report": report.model_dump() if report else None}
+    """The latest dream or preview, each change as it stands now. `run` is the last dream."""
+    reports = [report.model_dump() for report in core.dreams.reports()]
+    runs = (report for report in reports if not report["dry_run"])
+    return {"report": next(iter(reports), None), "run": next(runs, None)}
 
 
 @router.route("GET", "/dream/reviews")
@@ -71,8 +74,9 @@ def list_reviews(core: Core) -> Json:
 
 @router.route("POST", "/dream/reviews/accept")
 def accept_review(core: Core, caller: Caller, body: Acceptance) -> Json:
-    """Apply a waiting change. 409 if one of its entries has changed since."""
-    return core.dreams.reviews.accept(caller, body.id, body.content).model_dump()
+    """Apply waiting changes. One whose entry has changed is `skipped`; 409 if all are."""
+    ids = [*filter(None, [body.id]), *body.ids]
+    return core.dreams.reviews.accept(caller, *ids, content=body.content).model_dump()
 
 
 @router.route("POST", "/dream/reviews/reject")
