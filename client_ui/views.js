@@ -2,6 +2,7 @@
 
 import { t } from "./i18n.js";
 import { aboutTab } from "./tabs/about.js";
+import { agendaTab } from "./tabs/agenda.js";
 import { consolidateTab } from "./tabs/consolidate.js";
 import { dataTab } from "./tabs/data.js";
 import { historyTab } from "./tabs/history.js";
@@ -18,6 +19,7 @@ export function pageTabs(waiting) {
   const views = [
     ...grouped(t("What she knows"), [
       { id: "about", label: t("About you"), build: aboutTab },
+      { id: "agenda", label: t("Agenda"), build: agendaTab },
       { id: "pinned", label: t("Pinned"), build: () => layerTab("pinned") },
       { id: "memory", label: t("Recallable"), build: () => layerTab("memory") },
       { id: "experience", label: t("Experience"), build: () => layerTab("experience") },

@@ -1,5 +1,6 @@
 /** Every phrase of the page in Chinese, keyed by its English. Add one to its area in `zh/`. */
 
+import { AGENDA } from "./zh/agenda.js";
 import { BACKUPS } from "./zh/backups.js";
 import { CHANGES } from "./zh/changes.js";
 import { CONSOLIDATE } from "./zh/consolidate.js";
@@ -13,6 +14,7 @@ import { SHARED } from "./zh/shared.js";
 import { TRANSFER } from "./zh/transfer.js";
 
 export const ZH = {
+  ...AGENDA,
   ...BACKUPS,
   ...CHANGES,
   ...CONSOLIDATE,

@@ -13,10 +13,11 @@ import { stacked, tabbed } from "../widgets/tabs.js";
 import { eraseChat } from "./erasing.js";
 import { focusView } from "./focus.js";
 import { forgetForm } from "./forget.js";
+import { loadCasting, personaChoice } from "./persona-casting.js";
 
 /** @typedef {Record<"session" | "app" | "project" | "title", string>} Place */
 /** @typedef {Place & Record<"id" | "at" | "user" | "reply" | "notes" | "excerpt", string> & {imported: boolean}} Turn */
-/** @typedef {Place & {turns: number, updatedAt: string, offRecord: boolean, imported: boolean}} Chat */
+/** @typedef {Place & {turns: number, updatedAt: string, offRecord: boolean, imported: boolean, persona?: string} & import("./persona-casting.js").Choice} Chat */
 
 export function historyTab() {
   const views = tabbed(t("View"), [
@@ -78,7 +79,16 @@ function chatsView() {
     key: (/** @type {Chat} */ { session }) => session,
     render: chatItem,
     empty: () => t("No chats have been recorded yet."),
-    load: (range) => api.get("chats", range),
+    async load(range) {
+      const [page, { chats, personas }] = await Promise.all([
+        api.get("chats", range),
+        loadCasting(),
+      ]);
+      for (const chat of page.items) {
+        Object.assign(chat, { chosen: chats.get(chat.session) ?? "", personas });
+      }
+      return page;
+    },
   });
   return stacked(list, note(hint));
 }
@@ -90,7 +100,9 @@ function chatItem(chat) {
     await api.put("chats", { session, offRecord: !offRecord });
     await done(t(offRecord ? "This chat is recorded again." : "Later turns will not be recorded."));
   };
+  const speaker = chat.personas.find(({ id }) => id === chat.persona)?.name ?? chat.persona;
   const facts = [
+    speaker && badge(t("With {name}", { name: speaker })),
     chat.imported && badge(t("Imported")),
     offRecord && badge(t("Off the record"), "bad"),
     scopeBadge(chat.project),
@@ -102,6 +114,7 @@ function chatItem(chat) {
     prose(chat.title || t("Untitled chat")),
     footer(
       facts,
+      !chat.imported && personaChoice(t("Persona from the next turn"), { session }, chat),
       !chat.imported && button(t(offRecord ? "Record again" : "Stop recording"), toggle, "quiet"),
       button(t("Erase"), () => eraseChat(chat), "quiet danger"),
     ),

@@ -6,7 +6,11 @@ import { t } from "../i18n.js";
 import { done, guarded } from "../notices.js";
 import { badge, button, fileButton, form, note, option, row } from "../widgets/controls.js";
 import { stack, submitButton, textInput, warning } from "../widgets/controls.js";
+import { bondView } from "./persona-bond.js";
+import { distinctName, projectPersonas } from "./persona-casting.js";
 import { PersonaEditor } from "./persona-editor.js";
+import { memoryRows } from "./persona-memory.js";
+import { personaTrash } from "./persona-trash.js";
 import { trySection } from "./persona-try.js";
 
 /**
@@ -16,6 +20,8 @@ import { trySection } from "./persona-try.js";
  * @property {string} description
  * @property {"builtin" | "custom" | "card"} kind
  * @property {boolean} edited
+ * @property {boolean} ownMemory
+ * @property {string} userName
  * @property {number} loreCount
  * @property {string} revision
  * @property {string} soul
@@ -31,20 +37,23 @@ export function personaTab() {
   /** @type {Persona} */
   let persona;
   let chosen = "";
+  const [memory, bond, projects] = [memoryRows(), bondView(), projectPersonas()];
+  const trash = personaTrash((id) => (chosen = id));
 
   async function refresh() {
     /** @type {{active: string, items: Persona[]}} */
     const { active, items } = await api.get("personas");
     const id = items.some((item) => item.id === chosen) ? chosen : active;
     persona = await api.get("persona", { id });
-    fill(chooser, ...items.map((item) => option(item.id, item.name)));
+    fill(chooser, ...items.map((item) => option(item.id, distinctName(item, items))));
     chooser.value = chosen = id;
     const inUse = badge(t("In use"), "good");
     fill(state, id === active ? inUse : button(t("Use this persona"), use, "primary"));
     const lore = persona.loreCount && t("{n} lorebook {n|entry|entries}", { n: persona.loreCount });
     about.textContent = [persona.description, lore].filter(Boolean).join(" · ");
     remove.hidden = persona.kind === "builtin";
-    await editor.show(persona);
+    const own = [editor.show(persona), memory.show(persona), bond.show(id)];
+    await Promise.all([...own, projects.refresh(), trash.refresh()]);
   }
 
   async function use() {
@@ -71,7 +80,8 @@ export function personaTab() {
     const name = textInput(t("Name of the new persona"), { required: true });
     const cancel = () => fill(extra);
     const submit = async () => {
-      const created = await api.post("personas", { ...editor.texts(), name: name.value });
+      const copy = { ...editor.texts(), copyOf: persona.id, name: name.value };
+      const created = await api.post("personas", copy);
       chosen = created.persona.id;
       cancel();
       await done(t("Created from a copy of the text shown. Edit it below."));
@@ -83,7 +93,7 @@ export function personaTab() {
 
   const remove = button(t("Delete"), async () => {
     const deleted = await api.delete("personas", { id: persona.id });
-    await done(t("Deleted {name}.", { name: persona.name }), deleted);
+    await done(t("Moved {name} to the trash.", { name: persona.name }), deleted);
   });
   chooser.onchange = guarded(() => {
     chosen = chooser.value;
@@ -99,10 +109,9 @@ export function personaTab() {
     remove,
   );
   const trial = trySection(() => ({ id: persona.id, ...editor.texts() }));
-  return {
-    element: stack(row(chooser, state), about, tools, extra, editor.element, trial),
-    refresh,
-  };
+  const head = [row(chooser, state), about, tools, extra, memory.element];
+  const lists = h("section", { class: "stack" }, bond.element, projects.element, trash.element);
+  return { element: stack(head, lists, editor.element, trial), refresh };
 }
 
 /**

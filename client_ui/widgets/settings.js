@@ -7,12 +7,13 @@ import { changed, guarded } from "../notices.js";
 import { note, option } from "./controls.js";
 
 /**
- * @typedef {object} Setting a switch, unless it has `choices`, or a `max` for a number
+ * @typedef {object} Setting a switch, unless it has `choices`, a `max` for a number, or `isText`
  * @property {string} name
  * @property {string} label
  * @property {string} hint
  * @property {[string | number | boolean | null, string][]} [choices] null is the unset state
  * @property {number} [max]
+ * @property {boolean} [isText]
  */
 /** @typedef {{name: string, value: unknown, locked: boolean}} Stored */
 
@@ -37,8 +38,9 @@ export function settingRows(settings, onSaved) {
  * @param {Setting} setting
  * @param {() => unknown} [onSaved]
  */
-function settingRow({ name, label, hint, choices, max }, onSaved) {
-  const { control, read, write } = choices ? chooser(choices) : max ? numberField(max) : toggle();
+function settingRow({ name, label, hint, choices, max, isText }, onSaved) {
+  const typed = max ? numberField(max) : isText && typedField(h("input", { type: "text" }));
+  const { control, read, write } = choices ? chooser(choices) : typed || toggle();
   Object.assign(control, { ariaLabel: label, disabled: true });
   const explanation = note(hint);
 
@@ -106,12 +108,20 @@ function chooser(choices) {
  */
 function numberField(max) {
   const control = h("input", { type: "number", min: 0, max, required: true });
+  return { ...typedField(control), read: () => control.valueAsNumber };
+}
+
+/**
+ * @param {HTMLInputElement} control
+ * @returns {Field}
+ */
+function typedField(control) {
   let isTyping = false;
   control.addEventListener("input", () => (isTyping = true));
   for (const end of ["change", "blur"]) control.addEventListener(end, () => (isTyping = false));
   return {
     control,
-    read: () => control.valueAsNumber,
+    read: () => control.value.trim(),
     write: (value) => isTyping || (control.value = String(value)),
   };
 }

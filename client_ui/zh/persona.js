@@ -1,7 +1,6 @@
 /** Chinese for personas and Try. */
 
 export const PERSONA = {
-  Agenda: "日程",
   "In use": "使用中",
   "Use this persona": "使用此人格",
   "{name} is now in use.": "已切换到{name}。",
@@ -10,7 +9,39 @@ export const PERSONA = {
   "Name of the new persona": "新人格的名字",
   Create: "创建",
   "Created from a copy of the text shown. Edit it below.": "已复制当前文本创建，可在下方修改。",
-  "Deleted {name}.": "已删除{name}。",
+  "Moved {name} to the trash.": "已把{name}移到回收站。",
+  "Deleted personas": "已删除的人格",
+  "A deleted persona stays here for {n} {n|day|days}.": "已删除的人格在这里保留 {n} 天。",
+  "Keeps its own memory": "使用独立记忆",
+  "For stories: it sees nothing of yours, and no other persona sees its chats.":
+    "适合角色扮演：它看不到你的记忆，其他人格也看不到它的对话。",
+  "From its next turn, it sees nothing of your memory.": "从下一轮起，它看不到你的记忆。",
+  "It now shares your memory. What it kept for itself stays stored, and unused.":
+    "它现在共用你的记忆。它自己记下的内容仍会保留，但不再使用。",
+  "Your name": "你的名字",
+  "What every character card calls you.": "所有角色卡对你的称呼。",
+  "Shared past": "共同经历",
+  "First met": "初次见面",
+  "A new chat is told this day.": "新对话会知道这一天。",
+  "No notes yet. Moments, running jokes and promises show here as you chat.":
+    "还没有记录。聊得多了，共同的时刻、老梗和约定会出现在这里。",
+  Moment: "时刻",
+  "Running joke": "老梗",
+  Promise: "约定",
+  "Own taste": "自己的喜好",
+  "Delete this note?": "删除这条记录？",
+  "The note is deleted.": "已删除这条记录。",
+  "A persona for each project": "各项目的人格",
+  "Persona of {name}": "{name} 的人格",
+  "Persona from the next turn": "下一轮起的人格",
+  "Default persona": "默认人格",
+  "{name} (deleted)": "{name}（已删除）",
+  "With {name}": "与{name}",
+  "Saved. It applies from the next turn.": "已保存，从下一轮起生效。",
+  "Projects show here once you have chatted in a folder.":
+    "在某个文件夹里聊过天后，项目会出现在这里。",
+  "To switch one chat alone, see History, then Chats.":
+    "只想切换某一个对话，请到“历史”里的“对话”。",
   "Import card": "导入角色卡",
   "Export card": "导出角色卡",
   "Imported {name}.": "已导入{name}。",

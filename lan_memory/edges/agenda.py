@@ -15,7 +15,7 @@ def agenda_report(core: Core, caller: Caller | None, days: int) -> dict[str, Any
     """With no caller, that of every project."""
     if not 0 <= days <= MOST_DAYS:
         raise InvalidInputError(f"Look 0 to {MOST_DAYS:,} days ahead.")
-    scopes = visible_scopes(caller) if caller else None
+    scopes = visible_scopes(core.projects.placed(caller)) if caller else None
     now, items = core.store.clock(), core.agenda.items(scopes, days)
     return {
         "today": now.date().isoformat(),

@@ -58,6 +58,7 @@ class Item:
             "time": self.time or None,
             "daysAway": self.days if self.first else None,
             "yearly": bool(self.first) and is_yearly(entry.on),
+            "entry": entry.as_row(),
         }
 
 

@@ -71,9 +71,10 @@ def test_create_use_and_delete_a_persona(visit, lan):
     screen.says("In use")
     assert lan.personas.get().name == "Tutor"
     screen.press("Delete")
-    expect(screen.role("option")).to_have_count(2)
-    screen.undo(after="Deleted Tutor")
-    expect(screen.role("option")).to_have_count(3)
+    options = screen.role("combobox", "Persona").locator("option")
+    expect(options).to_have_count(2)
+    screen.undo(after="Moved Tutor to the trash")
+    expect(options).to_have_count(3)
 
 
 def test_a_card_comes_in_as_text_and_goes_out_again(visit, lan):

@@ -72,6 +72,7 @@ def test_a_large_card_is_imported_and_its_lore_comes_once_a_chat(api, lan):
 
 
 def test_try_shows_the_exact_prompt_and_why_each_memory_is_in_it(api, lan):
+    lan.config.save({"profile_bytes": 0})
     lan.call("lan_pin", {"tag": "名字", "content": "叫我小满"})
     lan.call("lan_pin", {"tag": "long", "content": "长" * 1500})
     lan.call("lan_remember", {"content": "The staging database listens on port 8443"})
