@@ -51,6 +51,13 @@ class Config:
         self._loaded: tuple[str, Settings, list[str]] | None = None
         self._retry_at = math.inf
 
+    @classmethod
+    def alone(cls, data_dir: str | os.PathLike[str], **flags: object) -> "Config":
+        """For a scratch store. It reads no variable, as one may name the user's own folders."""
+        config = cls(data_dir, **flags)
+        config._variables = {}
+        return config
+
     @property
     def current(self) -> Settings:
         """The settings now. An edit to the file is noticed."""

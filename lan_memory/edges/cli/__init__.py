@@ -64,6 +64,7 @@ COMMANDS = {
     },
     "Inspect": {
         "doctor": "doctor:doctor",
+        "eval": "evaluation:evaluate",
         "status": "inspect:status",
         "prompt": "inspect:prompt",
         "tool": "inspect:tool",

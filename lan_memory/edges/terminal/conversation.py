@@ -34,22 +34,26 @@ class Listener(Protocol):
     def notice(self, text: str) -> None: ...
 
 
+def tool_table() -> list[Message]:
+    return [
+        {
+            "type": "function",
+            "function": {
+                "name": tool.name,
+                "description": tool.description,
+                "parameters": tool.parameters,
+            },
+        }
+        for tool in TOOLS
+    ]
+
+
 class Conversation:
     def __init__(self, core: Core, model: DirectModel, caller: Caller, listener: Listener) -> None:
         self._core, self._model, self._listener = core, model, listener
         self.caller = replace(caller, session=f"chat-{new_id()}")
         self._turns: list[list[Message]] = []
-        self._tools = [
-            {
-                "type": "function",
-                "function": {
-                    "name": tool.name,
-                    "description": tool.description,
-                    "parameters": tool.parameters,
-                },
-            }
-            for tool in TOOLS
-        ]
+        self._tools = tool_table()
 
     def send(self, text: str) -> None:
         """Run one turn. If it fails or is interrupted, what was said so far is kept."""

@@ -1,0 +1,1 @@
+"""Plays a short script to the user's own model, in a scratch store, and judges what code can."""
