@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from lan_memory.caller import GLOBAL_SCOPE, Caller, is_same_world
 from lan_memory.mood.log import MoodRecord
+from lan_memory.mood.pool import Mood
 
 FRESH = timedelta(days=1)
 GONE = timedelta(days=7)
@@ -18,6 +19,10 @@ class Carried:
     at: datetime
     age: timedelta
     is_whole: bool
+
+    @property
+    def mood(self) -> Mood:
+        return self.record.mood if self.is_whole else self.record.mood.vibe_alone
 
 
 def carried(

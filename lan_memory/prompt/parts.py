@@ -154,8 +154,8 @@ class Parts:
         when, hours = f"{carried.at:%Y-%m-%d %H:%M}", carried.age // timedelta(hours=1)
         frame = {"date": when, "hours": hours, "whole": carried.is_whole}
         room = MOOD_BYTES - byte_size(self.render("mood", mood="-", **frame)) + 1
-        mood = parse_mood(neutralised(self.masked(carried.record.text)))
-        pool = (mood if carried.is_whole else mood.vibe_alone).within(room) if mood else ""
+        mood = parse_mood(neutralised(self.masked(carried.mood.text)))
+        pool = mood.within(room) if mood else ""
         return Part("mood", self.render("mood", mood=pool, **frame) if pool else "", MOOD_BYTES)
 
     def recalled(self, hits: Sequence[Hit]) -> Part:

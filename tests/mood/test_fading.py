@@ -26,6 +26,7 @@ def test_a_january_mood_is_gone_in_april_but_stays_on_the_timeline(lan, clock):
 
     assert "<mood>" not in tail(lan)
     assert "grey swell" not in lan.prompt()
+    assert lan.call("lan_status", session="later")["lastMood"] is None
     assert lan.moods.latest().mood.vibe == "grey swell"
 
 
@@ -65,6 +66,7 @@ def test_another_project_gets_only_the_vibe_in_its_prompt_and_its_notes(lan, sou
 
     for told in (tail(lan, target), lan.begin_turn(running, "And now?").note):
         assert "<mood>\nVibe: grey swell\n</mood>" in told
+    assert lan.call("lan_status", {}, running)["lastMood"] == "Vibe: grey swell"
     assert "surgery" in tail(lan, source, "same project")
 
 

@@ -55,6 +55,13 @@ def test_it_backs_off_and_starts_afresh_once_the_block_is_back(lan):
     assert lan.begin_turn(CHAT, "Hello")[:2] == system
 
 
+def test_an_echo_of_the_reminder_is_no_mood(lan):
+    lan.end_turn(CHAT, "echo", "Hi there", lan.begin_turn(CHAT, "Hi there").note)
+
+    assert lan.moods.latest() is None
+    assert turn(lan)
+
+
 def test_a_lapse_is_answered_once_and_counted_once(lan):
     lan.begin_turn(CHAT, "What next?")
     for _ in range(6):

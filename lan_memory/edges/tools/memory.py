@@ -158,12 +158,19 @@ def lan_status(core: Core, arguments: Arguments, caller: Caller) -> Result:
     """Counts, the latest mood, the last dream, and any fault to tell the user about."""
     status = report(core)
     shown = ("dataDir", *MEMORY_LAYERS, "inbox", "dreamRunning", "faults")
-    mood = core.moods.latest(caller.persona or core.personas.get().id)
     return {name: status[name] for name in shown} | {
-        "lastMood": mood.text if mood else None,
+        "lastMood": _last_mood(core, caller),
         "dream": status["dreamSummary"],
         "pinsLeftOut": len(status["pinBudget"]["leftOut"]),
     }
+
+
+def _last_mood(core: Core, caller: Caller) -> str | None:
+    """A chat learns no more of it here than its prompt would tell."""
+    persona = caller.persona or core.personas.get().id
+    if not caller.session:
+        return latest.text if (latest := core.moods.latest(persona)) else None
+    return carried.mood.text if (carried := core.moods.to_send(persona, caller)) else None
 
 
 def _remarks(core: Core, saved: Saved) -> Result:
