@@ -10,6 +10,7 @@ from lan_memory.caller import Caller
 from lan_memory.dream.answer import parse_verdicts
 from lan_memory.dream.controls import draw
 from lan_memory.edges.evaluation import checks
+from lan_memory.edges.evaluation.checks import Check
 from lan_memory.edges.evaluation.script import script_in
 from lan_memory.edges.terminal.conversation import Conversation, tool_table
 from lan_memory.errors import ModelError
@@ -37,7 +38,7 @@ class Report:
 
     model: str
     language: str
-    checks: list[checks.Check] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     chat: list[Row] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
@@ -135,7 +136,7 @@ class Evaluation:
             self.report.chat.append(said | {"tools": heard.tools})
         return replies
 
-    def _audit(self) -> list[checks.Check]:
+    def _audit(self) -> list[Check]:
         settings, verdicts = self._core.config.current, {}
         try:
             answer = self._model.complete(
