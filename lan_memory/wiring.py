@@ -24,6 +24,8 @@ from lan_memory.text.templates import Templates
 
 if TYPE_CHECKING:
     from lan_memory.backup.backups import Backups
+    from lan_memory.backup.erased import Erased
+    from lan_memory.backup.swaps import Swaps
     from lan_memory.chats.bond import Bonds
     from lan_memory.chats.chats import Chats
     from lan_memory.chats.focus import Focus
@@ -42,6 +44,7 @@ if TYPE_CHECKING:
     from lan_memory.llm.host import HostModel
     from lan_memory.memory.agenda import Agenda
     from lan_memory.memory.forgetting import Forgetting
+    from lan_memory.memory.losses import Losses
     from lan_memory.memory.memories import Memories
     from lan_memory.memory.profile import Profile
     from lan_memory.memory.purging import Purging
@@ -156,6 +159,7 @@ class Core:
     def holders(self) -> list[Holder]:
         """Every part that keeps something of a turn or an entry."""
         return [
+            Holder("what an undo would bring back", self.erased.note),
             Holder("what waits to be learned", self.learner.erase),
             Holder("the journal", self.history.erase, self.history.traces),
             Holder("the moods", self.moods.erase, self.moods.traces),
@@ -169,6 +173,8 @@ class Core:
 
     def tasks(self) -> list[Task]:
         return [
+            Task("Looking for lost entries", self.losses.notice, 60),
+            Task("Erasing again", self.erased.erase_again, is_ready=self.erased.is_pending),
             Task("The daily backup", self.backups.create_daily, HOUR),
             Task("Search by meaning", self.recall.vectors.fill, is_ready=self.recall.vectors.is_on),
             Task("Indexing the history", partial(self.history.refresh, seconds=5), 60),
@@ -184,6 +190,7 @@ class Core:
     def reporters(self) -> dict[str, Callable[[], Mapping[str, object]]]:
         """Each gives its part of the status. Its `faults` are those that it can see for itself."""
         return {
+            "files": self._files_status,
             "dreams": self.dreams.status,
             "personas": self.personas.status,
             "stories": lambda: {"faults": [*self.casting.faults(), *self.bonds.faults()]},
@@ -194,6 +201,23 @@ class Core:
             "prompts": lambda: {"recalledButLeftOut": list(self.prompts.not_recalled)},
             "everos": self.everos.status,
         }
+
+    def _files_status(self) -> dict[str, object]:
+        from lan_memory.runtime.sync_conflicts import conflict_faults
+
+        folders = (self.data_dir / name for name in ("", "personas", "bond", "summaries"))
+        return {
+            "faults": [*self.losses.faults(), *conflict_faults([*folders, self.journal.folder])]
+        }
+
+    def _after_restore(self) -> None:
+        """A chat that has gone off the record since does not get its notes or its backlog back."""
+        self.losses.notice(after_restore=True)
+        chats = [c for c in self.chats.newest_first() if self.chats.is_off_record(c.session)]
+        for chat in chats:
+            if chat.notes:
+                self.chats.set_off_record(chat.session, True)
+        self._drop_waiting([chat.session for chat in chats])
 
     def _continuity_status(self) -> dict[str, object]:
         learning = self.learner.status()
@@ -219,7 +243,7 @@ class Core:
 
     def _expire_trash(self) -> None:
         if cutoff := self.retention.cutoff("trash_days"):
-            self.trash.expire(cutoff)
+            self.trash.expire(cutoff, sparing={loss.op for loss in self.losses.open()})
 
     def _closed_first(self, part: Closable) -> Closable:
         """For a part with work under way, which must be told to end before it is waited for."""
@@ -232,9 +256,10 @@ class Core:
 
     @_part
     def changes(self) -> ChangeLog:
+        from lan_memory.memory.twins import put_back
         from lan_memory.store.change_log import ChangeLog
 
-        return self._closed_later(ChangeLog(self.store))
+        return self._closed_later(ChangeLog(self.store, put_back, lambda: self.swaps))
 
     @_part
     def forgotten(self) -> Forgotten:
@@ -258,7 +283,28 @@ class Core:
     def backups(self) -> Backups:
         from lan_memory.backup.backups import Backups
 
-        return Backups(self.store, self.config)
+        def needed() -> set[str] | None:
+            return self.losses.backups_needed()
+
+        return Backups(self.store, self.config, needed, self._after_restore)
+
+    @_part
+    def erased(self) -> Erased:
+        from lan_memory.backup.erased import Erased
+
+        return Erased(self.store, self.changes, self.erasure)
+
+    @_part
+    def swaps(self) -> Swaps:
+        from lan_memory.backup.swaps import Swaps
+
+        return Swaps(self.store, self.backups, self.erased)
+
+    @_part
+    def losses(self) -> Losses:
+        from lan_memory.memory.losses import Losses
+
+        return Losses(self.store, self.changes, self.backups, self.forgotten, self.retention)
 
     @_part
     def host_model(self) -> HostModel:

@@ -1,6 +1,7 @@
 """The backup format: a zip of the data files, with a manifest that holds their checksums."""
 
 import hashlib
+import io
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -11,7 +12,9 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from lan_memory.errors import InvalidInputError
-from lan_memory.store.files import explained, is_inside
+from lan_memory.store.entry import Entry, Layer
+from lan_memory.store.files import encoding_of, explained, is_inside
+from lan_memory.store.formats import LAYER_FILES, read_blocks
 
 FORMAT = 2
 MANIFEST = "manifest.json"
@@ -28,6 +31,7 @@ class Manifest(BaseModel):
     format: int = FORMAT
     created_at: str
     kind: str
+    store: str = ""
     counts: dict[str, int] = {}
     files: dict[str, Member] = {}
 
@@ -53,6 +57,15 @@ class Archive:
     def chunks(self, name: str) -> Iterator[bytes]:
         with self._zip.open(name) as member:
             yield from iter(partial(member.read, 1 << 20), b"")
+
+    def entries(self, layer: Layer) -> Iterator[Entry]:
+        if (name := LAYER_FILES[layer]) in self.manifest.files:
+            with self._zip.open(name) as member:
+                encoding = encoding_of(member.read(4))
+            with io.TextIOWrapper(self._zip.open(name), encoding, "replace", "") as lines:
+                for block in read_blocks(layer, lines):
+                    if block.row is not None:
+                        yield Entry(layer, block.id, block.row)
 
     def verify(self) -> None:
         if sum(member.file_size for member in self._zip.infolist()) > MAX_BYTES:

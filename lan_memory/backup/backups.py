@@ -4,14 +4,15 @@ import codecs
 import os
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
 from lan_memory.backup.archive import MANIFEST, Manifest, open_archive, write_member
+from lan_memory.backup.identity import claim_identity, identity
 from lan_memory.clock import timestamp
 from lan_memory.errors import LanError, NotFoundError
 from lan_memory.runtime.data_dir import file_names, is_backed_up
@@ -29,17 +30,26 @@ MOST_SOUGHT = 500
 
 _STAMP = r"(?P<stamp>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z)"
 _STAMP_FORMAT = "%Y-%m-%dT%H-%M-%S-%f%z"
-_OWN_NAME = re.compile(rf"(?P<kind>dream|daily|manual|restore)-{_STAMP}\.zip")
+_OWN_NAME = re.compile(
+    rf"(?P<kind>dream|daily|manual|restore)-{_STAMP}"
+    r"(?:-(?P<number>[0-9]{1,9})(?:-(?P<store>[0-9a-f]{8}))?)?\.zip"
+)
 LEGACY_NAME = re.compile(rf"(?:\.trash-)*(?P<layer>memory|pinned)-{_STAMP}\.(?:jsonl|md)")
 
 
 @dataclass(frozen=True)
 class Backup:
-    """`kind` is "legacy" for a file that the JavaScript plugin wrote."""
+    """`kind` is "legacy" for a file that the JavaScript plugin wrote.
+
+    A store numbers its backups, as no clock can be trusted to order them. Format 1 did not, nor
+    did it say whose a backup is: in a folder that may be shared, its `owner` is "unknown".
+    """
 
     path: Path
     kind: str
     at: datetime
+    number: int = 0
+    owner: Literal["this", "other", "unknown"] = "this"
 
     @property
     def name(self) -> str:
@@ -50,15 +60,24 @@ class Backup:
             "name": self.name,
             "path": str(self.path),
             "kind": self.kind,
+            "owner": self.owner,
             "createdAt": timestamp(self.at),
             "bytes": self.path.stat().st_size,
         }
 
 
 class Backups:
-    def __init__(self, store: Store, config: Config) -> None:
-        self._store = store
-        self._config = config
+    """`needed` names the backups that must not be rotated away, or gives `None` for all."""
+
+    def __init__(
+        self,
+        store: Store,
+        config: Config,
+        needed: Callable[[], Collection[str] | None],
+        after_restore: Callable[[], None],
+    ) -> None:
+        self._store, self._config = store, config
+        self._needed, self.after_restore = needed, after_restore
 
     @property
     def folder(self) -> Path:
@@ -66,42 +85,49 @@ class Backups:
 
     def all(self) -> list[Backup]:
         """Newest first, from the backup folder and from `backups` in the data directory."""
-        found = []
-        for folder in {self.folder, self._store.root / "backups"}:
-            for path in folder.glob("*"):
-                if match := _OWN_NAME.fullmatch(path.name) or LEGACY_NAME.fullmatch(path.name):
-                    with suppress(ValueError):
-                        at = datetime.strptime(match["stamp"], _STAMP_FORMAT)
-                        found.append(Backup(path, match.groupdict().get("kind", "legacy"), at))
-        return sorted(found, key=lambda backup: (backup.at, backup.name), reverse=True)
+        return [backup for backup in self._found() if backup.owner != "other"]
+
+    def own(self) -> list[Backup]:
+        """Those that are known to be of this store, less the JavaScript plugin's."""
+        return [each for each in self._found() if each.owner == "this" and each.kind != "legacy"]
+
+    def of_other_stores(self) -> list[Backup]:
+        return [backup for backup in self._found() if backup.owner == "other"]
 
     def find(self, name: str) -> Backup:
-        for backup in self.all():
+        """Of any store."""
+        for backup in self._found():
             if backup.name == name:
                 return backup
         raise NotFoundError(f"There is no backup {name}. `lan-memory backups` lists them.")
 
     def create(self, kind: Kind = "manual") -> Backup:
         """Write a synced backup, or raise. Then drop the oldest of its kind."""
-        older = [backup for backup in self.all() if backup.kind == kind]
-        # Names must keep rising when the clock jumps back, or rotation would drop the newest.
-        at = max([self._store.clock(), *(b.at + timedelta(milliseconds=1) for b in older)])
-        path = self.folder / f"{kind}-{re.sub('[:.]', '-', timestamp(at))}.zip"
+        needed = None
+        with suppress(LanError):  # Asked first, since a loss is found against the last backup.
+            needed = self._needed()
+        store, own, at = claim_identity(self._store.files), self.own(), self._store.clock()
+        number = max((backup.number for backup in own), default=0) + 1
+        # In the data directory it needs no name, and so stays this store's whatever else is lost.
+        owner = "" if self.folder == self._store.root / "backups" else f"-{store}"
+        path = self.folder / f"{kind}-{re.sub('[:.]', '-', timestamp(at))}-{number}{owner}.zip"
         staged = self._store.files.stage(path, [])
         try:
             with explained("back up to", path):
-                self._write(staged, kind)
+                self._write(staged, kind, store)
             self._store.files.install(staged, path)
         finally:
             staged.unlink(missing_ok=True)
-        for backup in [] if kind == "manual" else older[KEPT - 1 :]:
-            with suppress(OSError):  # It is tried again next time.
-                backup.path.unlink()
-        return Backup(path, kind, at)
+        if kind != "manual" and needed is not None:
+            older = [each for each in own if each.kind == kind and each.name not in needed]
+            for backup in older[KEPT - 1 :]:
+                with suppress(OSError):  # It is tried again next time.
+                    backup.path.unlink()
+        return Backup(path, kind, at, number)
 
     def create_daily(self) -> Backup | None:
         """Back up if none was made in the last day, and something has changed since."""
-        last = next((backup for backup in self.all() if backup.kind == "daily"), None)
+        last = next((backup for backup in self.own() if backup.kind == "daily"), None)
         names = [name for name in self.data_files() if name != CONFIG_FILE]
         if last:
             if abs(self._store.clock() - last.at) < timedelta(days=1):
@@ -123,8 +149,23 @@ class Backups:
         data = (n for n in names if is_backed_up(n) and not _OWN_NAME.fullmatch(Path(n).name))
         return sorted(set(data) - {MANIFEST})
 
-    def _write(self, staged: Path, kind: Kind) -> None:
-        manifest = Manifest(created_at=self._store.now(), kind=kind)
+    def _found(self) -> list[Backup]:
+        found, home, store = [], self._store.root / "backups", identity(self._store.files)
+        for folder in {self.folder, home}:
+            for path in folder.glob("*"):
+                if match := _OWN_NAME.fullmatch(path.name) or LEGACY_NAME.fullmatch(path.name):
+                    with suppress(ValueError):
+                        found.append(_named(path, match, store, is_at_home=folder == home))
+        now = self._store.clock() + timedelta(days=1)
+
+        def age(backup: Backup) -> tuple[object, ...]:
+            number = 0 if backup.owner == "other" else backup.number
+            return number, backup.at <= now, backup.at, backup.name
+
+        return sorted(found, key=age, reverse=True)
+
+    def _write(self, staged: Path, kind: Kind, store: str) -> None:
+        manifest = Manifest(created_at=self._store.now(), kind=kind, store=store)
         with staged.open("wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
 
@@ -152,6 +193,15 @@ class Backups:
             for line in self._store.files.lines(name)
             if not is_credential(line.partition("=")[0].strip("#\"' \t").lower().replace("-", "_"))
         )
+
+
+def _named(path: Path, match: re.Match[str], store: str, *, is_at_home: bool) -> Backup:
+    parts = match.groupdict()
+    at = datetime.strptime(match["stamp"], _STAMP_FORMAT)
+    backup = Backup(path, parts.get("kind", "legacy"), at, int(parts.get("number") or 0))
+    if parts.get("store"):
+        return backup if parts["store"] == store else replace(backup, owner="other")
+    return backup if is_at_home else replace(backup, owner="unknown")
 
 
 def _holds(backup: Backup, phrases: Phrases) -> bool:

@@ -53,8 +53,11 @@ class Trash:
                     restored[key] = self._restore(draft, entry, position)
         return list(restored.values()), draft.op
 
-    def expire(self, before: datetime) -> int:
-        """Drop what went before then from the record. Its turns stay forgotten."""
+    def expire(self, before: datetime, sparing: Collection[str] = ()) -> int:
+        """Drop what went before then from the record. Its turns stay forgotten.
+
+        What the `sparing` operations removed stays.
+        """
         cutoff = timestamp(before)
         with self._store.change(LAN_ITSELF, "expire") as draft:
             gone = [change for layer in ENTRY_LAYERS for change in self._changes.gone(layer)]
@@ -66,6 +69,7 @@ class Trash:
                 if c.after
             ]
             expired = [c for c in gone if c.at < cutoff and not c.after and not c.into]
+            expired = [change for change in expired if change.op not in sparing]
             marks = [m for m in self._store.entries("forgotten") if m.created_at < cutoff]
             emptied = [mark for mark in marks if _empty(draft, mark)]
             if not expired and not noticed and not emptied:

@@ -61,6 +61,7 @@ PLACES = (
     _derived("backups/*", "backup", holds_words=False),  # Each is opened and searched as a backup.
     _derived("agenda.json", "prompt", holds_words=False),
     _derived("time-zone.json", "runtime", holds_words=False),
+    _derived("store.json", "backup", holds_words=False),
     _derived("token", "edges", holds_words=False),
     _derived("index/*.sqlite*", "store", holds_words=False),  # Emptied whole by an erasure.
     _derived("index/*", "store"),

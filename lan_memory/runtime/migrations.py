@@ -1,16 +1,19 @@
 """Brings a data directory of an earlier format up to this one.
 
 A step is known to be needed by what it finds, and can be run again after a crash. So it also
-mends what a restored backup, or an older Lan that is still running, brings back.
+mends an old backup that is being restored, and what an older Lan that is still running writes.
 """
 
 import json
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from lan_memory.errors import StorageError
+from lan_memory.runtime.data_dir import file_names
 from lan_memory.store import Store
 from lan_memory.store.files import Files
 from lan_memory.text.encoding import dump_json
@@ -76,3 +79,20 @@ def migrate(store: Store) -> None:
                         path.parent.rmdir()
         except StorageError as error:
             raise StorageError(f'The step "{name}" is not done. {error}') from error
+
+
+def is_outdated(name: str) -> bool:
+    return any(fnmatchcase(name, migration.pattern) for migration in MIGRATIONS)
+
+
+def migrated_copies(store: Store, outdated: Mapping[str, Iterable[bytes]]) -> dict[str, bytes]:
+    """What these files become, worked out beside the store's own. Hold its lock."""
+    scratch = Store(store.root / "run" / "upgrading")
+    shutil.rmtree(scratch.root, ignore_errors=True)
+    try:
+        for name, data in outdated.items():
+            scratch.files.install(scratch.files.stage(name, data, sync=False), name, sync=False)
+        migrate(scratch)
+        return {name: (scratch.root / name).read_bytes() for name in file_names(scratch.root)}
+    finally:
+        shutil.rmtree(scratch.root, ignore_errors=True)

@@ -11,6 +11,12 @@ from lan_memory.text.encoding import dump_json
 RECORD_FILE = "history.jsonl"
 EDITED_OUTSIDE = "edited outside Lan"
 RESTORE_BACKUP = "restore backup"
+FORGOTTEN = "forgotten"
+"""The action of a note that keeps only hashes of what was erased."""
+PASSED_OVER = "passed over"
+"""The action of a note on an operation that could not be undone, which a bare undo then skips."""
+KEPT_NOTE, LOSS_NOTE = "kept", "loss"
+"""The ids of the notes on an undo that left something, and on entries that were lost."""
 
 
 @dataclass
@@ -55,7 +61,9 @@ class Change:
 
     @property
     def is_bookkeeping(self) -> bool:
-        """The mark that goes with a forgotten entry, which means nothing to the user by itself."""
+        """A note or a forgotten entry's mark that means nothing to the user by itself."""
+        if self.layer == "note":
+            return self.id in (KEPT_NOTE, LOSS_NOTE) or self.action in (FORGOTTEN, PASSED_OVER)
         return self.layer == "forgotten" and not any(each.content for each in self.versions)
 
     @property
@@ -63,7 +71,7 @@ class Change:
         """Whether the user turned this text down, as against its being replaced or rolled back."""
         is_removal = self.entry_layer and not (self.after or self.into or self.undoes)
         is_displaced = self.layer == "pinned" and self.action != "forget"
-        is_collateral = self.layer == "forgotten" or self.action == RESTORE_BACKUP
+        is_collateral = self.layer == "forgotten" or self.action in (RESTORE_BACKUP, EDITED_OUTSIDE)
         is_retired = self.action == "accept"  # A dream found that it had ended.
         return bool(is_removal) and not (is_displaced or is_collateral or is_retired)
 

@@ -1,34 +1,38 @@
 """Views of the change record: operations, revisions, what is gone, and undo."""
 
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from lan_memory.caller import Caller
+from lan_memory.caller import LAN_ITSELF, Caller
 from lan_memory.errors import ConflictError, NotFoundError
-from lan_memory.ids import fingerprint, new_id
-from lan_memory.store.change import RECORD_FILE, Change, parse_change
+from lan_memory.ids import fingerprint, new_id, short_hash
+from lan_memory.store.change import (
+    FORGOTTEN,
+    KEPT_NOTE,
+    PASSED_OVER,
+    RECORD_FILE,
+    Change,
+    parse_change,
+)
 from lan_memory.store.draft import Draft
-from lan_memory.store.entry import Entry, Layer
-from lan_memory.store.record import FORGOTTEN, Record
+from lan_memory.store.entry import MEMORY_LAYERS, Entry, Layer
+from lan_memory.store.record import Record
 from lan_memory.store.store import Store
-from lan_memory.store.undo import revert
+from lan_memory.store.undo import PutBack, Swaps, Undone, revert_all
+from lan_memory.text.encoding import dump_json
 from lan_memory.text.phrases import Phrases
 
 PURGE = "purge"
 
 _ABSORBED = """SELECT layer, id FROM changes AS one WHERE absorbed = ?
     AND start = (SELECT max(start) FROM changes WHERE layer = one.layer AND id = one.id)"""
-_IS_UNDONE = """EXISTS (
-    SELECT 1 FROM changes AS undo WHERE undo.undoes = changes.op
-    AND NOT EXISTS (SELECT 1 FROM changes AS redo WHERE redo.undoes = undo.op)
-)"""
 
 
 @dataclass(frozen=True)
 class Operation:
-    """`changes` may be only the first of `count`."""
+    """`changes` may be only the first of `count`. If undone `partly`, some of it was left."""
 
     id: str
     at: str
@@ -37,33 +41,20 @@ class Operation:
     count: int
     undone: bool
     changes: list[Change]
+    partly: bool = False
 
     def as_dict(self) -> dict[str, object]:
-        fields = {name: getattr(self, name) for name in ("at", "action", "by", "count", "undone")}
+        fields = {
+            name: getattr(self, name)
+            for name in ("at", "action", "by", "count", "undone", "partly")
+        }
         changes = [change.as_dict() for change in self.changes if change.layer != "note"]
         return {"operation": self.id, **fields, "changes": changes}
 
 
-@dataclass
-class Undone:
-    """`kept` holds what was changed again afterwards, and so was left as it is now."""
-
-    op: str
-    action: str
-    operation: str
-    reverted: list[Change] = field(default_factory=list)
-    kept: list[Change] = field(default_factory=list)
-    note: str = ""
-
-    def as_dict(self) -> dict[str, object]:
-        return {
-            "undid": self.op,
-            "action": self.action,
-            "reverted": len(self.reverted),
-            "kept": [change.as_dict() for change in self.kept],
-            "operation": self.operation,
-            "note": self.note,
-        }
+def dropped_key(layer: str, entry_id: str) -> str:
+    """The id of the note which says that an entry's changes were taken out of the record."""
+    return short_hash(f"{layer}\n{entry_id}")
 
 
 def tombstones(texts: Iterable[str], at: str) -> list[Change]:
@@ -73,30 +64,51 @@ def tombstones(texts: Iterable[str], at: str) -> list[Change]:
 
 
 class ChangeLog:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, put_back: PutBack, swaps: Callable[[], Swaps]) -> None:
+        self._store, self._put_back, self._swaps = store, put_back, swaps
         self.record = Record(store)
 
     def operations(
         self, limit: int = 50, offset: int = 0, layer: str | None = None, shown: int = 20
     ) -> tuple[list[Operation], int]:
         """A page of operations, newest first, and their total."""
-        source = "FROM changes WHERE action != ? AND NOT bookkeeping"
-        source += " AND layer IN (coalesce(?, layer), ?)"
+        source = "FROM changes WHERE NOT bookkeeping AND layer IN (coalesce(?, layer), ?)"
         # As in the trash, forgotten words stand with the memories.
-        values = [FORGOTTEN, layer, "forgotten" if layer == "memory" else layer]
+        values = [layer, "forgotten" if layer == "memory" else layer]
+        notes = self.record.rows(
+            "SELECT op FROM changes WHERE layer = 'note' AND id = ?", [KEPT_NOTE]
+        )
+        undone, partial = self.undone(), {op for (op,) in notes}
         page = self.record.rows(
-            f"SELECT op, count(*), {_IS_UNDONE} {source} "
-            "GROUP BY op ORDER BY max(start) DESC LIMIT ? OFFSET ?",
+            f"SELECT op, count(*) {source} GROUP BY op ORDER BY max(start) DESC LIMIT ? OFFSET ?",
             [*values, limit, offset],
         )
         operations = [
-            Operation(op, first.at, first.action, first.by, count, bool(undone), changes)
-            for op, count, undone in page
+            Operation(
+                op,
+                first.at,
+                first.action,
+                first.by,
+                count,
+                op in undone,
+                changes,
+                undone.get(op) in partial,
+            )
+            for op, count in page
             if (changes := self.changes_of(op, min(shown, count)))
             for first in changes[:1]
         ]
         return operations, self.record.rows(f"SELECT count(DISTINCT op) {source}", values)[0][0]
+
+    def undone(self) -> dict[str, str]:
+        """Each operation that stands undone, with the undo that did it."""
+        undos = """SELECT op, undoes FROM changes WHERE undoes IS NOT NULL
+            GROUP BY op ORDER BY max(start) DESC"""
+        undone: dict[str, str] = {}
+        for undo, op in self.record.rows(undos):
+            if undo not in undone:
+                undone.setdefault(op, undo)
+        return undone
 
     def changes_of(self, op: str, limit: int = -1) -> list[Change]:
         return self.record.changes("WHERE op = ? ORDER BY bookkeeping, start LIMIT ?", [op, limit])
@@ -154,60 +166,95 @@ class ChangeLog:
         torn: Phrases | None = None,
     ) -> None:
         """Replace the record with the draft. A torn line goes if it has a `torn` phrase."""
+        dropped = {(change.layer, change.id) for change in draft.changes() if change.before}
 
         def stays(line: bytes) -> bool:
-            if change := parse_change(line):
-                return keep(change)
-            return not (torn and torn.stand_in_file([line.decode(errors="replace")]))
+            if not (change := parse_change(line)):
+                return not (torn and torn.stand_in_file([line.decode(errors="replace")]))
+            if not (is_kept := keep(change)):
+                dropped.update((change.layer, key) for key in (change.id, change.old_id))
+            return is_kept
 
-        lines = chain(filter(stays, self.record.lines()), map(Change.line, added))
+        def notes() -> Iterator[Change]:
+            """Without them, an entry that a backup still has would look lost."""
+            op = new_id()
+            for key in sorted(key for key in dropped if key[0] in MEMORY_LAYERS):
+                yield Change("note", dropped_key(*key), op=op, at=draft.at, action=FORGOTTEN)
+
+        lines = chain(filter(stays, self.record.lines()), map(Change.line, chain(notes(), added)))
         draft.stage(RECORD_FILE, self._store.files.stage(RECORD_FILE, lines))
 
     def undo(
         self, op: str | None = None, caller: Caller | None = None, only: Collection[str] = ()
     ) -> Undone:
-        """Revert an operation, by default the user's last, or its part about the `only` entries."""
-        with self._store.change(caller or Caller(), "undo") as draft:
-            op, only = op or self._last_operation(), set(only)
-            changes = [c for c in self.changes_of(op) if not only or {c.id, c.into} & only]
-            if not changes and only and self.changes_of(op, 1):
-                raise NotFoundError(f"The operation {op} changed none of these entries.")
-            if not changes:
-                raise NotFoundError(f"There is no operation {op}. `lan-memory changes` lists them.")
-            if changes[0].action in (PURGE, FORGOTTEN):
-                raise ConflictError(
-                    "A purge cannot be undone. To undo something before it, name that operation: "
-                    "`lan-memory changes` lists them."
-                )
-            undone = Undone(op, changes[0].action, draft.op)
-            for change in changes:
-                if change.layer != "note":
-                    is_reverted = revert(self._store, draft, change)
-                    if not change.is_bookkeeping:
-                        (undone.reverted if is_reverted else undone.kept).append(change)
-                elif safety := (change.after or {}).get("safety"):
-                    undone.note = (
-                        "Chats, moods and other files are still as the backup had them. "
-                        f"To get those back too, restore {safety}."
-                    )
-            draft.undoes = None if only else op
-            if not only and not draft.changes():  # So that the next bare undo goes further back.
-                draft.record(Change("note", op))
+        """Revert an operation, by default the user's last, or its part about the `only` entries.
+
+        It raises if that would change nothing.
+        """
+        caller, is_bare = caller or Caller(), not op
+        with self._store.lock():
+            op = op or self._last_operation()
+            changes = self._undoable(op, set(only))
+            swap = next(
+                (c for c in changes if c.layer == "note" and "safety" in (c.after or {})), None
+            )
+            with self._store.change(caller, "undo") as draft:
+                undone = Undone(op, changes[0].action, draft.op)
+                own = [change for change in changes if change.layer != "note"]
+                revert_all(self._store, draft, own, undone, self._put_back)
+                if swap:
+                    self._swaps().stage(draft, swap, undone)
+                if is_done := bool(draft.changes()):
+                    draft.undoes = None if only else op
+                    if undone.kept or undone.note:
+                        draft.record(Change("note", KEPT_NOTE))
+            if not is_done:
+                raise ConflictError(undone.refusal() + (self._pass_over(op) if is_bare else ""))
+        if swap:
+            self._swaps().finish()
         return undone
 
     def was_removed(self, content: str, since: str = "") -> bool:
-        """Whether the user ever forgot or rejected this text. It outlasts the trash."""
-        sql = "SELECT 1 FROM changes WHERE removed = ? AND at >= ? LIMIT 1"
-        return bool(self.record.rows(sql, [fingerprint(content), since]))
+        """Whether the user forgot or rejected this text, with no undo. It outlasts the trash."""
+        sql = "SELECT op FROM changes WHERE removed = ? AND at >= ?"
+        removals = {op for (op,) in self.record.rows(sql, [fingerprint(content), since])}
+        return bool(removals and removals - self.undone().keys())
+
+    def was_replaced(self, pin_id: str) -> bool:
+        """Whether this pin was edited, or gave its place to another."""
+        sql = """SELECT 1 FROM changes WHERE was = ?1 UNION SELECT 1 FROM changes
+            WHERE layer = 'pinned' AND id = ?1 AND action IN ('pin', 'update', 'accept')
+            AND NOT instr(line, ?2)"""
+        return bool(self.record.rows(sql, [pin_id, b'"after":']))
 
     def close(self) -> None:
         self.record.database.close()
 
+    def _undoable(self, op: str, only: set[str]) -> list[Change]:
+        if not (changes := self.changes_of(op)):
+            raise NotFoundError(f"There is no operation {op}. `lan-memory changes` lists them.")
+        if changes[0].action in (PURGE, FORGOTTEN):
+            raise ConflictError(
+                "A purge cannot be undone. To undo something before it, name that operation: "
+                "`lan-memory changes` lists them."
+            )
+        if undo := self.undone().get(op):
+            raise ConflictError(f"That is undone already. To do it again, undo {undo}.")
+        if only and not (changes := [c for c in changes if {c.id, c.into} & only]):
+            raise NotFoundError(f"The operation {op} changed none of these entries.")
+        return changes
+
+    def _pass_over(self, op: str) -> str:
+        with self._store.change(LAN_ITSELF, PASSED_OVER) as draft:
+            draft.record(Change("note", op))
+        return " The next undo goes further back."
+
     def _last_operation(self) -> str:
         last = self.record.rows(
-            "SELECT op FROM changes WHERE NOT automatic AND action NOT IN ('undo', ?) "
-            f"AND NOT {_IS_UNDONE} ORDER BY start DESC LIMIT 1",
-            [FORGOTTEN],
+            """SELECT op FROM changes WHERE NOT automatic AND action NOT IN ('undo', ?)
+            AND op NOT IN (SELECT value FROM json_each(?))
+            AND op NOT IN (SELECT id FROM changes WHERE action = ?) ORDER BY start DESC LIMIT 1""",
+            [FORGOTTEN, dump_json(list(self.undone())), PASSED_OVER],
         )
         if not last:
             raise NotFoundError("There is nothing to undo.")

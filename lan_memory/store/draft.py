@@ -29,6 +29,7 @@ class Draft:
         self.op, self.at = new_id(), at
         self.undoes: str | None = None
         self.staged: dict[str, Path | None] = {}
+        self.witnessed: set[str] = set()
         self._files, self._find, self._caller, self._action = files, find, caller, action
         self._changes: dict[tuple[str, str], Change] = {}
 
@@ -113,6 +114,16 @@ class Draft:
     def record(self, change: Change) -> None:
         """Describe something that `stage` does, or add a note."""
         self._changes[change.layer, change.id] = change
+
+    def witness(self, change: Change) -> None:
+        """Record what another program has done. The layer's file is then left as it is."""
+        self.record(change)
+        self.witnessed.add(change.layer)
+
+    @property
+    def size(self) -> int:
+        """How many entries and files it touches so far."""
+        return len(self._changes)
 
     def touches(self, entry: Entry) -> bool:
         return (entry.layer, entry.id) in self._changes

@@ -87,9 +87,7 @@ class Files:
         """UTF-8, unless the file's first bytes say that an editor saved it otherwise."""
         path = self.root / name
         with explained("read", path), suppress(FileNotFoundError), _open(path, "rb") as file:
-            start = file.read(4)
-            # Zeros at the start are what a power cut leaves, not UTF-32.
-            return "utf-8" if start.startswith(b"\0") else json.detect_encoding(start)
+            return encoding_of(file.read(4))
         return "utf-8"
 
     def lines(self, name: Name) -> Iterator[str]:
@@ -204,6 +202,11 @@ class Files:
 
 def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
+
+
+def encoding_of(start: bytes) -> str:
+    """Zeros at the start are what a power cut leaves, not UTF-32."""
+    return "utf-8" if start.startswith(b"\0") else json.detect_encoding(start)
 
 
 def chunks(path: Path) -> Iterator[bytes]:

@@ -25,6 +25,8 @@ _HEADING_OR_RULE = re.compile(r"\s{0,3}(?:#{1,6}(?:\s|$)|(?:-{3,}|\*{3,}|={3,})\
 # The JavaScript plugin put `[] ` before untagged lines, once more at each restart.
 _EMPTY_TAGS = re.compile(r"(?:\[\] ?)+")
 _TAGGED = re.compile(r"(?:[-*+] +)?(?:\[([^\]]+)\](?!\()|【([^】]+)】)\s*(\S.*)?", re.DOTALL)
+_CONFLICT_MARKER = re.compile(r"(?:<{7}|\|{7}|>{7})(?:\s|$)")
+_IN_CONFLICT = "it is the marker of a merge conflict, so choose between the versions around it"
 _NOT_UTF8 = "it is not UTF-8"
 # Python and pandas write NaN for an empty cell. It is not JSON, and a browser would choke on it.
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)
@@ -90,7 +92,9 @@ def _json_block(line: str) -> Block:
     try:
         row = _DECODER.decode(text)
     except (ValueError, RecursionError):
-        return Block(line, problem="it is not JSON")
+        return Block(
+            line, problem=_IN_CONFLICT if _CONFLICT_MARKER.match(text) else "it is not JSON"
+        )
     return Block(line, row) if has_content(row) else Block(line, problem='it has no "content" text')
 
 
@@ -112,7 +116,7 @@ def _pin_blocks(lines: list[str]) -> Iterator[Block]:
             yield _pin_block(pin)
             pin = []
         if not comment:
-            yield Block(line)
+            yield Block(line, problem=_IN_CONFLICT if _CONFLICT_MARKER.match(text) else "")
         elif number > last_close:
             # Closed here, a comment left open hides neither the pins below nor those added later.
             yield Block(comment.pop().rstrip("\r\n") + " -->\n")
@@ -131,7 +135,7 @@ def _starts_pin(text: str) -> bool:
 
 
 def _ends_pin(line: str) -> bool:
-    return not line.strip() or bool(_HEADING_OR_RULE.match(line))
+    return not line.strip() or bool(_HEADING_OR_RULE.match(line) or _CONFLICT_MARKER.match(line))
 
 
 def _pin_block(lines: list[str]) -> Block:

@@ -6,14 +6,11 @@ from sqlite3 import Connection
 from typing import Any, BinaryIO
 
 from lan_memory.ids import fingerprint
-from lan_memory.store.change import RECORD_FILE, Change, parse_change
+from lan_memory.store.change import FORGOTTEN, RECORD_FILE, Change, parse_change
 from lan_memory.store.database import Database, retrying
 from lan_memory.store.files import explained
 from lan_memory.store.store import INDEX_FOLDER, Store
 from lan_memory.text.encoding import well_formed
-
-FORGOTTEN = "forgotten"
-"""The action of a note that keeps only the fingerprint of an erased entry."""
 
 _SCHEMA = """
 CREATE TABLE progress (signature TEXT, start INTEGER, last_line BLOB);

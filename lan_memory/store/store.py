@@ -1,8 +1,8 @@
 """Reads entries from the index, and is the one way to change them."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, NamedTuple
@@ -11,10 +11,10 @@ from lan_memory.caller import Caller
 from lan_memory.clock import Clock, Zone, system_clock, timestamp, zone_of
 from lan_memory.errors import InvalidInputError, StorageError
 from lan_memory.ids import fingerprint
-from lan_memory.store import index
+from lan_memory.store import departures, index
 from lan_memory.store.database import Database, DatabaseResetError, Result, retrying
 from lan_memory.store.draft import Draft
-from lan_memory.store.entry import Entry, Layer
+from lan_memory.store.entry import MEMORY_LAYERS, Entry, Layer
 from lan_memory.store.files import Files
 from lan_memory.store.formats import LAYER_FILES, is_copy, read_blocks, row_id
 from lan_memory.store.transaction import PLAN, roll_back
@@ -58,7 +58,9 @@ class Store:
         self.root, self.clock = root, clock
         self.files = Files(root)
         self.database = Database(
-            root / INDEX_FOLDER / "entries.sqlite", index.SCHEMA, TOKENS_VERSION
+            root / INDEX_FOLDER / "entries.sqlite",
+            f"{index.SCHEMA}; {departures.SCHEMA}",
+            TOKENS_VERSION,
         )
         self._unreadable: dict[Layer, str] = {}
 
@@ -99,12 +101,12 @@ class Store:
                 changes = draft.changes()
                 if not changes and not draft.staged:
                     return
-                written = commit(self.files, changes, draft.staged)
+                written = commit(self.files, changes, draft.staged, draft.witnessed)
             finally:
                 draft.discard()
             with suppress(StorageError):  # The write stands; the next read mends the index.
                 self.database.write(lambda db: self._follow(db, written))
-                self._refresh()
+                self._refresh(written_here={c.layer for c in changes} - draft.witnessed)
 
     def read(self, action: Callable[[Connection], Result]) -> Result:
         """Run `action` on the index, once that matches the files. See `index.SCHEMA`."""
@@ -189,10 +191,12 @@ class Store:
             for layer, problems in self._rows("SELECT layer, problems FROM files")
             for line, problem in json.loads(problems)
         ]
-        # Another process may have read the file since it was mended.
-        stale = self._stale_layers()
-        unreadable = [fault for layer, fault in self._unreadable.items() if layer in stale]
-        return [*unreadable, *unparsed, *self.database.faults()]
+        return [*self.unreadable().values(), *unparsed, *self.database.faults()]
+
+    def unreadable(self) -> dict[Layer, str]:
+        """Each layer whose file could not be read at the last attempt, with the reason."""
+        stale = self._stale_layers()  # Another process may have read it since it was mended.
+        return {layer: fault for layer, fault in self._unreadable.items() if layer in stale}
 
     def close(self) -> None:
         self.database.close()
@@ -208,19 +212,26 @@ class Store:
             if known.get(layer) != self.files.signature(name)
         ]
 
-    def _refresh(self) -> None:
+    def _refresh(self, written_here: Collection[str] = ()) -> None:
         if self._stale_layers() or self.files.signature(PLAN):
             with self.settled():
                 self._unreadable = {}
                 for layer in self._stale_layers():
-                    self._resync(layer)
+                    self._resync(
+                        layer, is_watched=layer in MEMORY_LAYERS and layer not in written_here
+                    )
 
-    def _resync(self, layer: Layer) -> None:
+    def _resync(self, layer: Layer, *, is_watched: bool) -> None:
         name = LAYER_FILES[layer]
         signature = self.files.signature(name)  # Taken first, so a later edit is not missed.
         blocks = read_blocks(layer, self.files.lines(name))
+
+        def resync(db: Connection) -> None:
+            with departures.watching(db, layer) if is_watched else nullcontext():
+                index.resync(db, layer, blocks, signature)
+
         try:
-            self.database.write(lambda db: index.resync(db, layer, blocks, signature))
+            self.database.write(resync)
         except DatabaseResetError:
             raise
         except StorageError as error:  # One unreadable file does not take the other layers down.
@@ -232,7 +243,7 @@ class Store:
             (layer, entry_id)
             for change in draft.changes()
             if (layer := change.entry_layer) and change.before and not change.after
-            if LAYER_FILES[layer] not in draft.staged
+            if LAYER_FILES[layer] not in draft.staged and layer not in draft.witnessed
             for entry_id in {change.id, row_id(layer, change.before)}
         ]
         for entry in self.select(_WITH_SUFFIX, [json.dumps(ids)]) if ids else ():

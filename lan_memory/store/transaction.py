@@ -86,7 +86,10 @@ def roll_back(files: Files, *, after_crash: bool = True) -> None:
     """Undo an unfinished transaction, if there is one. It can be repeated after another crash."""
     if not (files.root / PENDING).exists():
         return
-    for step in json.loads(files.read_text(PLAN) or "[]"):
+    steps = []
+    with suppress(ValueError):  # It is written whole, so only the disk can have damaged it.
+        steps = json.loads("".join(files.lines(PLAN)))
+    for step in steps:
         path, copy = files.root / step["name"], files.root / step["copy"]
         with explained("restore", path):
             if "start" in step:

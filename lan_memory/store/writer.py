@@ -1,7 +1,7 @@
 """Puts a draft on the disk: the layer files first, then the change record."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -26,22 +26,22 @@ class Written(NamedTuple):
 
 
 def commit(
-    files: Files, changes: list[Change], staged: dict[str, Path | None]
+    files: Files, changes: list[Change], staged: dict[str, Path | None], witnessed: Collection[str]
 ) -> dict[Layer, Written]:
     for _ in range(_ATTEMPTS):
         with suppress(EditedMeanwhileError):
-            return _attempt(files, changes, staged)
+            return _attempt(files, changes, staged, witnessed)
     raise ConflictError(f"Another program keeps saving files in {files.root}. Try again.")
 
 
 def _attempt(
-    files: Files, changes: list[Change], staged: dict[str, Path | None]
+    files: Files, changes: list[Change], staged: dict[str, Path | None], witnessed: Collection[str]
 ) -> dict[Layer, Written]:
     written: dict[Layer, Written] = {}
     with Transaction(files) as transaction:
         for layer, name in LAYER_FILES.items():
             own = [change for change in changes if change.layer == layer]
-            if not own or name in staged:
+            if not own or name in staged or layer in witnessed:
                 continue
             signature = files.signature(name)
             if not _can_append(files, layer, own):

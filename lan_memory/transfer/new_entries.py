@@ -56,8 +56,7 @@ class NewEntries:
             return Skip("empty", entry.id)
         if self._changes.was_removed(content):
             return Skip("forgotten", content)
-        replaced = "SELECT 1 FROM changes WHERE was = ? LIMIT 1"
-        if entry.layer == "pinned" and self._changes.record.rows(replaced, [entry.id]):
+        if entry.layer == "pinned" and self._changes.was_replaced(entry.id):
             return Skip("conflict", content)
         return None
 

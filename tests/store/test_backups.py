@@ -1,21 +1,14 @@
 import json
+import shutil
 import zipfile
 from pathlib import Path
 
 import pytest
 
-from lan_memory import Caller
 from lan_memory.backup.archive import FORMAT
-from lan_memory.backup.restore import restore_backup
 from lan_memory.errors import InvalidInputError, StorageError
-from tests.support.entries import contents, layer_bytes, remember
+from tests.support.entries import contents, layer_bytes, remember, restore
 from tests.support.lans import FakeClock, OpenLan
-
-SAMPLES = Path(__file__).parents[2] / "backups"
-
-
-def restore(lan, path):
-    return restore_backup(lan.store, lan.changes, lan.backups, path, Caller())
 
 
 def members(path):
@@ -101,21 +94,6 @@ def test_the_old_plugins_backup_restores_its_two_layers(legacy_dir, lan):
     assert contents(lan, "experience") == experience
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_the_sample_of_each_format_restores_whole(lan, version):
-    path = SAMPLES / f"format-{version}.zip"
-    restore(lan, path)
-    saved, status = members(path), lan.status()
-    counts = json.loads(saved.pop("manifest.json"))["counts"]
-    assert {layer: status[layer] for layer in counts} == counts
-    assert all(counts.values())
-    assert status["faults"] == []
-    assert [
-        name for name in saved if not (lan.data_dir / name).read_bytes().startswith(saved[name])
-    ] == []
-    assert lan.trash.items()
-
-
 def test_each_kind_rotates_apart_even_when_the_clock_jumps_back(lan):
     remember(lan, "one")
     others = [lan.backups.create("daily"), *(lan.backups.create("manual") for _ in range(8))]
@@ -156,19 +134,69 @@ def test_a_backup_that_fails_says_so(lan, tmp_path):
     assert "The daily backup failed" in lan.status()["faults"][0]
 
 
-def test_a_restore_leaves_a_chat_off_the_record(lan):
-    remember(lan, "old")
-    backup = lan.backups.create()
-    lan.turns.set_off_record("private", True)
-    restore(lan, backup.path)
-    assert lan.end_turn(Caller(session="private"), 1, "I live in Graz", ["Noted."]) is None
-
-
-def test_undoing_a_restore_says_where_the_other_files_are(lan):
-    safety = restore(lan, lan.backups.create().path).safety
-    assert safety.name in lan.changes.undo().as_dict()["note"]
-
-
 def test_a_blank_backup_folder_is_the_default(lan, data_dir):
     lan.config.save({"backup_dir": ""})
     assert lan.backups.folder == data_dir / "backups"
+
+
+def test_two_stores_that_share_a_folder_each_see_their_own(lan, tmp_path, cli):
+    shared, clock = tmp_path / "shared", FakeClock()
+    lan.store.clock = clock
+    lan.config.save({"backup_dir": shared})
+    remember(lan, "mine")
+    with OpenLan(tmp_path / "other", clock=clock, backup_dir=shared) as other:
+        remember(other, "theirs")
+        theirs = other.backups.create_daily()
+        assert "--others" in cli("restore", "--yes", code=1).stderr
+        mine = lan.backups.create_daily()
+        for number in range(9):
+            clock.advance(days=1)
+            remember(other, f"theirs {number}")
+            theirs = other.backups.create_daily()
+        assert (len(other.backups.all()), lan.backups.all()) == (7, [lan.backups.find(mine.name)])
+    stores = {json.loads(members(each.path)["manifest.json"])["store"] for each in (mine, theirs)}
+    assert len(stores - {""}) == 2
+    cli("restore", "--yes")
+    assert contents(lan) == ["mine"]
+    assert theirs.name in cli("backups", "--others").stdout
+    cli("restore", theirs.name)
+    assert contents(lan)[0] == "theirs"
+    assert theirs.name not in [each.name for each in lan.backups.all()]
+
+
+def test_a_moved_store_keeps_its_backups_and_a_copy_does_not_take_them(lan, data_dir, tmp_path):
+    lan.config.save({"backup_dir": tmp_path / "shared"})
+    lan.backups.create()
+    lan.close()
+    with OpenLan(shutil.copytree(data_dir, tmp_path / "copy")) as copy:
+        assert copy.backups.all() == []
+    with OpenLan(data_dir.rename(tmp_path / "moved")) as moved:
+        assert len(moved.backups.all()) == 1
+
+
+def test_a_backup_with_no_identity_is_listed_and_in_a_shared_folder_never_rotated(
+    lan, tmp_path, cli
+):
+    lan.config.save({"backup_dir": tmp_path / "shared"})
+    (tmp_path / "shared").mkdir()
+    old = tmp_path / "shared" / "daily-2026-01-05T10-00-00-000Z.zip"
+    shutil.copy(Path(__file__).parents[2] / "backups" / "format-1.zip", old)
+    assert old.name in cli("restore", "--yes", code=1).stderr
+    for _ in range(8):
+        lan.backups.create("daily")
+    assert (lan.backups.all()[-1].name, lan.status()["faults"]) == (old.name, [])
+    cli("restore", old.name)
+    assert contents(lan)
+
+
+def test_a_backup_dated_next_year_is_not_the_newest_for_long(lan, cli):
+    lan.store.clock = clock = FakeClock()
+    remember(lan, "one")
+    clock.advance(days=365)
+    lan.backups.create_daily()
+    clock.advance(days=-365)
+    for text, is_due in [("two", True), ("three", False)]:
+        remember(lan, text)
+        assert bool(lan.backups.create_daily()) == is_due
+    cli("restore", "--yes")
+    assert contents(lan) == ["one", "two"]

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from lan_memory import Caller
-from tests.support.entries import layer_bytes, pin, remember
+from tests.support.entries import layer_bytes, pin, remember, restore
 from tests.support.lans import OpenLan
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
@@ -21,7 +21,10 @@ import itertools, os, shutil, signal, sys
 from lan_memory import Caller
 from tests.support.lans import OpenLan
 from lan_memory.backup.restore import restore_backup
-import filelock, lan_memory.edges.tools, lan_memory.prompt
+import filelock, lan_memory.edges.tools, lan_memory.prompt, lan_memory.backup.swaps
+with OpenLan(sys.argv[1] + "-warm") as warm:
+    warm.status()
+    warm.holders()
 source, action = sys.argv[1:]
 for step in itertools.count():
     copy = shutil.copytree(source, f"{source}-{step}")
@@ -49,7 +52,10 @@ def state(folder):
     with OpenLan(folder) as lan:
         counts = [lan.store.count(layer) for layer in ("pinned", "memory", "experience")]
         operations = [operation.action for operation in lan.changes.operations()[0]]
-    return layer_bytes(folder), (folder / "persona.json").exists(), counts, operations
+        assert lan.losses.open() == []
+        others = {name: (folder / name).stat().st_size for name in lan.backups.data_files()}
+    del others["history.jsonl"]
+    return layer_bytes(folder), others, counts, operations
 
 
 @pytest.mark.parametrize(
@@ -58,8 +64,9 @@ def state(folder):
         "lan.changes.undo()",
         "restore_backup(lan.store, lan.changes, lan.backups, lan.backups.all()[0].path, Caller())",
         "lan.call('lan_restore', {'keyword': '豆包'})",
+        "lan.changes.undo(lan.changes.operations()[0][0].id)",
     ],
-    ids=["undo", "restore a backup", "restore from the trash"],
+    ids=["undo", "restore a backup", "restore from the trash", "undo a restore"],
 )
 def test_a_kill_at_any_step_leaves_the_old_state_or_the_new(legacy_dir, lan, action):
     lan.backups.create()
@@ -71,6 +78,9 @@ def test_a_kill_at_any_step_leaves_the_old_state_or_the_new(legacy_dir, lan, act
         draft.remove(next(lan.store.entries("pinned")))
         draft.remove(next(lan.store.entries("memory")))
         draft.put_file("persona.json", None)
+    if "operations()" in action:
+        lan.end_turn(Caller(session="s"), 1, "The boiler is leaking", "<mood>Vibe: calm</mood>Oh.")
+        restore(lan, lan.backups.all()[0].path)
     old = state(legacy_dir)
     lan.close()
     run = [sys.executable, "-c", KILLER, legacy_dir, action]

@@ -53,6 +53,44 @@ def test_undo_keeps_later_writes(lan):
     undone = lan.changes.undo(operation)
     assert [change.id for change in undone.kept] == [one.id]
     assert contents(lan) == ["edited later", "two", "later"]
+    assert [each.id for each in lan.changes.operations()[0] if each.partly] == [operation]
+
+
+def test_an_undo_that_would_change_nothing_is_refused(lan, api, cli):
+    entry_id = remember(lan, "Monday")
+    first, second = (
+        lan.memories.edit("memory", entry_id, Fields(day), Caller()).operation
+        for day in ("Tuesday", "Wednesday")
+    )
+    refused = api.post("/undo", json={"operation": first})
+    assert (refused.status_code, "changed again" in refused.text) == (409, True)
+    assert "Nothing was undone" in cli("undo", first, code=1).stderr
+    assert [each.undone for each in lan.changes.operations()[0]] == [False] * 3
+    lan.changes.undo(second)
+    with pytest.raises(ConflictError, match="undone already"):
+        lan.changes.undo(second)
+    lan.changes.undo(first)
+    assert contents(lan) == ["Monday"]
+
+
+def test_a_bare_undo_that_is_refused_goes_further_back_the_next_time(lan, data_dir):
+    remember(lan, "one")
+    remember(lan, "two")
+    path = data_dir / "memory.jsonl"
+    path.write_text(path.read_text().replace('"two"', '"edited by hand"'))
+    with pytest.raises(ConflictError, match="further back"):
+        lan.changes.undo()
+    assert [each.undone for each in lan.changes.operations()[0]] == [False, False]
+    lan.changes.undo()
+    assert contents(lan) == ["edited by hand"]
+
+
+def test_the_list_says_undone_only_while_it_is_so(lan):
+    first = operation = lan.memories.add("memory", Fields("one"), Caller()).operation
+    for _ in range(5):
+        operation = lan.changes.undo(operation).operation
+        listed = {each.id: each.undone for each in lan.changes.operations()[0]}
+        assert listed[first] == (contents(lan) == [])
 
 
 def test_one_change_of_an_operation_can_be_undone(lan):
@@ -64,8 +102,9 @@ def test_one_change_of_an_operation_can_be_undone(lan):
 def test_undoing_a_merge_does_not_bring_back_what_was_forgotten_since(lan):
     one, two = add_many(lan, ["one", "two"])
     operation = merge(lan, one, two, "one and two")
-    lan.call("lan_forget", {"keyword": "two"})
-    lan.changes.undo(operation)
+    lan.call("lan_forget", {"keyword": "one and two"})
+    with pytest.raises(ConflictError, match="Nothing was undone"):
+        lan.changes.undo(operation)
     assert contents(lan) == []
 
 
@@ -90,7 +129,7 @@ def test_the_record_says_who_changed_what(lan):
     lan.memories.edit("pinned", next(lan.store.entries("pinned")).id, Fields("two"), Caller())
     newer, older = lan.changes.revisions("pinned", next(lan.store.entries("pinned")).id)
     assert (newer.before["content"], newer.after["content"]) == ("one", "two")
-    assert older.by == {"app": "dsh", "session": "chat-1"}
+    assert (older.by["app"], older.by["session"]) == ("dsh", "chat-1")
     assert trash(lan) == []
 
 

@@ -10,6 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from lan_memory import Caller
 from lan_memory.backup.restore import restore_backup
+from lan_memory.errors import ConflictError
 from lan_memory.memory.fields import Fields
 from tests.support.entries import rows_on_disk
 from tests.support.lans import OpenLan
@@ -35,6 +36,10 @@ class StoreAndModel(RuleBasedStateMachine):
         self.undoable.append(self.live)
         self.live = live
 
+    def with_only(self, entry_id, text):
+        """It takes in any entry that has this text."""
+        return {key: other for key, other in self.live.items() if other != text} | {entry_id: text}
+
     def pick(self, options, number):
         return list(options)[number % len(options)]
 
@@ -51,14 +56,14 @@ class StoreAndModel(RuleBasedStateMachine):
         entry_id = self.pick(self.live, number)
         self.lan.call("lan_update", {"id": entry_id, "content": text})
         if self.live[entry_id] != text:
-            self.become(self.live | {entry_id: text})
+            self.become(self.with_only(entry_id, text))
 
     @precondition(lambda self: self.live)
     @rule(number=picks)
     def forget(self, number):
         entry_id = self.pick(self.live, number)
         assert self.lan.call("lan_forget", {"keyword": entry_id})["removed"] == 1
-        self.forgotten[entry_id] = self.live[entry_id]
+        assert entry_id in {c.id for c in self.lan.trash.items()}
         self.become({key: text for key, text in self.live.items() if key != entry_id})
 
     @precondition(lambda self: self.forgotten)
@@ -66,22 +71,29 @@ class StoreAndModel(RuleBasedStateMachine):
     def restore(self, number):
         entry_id = self.pick(self.forgotten, number)
         assert self.lan.call("lan_restore", {"id": entry_id})["restored"] == 1
-        self.become(self.live | {entry_id: self.forgotten[entry_id]})
+        self.become(self.with_only(entry_id, self.forgotten[entry_id]))
 
-    @precondition(lambda self: len(set(self.live.values())) < len(self.live))
-    @rule()
-    def dream(self):
-        oldest = {}
-        for entry in sorted(self.lan.store.entries("memory"), key=lambda entry: entry.created_at):
-            oldest.setdefault(entry.content, entry.id)
+    @precondition(lambda self: self.live)
+    @rule(number=picks)
+    def import_a_twin_and_dream(self, number):
+        text, before = self.live[self.pick(self.live, number)], self.live
+        with self.lan.store.change(Caller(), "import") as draft:
+            twin = draft.add("memory", {"content": text, "created_at": "2999-01-01T00:00:00.000Z"})
+        self.become(before | {twin.id: text})
         self.lan.call("lan_dream")
-        self.become({entry_id: text for text, entry_id in oldest.items()})
+        self.become(before)
 
     @precondition(lambda self: self.undoable)
     @rule()
     def undo(self):
-        assert self.lan.changes.undo().kept == []
-        self.live = self.undoable.pop()
+        before = self.undoable.pop()
+        try:
+            assert self.lan.changes.undo().kept == []
+        except ConflictError as refusal:  # Of a restore that changed nothing.
+            assert "already as it was" in str(refusal)
+        self.live = before
+        if len(set(before.values())) < len(before):  # That was the dream, so the twin goes too.
+            self.undo()
 
     @rule()
     def back_up(self):
@@ -103,11 +115,13 @@ class StoreAndModel(RuleBasedStateMachine):
 
     @invariant()
     def the_index_and_the_file_match_the_model(self):
-        self.forgotten = {k: text for k, text in self.forgotten.items() if k not in self.live}
+        self.forgotten = {c.id: c.entry.content for c in self.lan.trash.items()}
+        assert not self.forgotten.keys() & self.live.keys()
         entries, path = list(self.lan.store.entries("memory")), self.folder / "memory.jsonl"
         assert {entry.id: entry.content for entry in entries} == self.live
         assert [entry.row for entry in entries] == (rows_on_disk(path) if path.exists() else [])
         assert self.lan.store.count("memory") == len(self.live)
+        assert self.lan.losses.open() == []
 
 
 TestStoreAndModel = StoreAndModel.TestCase

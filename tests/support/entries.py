@@ -3,6 +3,7 @@
 import json
 
 from lan_memory import Caller
+from lan_memory.backup.restore import restore_backup
 
 LAYER_FILES = ("pinned.md", "memory.jsonl", "experience.jsonl")
 
@@ -39,3 +40,7 @@ def purge(lan, *ids, trash=False):
 
 def erase_chat(lan, session, *, memories=False):
     return lan.purging.apply(lan.purging.plan.chat(session, memories=memories), Caller())
+
+
+def restore(lan, path):
+    return restore_backup(lan.store, lan.changes, lan.backups, path, Caller())

@@ -49,6 +49,7 @@ COMMANDS = {
         "undo": "changes:undo",
         "changes": "changes:changes",
         "trash": "changes:trash",
+        "losses": "changes:losses",
         "purge": "erasing:purge",
         "backup": "backups:backup",
         "backups": "backups:backups",

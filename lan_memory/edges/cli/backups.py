@@ -18,6 +18,9 @@ from lan_memory.edges.cli.common import (
 from lan_memory.errors import NotFoundError
 from lan_memory.wiring import Core
 
+_NONE_YET = "There are no backups yet. `lan-memory backup` makes one."
+_OF_OTHERS = "The folder has {} of other stores: `lan-memory backups --others` lists them."
+
 
 def backup(*, as_json: AsJson = False) -> None:
     """Back up now, and print the file's path. A backup made this way is never rotated away."""
@@ -29,15 +32,27 @@ def backup(*, as_json: AsJson = False) -> None:
         say(str(made.path))
 
 
-def backups(*, as_json: AsJson = False) -> None:
-    """List the backups, newest first."""
+def backups(*, others: bool = False, as_json: AsJson = False) -> None:
+    """List this store's backups, newest first.
+
+    Parameters
+    ----------
+    others
+        List those of other stores in the same folder. `restore` takes one by its name.
+    """
     with open_core() as core:
-        found, folder = core.backups.all(), core.backups.folder
+        foreign, folder = core.backups.of_other_stores(), core.backups.folder
+        found = foreign if others else core.backups.all()
     if as_json:
         print_json({"folder": str(folder), "items": [each.as_dict() for each in found]})
         return
-    say(f"In {folder}:" if found else "There are no backups yet. `lan-memory backup` makes one.")
-    say(*(f"  {local_time(timestamp(each.at))}  {each.name}" for each in found))
+    none = "There are no backups of other stores." if others else _NONE_YET
+    say(f"In {folder}:" if found else none)
+    for each in found:
+        remark = "  (it does not say which store it is of)" * (each.owner == "unknown")
+        say(f"  {local_time(timestamp(each.at))}  {each.name}{remark}")
+    if foreign and not others:
+        say(_OF_OTHERS.format(len(foreign)))
 
 
 def restore(name: str | None = None, /, *, yes: Yes = False, as_json: AsJson = False) -> None:
@@ -46,7 +61,7 @@ def restore(name: str | None = None, /, *, yes: Yes = False, as_json: AsJson = F
     Parameters
     ----------
     name
-        A backup's name or path, or an id from `trash`. Default: the newest backup, after asking.
+        A backup's name or path, or an id from `trash`. Default: this store's newest backup.
     """
     with open_core() as core:
         if name and any(change.id == name for change in core.trash.items()):
@@ -56,7 +71,10 @@ def restore(name: str | None = None, /, *, yes: Yes = False, as_json: AsJson = F
             path = _backup_path(core, name, yes)
             restored = restore_backup(core.store, core.changes, core.backups, path, caller())
             result = {"operation": restored.operation, "safety": restored.safety.name}
-            lines = [f"Restored {path.name}.", f"The state before is in {restored.safety.name}."]
+            lines = [
+                f"Restored {path.name}.",
+                f"The state before is in {restored.safety.name}; `lan-memory undo` returns to it.",
+            ]
     if as_json:
         print_json({"ok": True, **result})
     else:
@@ -68,6 +86,12 @@ def _backup_path(core: Core, name: str | None, yes: bool) -> Path:
         path = Path(name).expanduser().absolute()
         return path if path.exists() else core.backups.find(name).path
     if not (found := core.backups.all()):
-        raise NotFoundError("There are no backups yet. `lan-memory backup` makes one.")
-    confirm(f"Restore the newest backup, {found[0].name}?", yes)
-    return found[0].path
+        foreign = len(core.backups.of_other_stores())
+        raise NotFoundError(f"{_NONE_YET} {_OF_OTHERS.format(foreign)}" if foreign else _NONE_YET)
+    if not (own := [each for each in found if each.owner == "this"]):
+        raise NotFoundError(
+            f"The backups in {core.backups.folder} do not say which store they are of. Name one, "
+            f"such as `lan-memory restore {found[0].name}`."
+        )
+    confirm(f"Restore the newest backup, {own[0].name}?", yes)
+    return own[0].path

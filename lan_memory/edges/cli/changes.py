@@ -1,5 +1,6 @@
 """Commands on the change record: undo and the trash."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from lan_memory.edges.cli.common import (
@@ -14,12 +15,14 @@ from lan_memory.edges.cli.common import (
     typed,
 )
 from lan_memory.edges.cli.memory import Count
-from lan_memory.errors import NotFoundError
+from lan_memory.errors import InvalidInputError, NotFoundError
+from lan_memory.memory.losses import Loss
 from lan_memory.store.change import Change
 from lan_memory.store.entry import ENTRY_LAYERS
 from lan_memory.text.budget import clip
 
 _SHOWN = 5
+_LOSSES_SHOWN = 20
 
 
 def undo(operation: str | None = None, /, *, as_json: AsJson = False) -> None:
@@ -35,7 +38,8 @@ def undo(operation: str | None = None, /, *, as_json: AsJson = False) -> None:
     if as_json:
         print_json({"ok": True} | undone.as_dict())
         return
-    say(f'Undid "{undone.action}": {counted(len(undone.reverted), "change", "changes")} reverted.')
+    verb = "Partly undid" if undone.kept or undone.note else "Undid"
+    say(f'{verb} "{undone.action}": {counted(len(undone.reverted), "change", "changes")} reverted.')
     reverted = [replace(c, before=c.after, after=c.before) for c in undone.reverted[:_SHOWN]]
     say(*map(_change_line, reverted))
     if more := len(undone.reverted) - len(reverted):
@@ -64,7 +68,7 @@ def changes(entry_id: str | None = None, /, *, limit: Count = 20, as_json: AsJso
         print_json({"count": total, "items": [operation.as_dict() for operation in operations]})
         return
     for each in operations:
-        undone = ", undone" if each.undone else ""
+        undone = ", partly undone" if each.partly else ", undone" if each.undone else ""
         say(
             f"{each.id}  {local_time(each.at)}  {each.action} ({each.by.get('app', 'lan')}{undone})"
         )
@@ -87,6 +91,49 @@ def trash(*, as_json: AsJson = False) -> None:
         for each in personas
     ]
     say(*(lines or ["The trash is empty."]))
+
+
+def losses(*, take_back: bool = False, dismiss: bool = False, as_json: AsJson = False) -> None:
+    """Show the entries that a file lost outside Lan, as when an editor saved an old copy.
+
+    Parameters
+    ----------
+    take_back
+        Put them all back. What was written since stays.
+    dismiss
+        You meant it: stop reporting them. They stay in the trash for its time.
+    """
+    if take_back and dismiss:
+        raise InvalidInputError("Choose --take-back or --dismiss, not both.")
+    result: dict[str, object]
+    with open_core() as core:
+        if take_back:
+            count, operation = core.losses.take_back(caller())
+            result = {"ok": True, "restored": count, "operation": operation}
+            lines = [f"Took back {counted(count)}."]
+        elif dismiss:
+            count = core.losses.dismiss(caller())
+            result, lines = {"ok": True, "dismissed": count}, [f"Dismissed {counted(count)}."]
+        else:
+            found = core.losses.open()
+            result = {"items": [loss.as_dict(len(loss.changes)) for loss in found]}
+            lines = [line for loss in found for line in _loss_lines(loss)]
+            lines.append("Add --take-back, or --dismiss." if found else "Nothing is missing.")
+    if as_json:
+        print_json(result)
+    else:
+        say(*lines)
+
+
+def _loss_lines(loss: Loss) -> Iterator[str]:
+    kept = f". {loss.backup} is kept." if loss.backup else ""
+    yield f"Noticed {local_time(loss.at)}: {counted(len(loss.changes))}{kept}"
+    for change in loss.changes[:_LOSSES_SHOWN]:
+        yield _change_line(replace(change, after=None))
+        if change.after:
+            yield _change_line(replace(change, before=None))
+    if len(loss.changes) > _LOSSES_SHOWN:
+        yield f"  and {len(loss.changes) - _LOSSES_SHOWN:,} more, which --json lists"
 
 
 def _revisions(entry_id: str, as_json: bool) -> None:

@@ -59,6 +59,8 @@ def backups(core: Core, check: Check) -> None:
     folder, found = core.backups.folder, core.backups.all()
     newest = f", the newest from {found[0].at:%Y-%m-%d}" if found else ""
     check.facts.append(f"{len(found)} in {folder}{newest}")
+    if others := len(core.backups.of_other_stores()):
+        check.facts.append(f"{others} more there are of other stores")
     if folder.exists() or core.config.current.backup_dir:
         check.faults += _write_faults(folder)
 

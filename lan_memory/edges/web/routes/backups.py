@@ -14,9 +14,10 @@ class Named(Input):
 
 @router.route("GET", "/backups")
 def list_backups(core: Core) -> Json:
-    """Backups, newest first, the JavaScript plugin's among them."""
+    """Backups, newest first, the JavaScript plugin's among them. `others` are of other stores."""
     items = [backup.as_dict() for backup in core.backups.all()]
-    return {"folder": str(core.backups.folder), "items": items}
+    others = [backup.as_dict() for backup in core.backups.of_other_stores()]
+    return {"folder": str(core.backups.folder), "items": items, "others": others}
 
 
 @router.route("POST", "/backups")

@@ -49,7 +49,7 @@ def list_operations(core: Core, query: Listing) -> Json:
 
 @router.route("POST", "/undo")
 def undo(core: Core, caller: Caller, body: Undo) -> Json:
-    """Revert an operation. What was changed again since is left, and listed in `kept`."""
+    """Revert an operation. What has changed again since is left, in `kept`; 409 if that is all."""
     return {"ok": True} | core.changes.undo(body.operation, caller, body.ids).as_dict()
 
 
@@ -74,6 +74,27 @@ def restore_entries(core: Core, caller: Caller, body: Ids) -> Json:
     """Bring entries back from the trash."""
     restored, operation = core.trash.restore(body.ids, caller)
     return {"ok": True, "restored": len(restored), "operation": operation}
+
+
+@router.route("GET", "/losses")
+def list_losses(core: Core) -> Json:
+    """What the files lost outside Lan, oldest first, each loss with its first 20 changes."""
+    losses = core.losses.open()
+    count = sum(len(loss.changes) for loss in losses)
+    return {"count": count, "items": [loss.as_dict(20) for loss in losses]}
+
+
+@router.route("POST", "/losses/take-back")
+def take_back_losses(core: Core, caller: Caller) -> Json:
+    """Put back all that was lost. What was written since stays."""
+    count, operation = core.losses.take_back(caller)
+    return {"ok": True, "restored": count, "operation": operation}
+
+
+@router.route("POST", "/losses/dismiss")
+def dismiss_losses(core: Core, caller: Caller) -> Json:
+    """Stop reporting what was lost. It stays in the trash for its time."""
+    return {"ok": True, "dismissed": core.losses.dismiss(caller)}
 
 
 @router.route("POST", "/purge")

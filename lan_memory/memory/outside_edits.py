@@ -1,0 +1,135 @@
+"""Works out what another program did to a layer's file, against all that Lan knows of it.
+
+Lan knows an entry from the change record, from the index as it was before the edit, or from the
+last backup. The last two cover entries that have no record, such as the JavaScript plugin's.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from itertools import groupby, islice
+
+from lan_memory.ids import fingerprint
+from lan_memory.memory.twins import twin_of
+from lan_memory.runtime.erasure import Reach
+from lan_memory.store import Store, departures
+from lan_memory.store.change import EDITED_OUTSIDE, FORGOTTEN, Change
+from lan_memory.store.change_log import ChangeLog, dropped_key
+from lan_memory.store.entry import Entry, MemoryLayer, Row
+
+_REWORDED_RATIO = 0.6
+_MOST_COMPARED = 200
+_COMPARED_CHARACTERS = 300
+
+
+@dataclass
+class Findings:
+    """`lost` holds entries that are gone, or back at an older wording. `harmless` is the rest."""
+
+    lost: list[Change] = field(default_factory=list)
+    harmless: list[Change] = field(default_factory=list)
+
+
+class OutsideEdits:
+    """Hold the store's lock. `saved` is the layer in the last backup."""
+
+    def __init__(
+        self, store: Store, changes: ChangeLog, layer: MemoryLayer, saved: dict[str, Row]
+    ) -> None:
+        self._store, self._changes, self._layer, self._saved = store, changes, layer, saved
+        self._live = store.ids(layer)
+        self._departed = store.read(lambda db: departures.departed(db, layer))
+        keys = changes.record.rows("SELECT DISTINCT id, was FROM changes WHERE layer = ?", [layer])
+        self._recorded = {key for pair in keys for key in pair}
+        notes = "SELECT id, max(start) FROM changes WHERE action = ? GROUP BY id"
+        self._dropped = dict(changes.record.rows(notes, [FORGOTTEN]))
+
+    def add_to(self, findings: Findings, forgotten: Reach) -> None:
+        last = {c.id: c for c in reversed(self._changes.gone(self._layer)) if c.after}
+        missing = {key: self._departed.get(key) or c.after or {} for key, c in last.items()}
+        newcomers = list(islice(self._newcomers(), _MOST_COMPARED))
+        for entry_id, row in (dict(self._unrecorded(forgotten)) | missing).items():
+            entry, change = Entry(self._layer, entry_id, row), Change(self._layer, entry_id, row)
+            if entry_id in last and (older := self._older_pin(last[entry_id])):
+                findings.lost.append(Change(self._layer, older.id, row, older.row, was=entry_id))
+            elif twin_of(self._store, entry) or _take_rewording(entry, newcomers):
+                findings.harmless.append(change)
+            else:
+                findings.lost.append(change)
+        findings.lost += self._set_back()
+        findings.harmless += self._returned()
+
+    def _unrecorded(self, forgotten: Reach) -> Iterator[tuple[str, Row]]:
+        """What Lan itself took out of the record must not come back from a backup."""
+        for entry_id, row in (self._saved | self._departed).items():
+            if entry_id in self._live or entry_id in self._recorded:
+                continue
+            hashes = set(map(fingerprint, Entry(self._layer, entry_id, row).wordings))
+            if entry_id not in self._departed:
+                hashes.add(dropped_key(self._layer, entry_id))
+            if not any(each in forgotten.fingerprints or each in self._dropped for each in hashes):
+                yield entry_id, row
+
+    def _newcomers(self) -> Iterator[Entry]:
+        ids = self._store.read(lambda db: departures.arrived(db, self._layer))
+        if not self._departed:  # The index is new, and saw nothing come.
+            ids = self._live - self._saved.keys()
+        new = sorted(ids - self._recorded - self._departed.keys())
+        return filter(None, (self._store.get(self._layer, entry_id) for entry_id in new))
+
+    def _older_pin(self, last: Change) -> Entry | None:
+        """The pin that this one was edited from or replaced, if that is there again."""
+        if self._layer != "pinned":
+            return None
+        keys = [change.was for change in self._changes.revisions("pinned", last.id)]
+        if last.action in ("pin", "update", "accept"):
+            keys += [change.id for change in self._changes.changes_of(last.op) if not change.after]
+        older = (self._store.get("pinned", key) for key in keys if key)
+        return next(filter(None, older), None)
+
+    def _set_back(self) -> Iterator[Change]:
+        """A new wording is an edit by hand. One that Lan had replaced is an old copy's."""
+        edited = "SELECT id FROM changes WHERE layer = ?1 AND instr(line, ?2)"
+        clauses = f"WHERE layer = ?1 AND id IN ({edited}) ORDER BY id, start"
+        changes = self._changes.record.changes(clauses, [self._layer, b'"before":'])
+        for entry_id, group in groupby(changes, lambda change: change.id):
+            revisions = list(group)
+            worded = [c.after for c in revisions if _text(c.before) != _text(c.after)]
+            live = self._store.get(self._layer, entry_id) if worded and worded[-1] else None
+            if not live or _text(live.row) == _text(worded[-1]) or self._is_cut_short(entry_id):
+                continue
+            if _text(live.row) in {_text(row) for c in revisions for row in (c.before, c.after)}:
+                rows = (c.after for c in reversed(revisions) if _text(c.after) == _text(worded[-1]))
+                yield Change(self._layer, entry_id, next(rows), live.row)
+
+    def _is_cut_short(self, entry_id: str) -> bool:
+        """Whether a purge may have taken the entry's latest changes out of the record."""
+        latest = "SELECT max(start) FROM changes WHERE layer = ? AND id = ?"
+        ((start,),) = self._changes.record.rows(latest, [self._layer, entry_id])
+        return bool(self._dropped.get(dropped_key(self._layer, entry_id), -1) > start)
+
+    def _returned(self) -> Iterator[Change]:
+        """Recorded, so that their loss is over and a second one is noticed."""
+        clauses = """AS one WHERE action = ? AND layer = ?
+            AND start = (SELECT max(start) FROM changes WHERE layer = one.layer AND id = one.id)"""
+        for change in self._changes.record.changes(clauses, [EDITED_OUTSIDE, self._layer]):
+            if not change.after and change.id in self._live:
+                entry = self._store.get(self._layer, change.id)
+                yield Change(self._layer, change.id, None, entry.row if entry else None)
+
+
+def _take_rewording(entry: Entry, newcomers: list[Entry]) -> bool:
+    """A pin, or a row with no id, is known by its text, so an edit makes it another entry."""
+    if "id" in entry.row:
+        return False
+    for new in newcomers:
+        texts = entry.content[:_COMPARED_CHARACTERS], new.content[:_COMPARED_CHARACTERS]
+        has_its_tag = entry.layer == "pinned" and entry.tags and entry.tags == new.tags
+        if has_its_tag or SequenceMatcher(None, *texts, autojunk=False).ratio() >= _REWORDED_RATIO:
+            newcomers.remove(new)
+            return True
+    return False
+
+
+def _text(row: Row | None) -> str | None:
+    return row["content"] if row else None
