@@ -82,9 +82,10 @@ export function messageOf(error) {
  * @param {string[]} [ids] only these entries of it
  */
 export async function undo(operation, ids) {
-  const { kept } = await api.post("undo", { operation, ids });
+  const { kept, note } = await api.post("undo", { operation, ids });
   const partly = t("Undone, except for {n} {n|entry|entries} changed since.", { n: kept.length });
-  await done(kept.length ? partly : t("Undone."));
+  const lacking = t("Undone, but chats and moods stay as they are: the backup from before the restore is missing.");
+  await done(note ? lacking : kept.length ? partly : t("Undone."));
 }
 
 /**

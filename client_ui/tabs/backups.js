@@ -4,11 +4,13 @@ import { api } from "../api.js";
 import { h } from "../dom.js";
 import { formatSize, formatTime, named, t } from "../i18n.js";
 import { done } from "../notices.js";
+import { stacked } from "../widgets/tabs.js";
+import { lossesView } from "./losses.js";
 import { confirm } from "../widgets/confirm.js";
 import { badge, button, footer, note, row, section } from "../widgets/controls.js";
 import { pageOf, pagedList } from "../widgets/list.js";
 
-/** @typedef {{name: string, kind: string, createdAt: string, bytes: number}} Backup */
+/** @typedef {{name: string, kind: string, createdAt: string, bytes: number, owner: string}} Backup */
 
 /** @type {Record<string, import("../i18n.js").Phrase>} */
 const KINDS = {
@@ -22,6 +24,9 @@ const KINDS = {
 export function backupsView() {
   const folder = note();
   folder.classList.add("grow");
+  const others = h("input", { type: "checkbox", onchange: () => list.restart() });
+  const othersLabel = t("Show those of other stores in this folder");
+  const othersSwitch = h("label", { class: "check", hidden: true }, others, othersLabel);
   const list = pagedList({
     label: t("Backups"),
     size: 5,
@@ -31,19 +36,20 @@ export function backupsView() {
     async load(range) {
       const answer = await api.get("backups");
       folder.textContent = t("Kept in {folder}", { folder: answer.folder });
-      return pageOf(answer.items, range);
+      othersSwitch.hidden = answer.others.length === 0;
+      return pageOf(others.checked && answer.others.length ? answer.others : answer.items, range);
     },
   });
   const create = button(t("Back up now"), async () => {
     await api.post("backups");
     await done(t("Backed up."));
   });
-  const element = section(t("Backups"), "", row(folder, create), list.element);
-  return { element, refresh: list.refresh };
+  const { element, refresh } = stacked(lossesView(), row(folder, create), othersSwitch, list);
+  return { element: section(t("Backups"), "", element), refresh };
 }
 
 /** @param {Backup} backup */
-function backupItem({ name, kind, createdAt, bytes }) {
+function backupItem({ name, kind, createdAt, bytes, owner }) {
   const time = formatTime(createdAt);
 
   async function restore() {
@@ -58,6 +64,8 @@ function backupItem({ name, kind, createdAt, bytes }) {
     badge(named(KINDS, kind)),
     // The old plugin saved each layer apart, at the same moment.
     kind === "legacy" && t(name.startsWith("pinned") ? "Pinned" : "Recallable"),
+    owner === "other" && badge(t("Of another store")),
+    owner === "unknown" && t("Perhaps of another store"),
     formatSize(bytes),
   ];
   return footer(facts, button(t("Restore"), restore, "quiet"));

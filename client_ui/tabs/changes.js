@@ -14,7 +14,7 @@ import { idOf, labelsOf } from "./entry.js";
 /** @import { Entry, Layer } from "./entry.js" */
 /** @typedef {{at: string, action: string, by: object}} Stamp */
 /** @typedef {Stamp & {layer: string, before: Entry | null, after: Entry | null}} Change */
-/** @typedef {Stamp & {operation: string, count: number, undone: boolean, changes: Change[]}} Operation */
+/** @typedef {Stamp & {operation: string, count: number, undone: boolean, partly: boolean, changes: Change[]}} Operation */
 
 const CHANGES_SHOWN = 3;
 
@@ -56,7 +56,7 @@ export function changesView(layer) {
  * @param {Layer} layer
  * @param {Operation} operation
  */
-function operationItem(layer, { operation, at, action, by, count, undone, changes }) {
+function operationItem(layer, { operation, at, action, by, count, undone, partly, changes }) {
   // A forgotten wording leaves its entry's text as it was, so its mark is what there is to show.
   const marks = changes.filter((change) => change.layer === "forgotten" && textOf(change));
   const own = changes.filter((change) => change.layer === layer);
@@ -64,7 +64,7 @@ function operationItem(layer, { operation, at, action, by, count, undone, change
   const more = count - shown.length;
   const facts = [
     badge(action === "forget" && marks.length ? t("Forgotten") : named(ACTIONS, action)),
-    undone && badge(t("Undone")),
+    undone && badge(t(partly ? "Partly undone" : "Undone")),
     formatTime(at),
     origin(by),
   ];

@@ -14,4 +14,12 @@ export const BACKUPS = {
   "From the old plugin": "来自旧插件",
   "Go back to the backup of {time}?": "恢复到 {time} 的备份？",
   "It replaces your present data, which is backed up first.": "它会替换现有数据，替换前会先备份。",
+  "Show those of other stores in this folder": "显示此文件夹中其他记忆库的备份",
+  "Of another store": "属于其他记忆库",
+  "Perhaps of another store": "可能属于其他记忆库",
+  "Outside Lan, {n} {n|entry was|entries were} removed or set back.":
+    "有 {n} 条记忆在澜之外被删除，或被改回了旧的写法。",
+  "Take back": "找回",
+  "I meant it": "是我有意改的",
+  "Dismissed. What was removed is in the trash.": "不再提醒。被删除的条目在回收站里。",
 };

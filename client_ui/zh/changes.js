@@ -13,6 +13,9 @@ export const CHANGES = {
   Deleted: "删除",
   Restored: "恢复",
   Undone: "已撤销",
+  "Partly undone": "已部分撤销",
+  "Undone, but chats and moods stay as they are: the backup from before the restore is missing.":
+    "已撤销，但对话和心情保持现状：恢复之前的那份备份已不可用。",
   "Undid a change": "撤销了一次变更",
   Accepted: "采纳",
   Consolidated: "整理",

@@ -6,9 +6,8 @@ from typing import Protocol
 
 from lan_memory.store.change import Change
 from lan_memory.store.draft import Draft
-from lan_memory.store.entry import Entry, Layer, Row
+from lan_memory.store.entry import ENTRY_LAYERS, Entry, Layer, Row
 from lan_memory.store.files import checksum, is_inside
-from lan_memory.store.formats import LAYER_FILES
 from lan_memory.store.store import Store
 
 PutBack = Callable[[Store, Draft, Entry, int | None], Entry]
@@ -77,7 +76,7 @@ def _stays_with_its_entry(store: Store, draft: Draft, change: Change, undone: Un
         return any(kept.id == change.id for kept in undone.kept)
     owner = str(of.get("id"))
     is_there = any(
-        store.get(layer, owner) or draft.touches(Entry(layer, owner, {})) for layer in LAYER_FILES
+        store.get(layer, owner) or draft.touches(Entry(layer, owner, {})) for layer in ENTRY_LAYERS
     )
     return not is_there or any(kept.id == owner for kept in undone.kept)
 
@@ -93,7 +92,7 @@ def _revert_entry(
         return not current or _is_as(current, change.after)
     if change.after is None:
         # What was merged into an entry that has since been forgotten stays forgotten.
-        if change.into and not any(store.get(each, change.into) for each in LAYER_FILES):
+        if change.into and not any(store.get(each, change.into) for each in ENTRY_LAYERS):
             return False
         entry = Entry(layer, change.id, change.before)
         if not current and _was_said_again(store, entry, change):

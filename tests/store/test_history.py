@@ -102,7 +102,7 @@ def test_one_change_of_an_operation_can_be_undone(lan):
 def test_undoing_a_merge_does_not_bring_back_what_was_forgotten_since(lan):
     one, two = add_many(lan, ["one", "two"])
     operation = merge(lan, one, two, "one and two")
-    lan.call("lan_forget", {"keyword": "one and two"})
+    lan.call("lan_forget", {"keyword": "two"})
     with pytest.raises(ConflictError, match="Nothing was undone"):
         lan.changes.undo(operation)
     assert contents(lan) == []

@@ -191,8 +191,8 @@ def test_no_turn_looks_for_losses_nor_a_status_after_lans_own_writes(lan, memory
     lan.call("lan_forget", {"keyword": "m1"})
     assert faults(lan) == []
     memory_file.write_text("")
-    lan.begin_turn(Caller(session="s"), "hello")
-    assert lan.end_turn(Caller(session="s"), 1, "hello", "Hi.")
+    lan.begin_turn(Caller(session="s"), "The boiler is leaking")
+    assert lan.end_turn(Caller(session="s"), 1, "The boiler is leaking", "Oh.")
 
 
 def test_no_backup_is_rotated_away_while_a_file_cannot_be_read(lan, memory_file):
