@@ -84,7 +84,9 @@ export function messageOf(error) {
 export async function undo(operation, ids) {
   const { kept, note } = await api.post("undo", { operation, ids });
   const partly = t("Undone, except for {n} {n|entry|entries} changed since.", { n: kept.length });
-  const lacking = t("Undone, but chats and moods stay as they are: the backup from before the restore is missing.");
+  const lacking = t(
+    "Undone, but chats and moods stay as they are: the backup from before the restore is missing.",
+  );
   await done(note ? lacking : kept.length ? partly : t("Undone."));
 }
 

@@ -70,6 +70,9 @@ class Purging:
 
             def keep(change: Change) -> bool:
                 key, texts = (change.layer, change.id), lost.get((change.layer, change.id))
+                of = change.entry.row.get("of") if change.entry else None
+                if isinstance(of, dict) and (str(of.get("layer")), str(of.get("id"))) in keys:
+                    return False  # The mark of a wording that was forgotten, and then came back.
                 held = (text for version in change.versions for text in version.wordings)
                 return key not in gone and not (texts and (change.into or texts.intersection(held)))
 
