@@ -22,7 +22,7 @@ MAX_FACT_CHARACTERS = 600
 
 _DAYS_BACK = 7
 
-Doubt = Literal["", "unsure", "pin", "borrowed", "older", "reworded"]
+Doubt = Literal["", "unsure", "pin", "borrowed", "older", "unrelated"]
 """Why a fact waits for the user."""
 
 
@@ -91,7 +91,7 @@ def _checked(
         quote=quote.text,
     )
     replaces = known.get(text_in(item, "replaces"))
-    return Fact(turn, fields, replaces, _doubt(item, turn, quote, replaces, wording != content))
+    return Fact(turn, fields, replaces, _doubt(item, turn, quote, replaces, fields))
 
 
 def _undated(content: str, turn: Turn) -> str:
@@ -102,7 +102,7 @@ def _undated(content: str, turn: Turn) -> str:
 
 
 def _doubt(
-    item: Row, turn: Turn, quote: grounding.Quote, replaces: Entry | None, is_reworded: bool
+    item: Row, turn: Turn, quote: grounding.Quote, replaces: Entry | None, new: Fields
 ) -> Doubt:
     if item.get("unsure") in (True, "true"):
         return "unsure"
@@ -115,5 +115,8 @@ def _doubt(
     # An imported chat, or a batch that was put off, must not undo what was said after it.
     if (epoch_seconds(replaces.stated_at) or 0) > turn.at.timestamp() + 1:
         return "older"
-    is_related = shares_words(quote.message, replaces.content, *replaces.cues)
-    return "reworded" if is_reworded and not is_related else ""
+    # A slip in an id must not overwrite another fact. Cues show it, and so does a failed check.
+    can_tell = (new.cues and replaces.cues) or new.content != one_line(text_in(item, "content"))
+    about = " ".join([quote.text, new.content or "", *(new.cues or [])])
+    is_related = shares_words(about, replaces.content, *replaces.cues)
+    return "unrelated" if can_tell and not is_related else ""

@@ -94,7 +94,7 @@ def reverses(content: str, quote: Quote) -> bool:
 
 
 def strays(content: str, quote: Quote, sources: Iterable[str]) -> bool:
-    """Whether it shares nothing with the message, or swaps the quote's one telling word."""
+    """Whether it shares nothing with the message, or repeats the quote with another ending."""
     claimed = [word for word in words(content) if word not in _SPEAKERS]
     said, known = words(quote.text), set(words("\n".join(sources)))
     if not claimed or not said or any(map(is_unspaced, claimed)) != any(map(is_unspaced, said)):
@@ -103,9 +103,9 @@ def strays(content: str, quote: Quote, sources: Iterable[str]) -> bool:
         return True
     if abs(len(said) - len(claimed)) > _FRAMING_WORDS:
         return False
-    edits = [op for op in SequenceMatcher(None, said, claimed).get_opcodes() if op[0] != "equal"]
-    swaps = [claimed[start:end] for kind, _, _, start, end in edits if kind == "replace"]
-    return len(swaps) == 1 and len(edits) <= 2 and known.isdisjoint(swaps[0])
+    *before, (edit, _, _, start, _) = SequenceMatcher(None, said, claimed).get_opcodes()
+    is_swap = edit == "replace" and [step[0] for step in before] == ["equal"]
+    return is_swap and known.isdisjoint(claimed[start:])
 
 
 def _is_name(word: str, before: str, after: str) -> bool:

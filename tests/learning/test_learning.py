@@ -184,6 +184,13 @@ def test_a_correction_replaces_the_fact_and_reaches_an_open_chat(bench):
     assert [e.quote for e in bench.store.entries("memory")] == ["Been in Porto for years"]
 
 
+def test_a_fact_does_not_overwrite_one_about_something_else(bench):
+    remember(bench.lan, "Is allergic to nuts", kind="profile", cues=["recipe"])
+    answer = replacing("nuts", "The user lives in Graz", "I moved to Graz", cues=["city"])
+    assert learned(bench, "I moved to Graz", answer) == ["Is allergic to nuts"]
+    assert bench.lan.inbox.page(9)[0][0]["doubt"] == "unrelated"
+
+
 def test_what_the_assistant_saved_is_not_learned_twice_and_gains_its_kind(bench):
     bench.use_model(PORTO)
     bench.turn(MESSAGE, "Saved.", ("lan_remember", {"content": "Has lived in Porto for years"}))
