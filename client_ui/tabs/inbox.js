@@ -26,7 +26,7 @@ const DOUBTS = {
   pin: "It would replace a pin.",
   borrowed: "The words may be someone else's, or part of a role.",
   older: "It would replace something that you said later.",
-  reworded: "Your words do not plainly correct the fact that it would replace.",
+  unrelated: "Your words do not plainly correct the fact that it would replace.",
 };
 
 export function inboxTab() {

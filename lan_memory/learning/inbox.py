@@ -30,7 +30,7 @@ DOUBTS = {
     "pin": "it would replace a pin",
     "borrowed": "the words may be someone else's, or part of a role",
     "older": "it would replace something that you said later",
-    "reworded": "your words do not plainly correct the fact that it would replace",
+    "unrelated": "your words do not plainly correct the fact that it would replace",
 }
 """Why a fact that a model found was not saved."""
 
