@@ -55,7 +55,7 @@ export function aboutTab() {
     learning.element,
     row(
       h("p", { class: "note grow" }, t("What a chat is told about you.")),
-      row(project.select, add),
+      h("div", { class: "row unbroken" }, project.select, add),
     ),
     budget,
     adding,

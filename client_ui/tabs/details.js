@@ -78,7 +78,7 @@ export function detailFields(entry) {
   const until = h("input", { type: "date", max: LAST_DAY, value: entry.until ?? "" });
   const cues = textInput(t("Cues"), {
     value: [entry.cues ?? []].flat().join(", "),
-    placeholder: t("Words that should bring it to mind, separated by commas"),
+    placeholder: t("Words that recall it, with commas between"),
   });
   const element = h(
     "div",

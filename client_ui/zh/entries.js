@@ -36,7 +36,7 @@ export const ENTRIES = {
   Kind: "类别",
   Cues: "线索词",
   "Cues: {words}": "线索词：{words}",
-  "Words that should bring it to mind, separated by commas": "聊到哪些词时该想起它，用逗号分隔",
+  "Words that recall it, with commas between": "聊到哪些词时该想起它，用逗号分隔",
   "True until": "有效至",
   "Happens on": "发生日期",
   Time: "时间",
