@@ -27,6 +27,7 @@ import { row, section, submitButton, textArea, warning } from "../widgets/contro
 const NAMES = {
   soul: "SOUL and mood contract",
   pins: "Pinned",
+  profile: "About you",
   mood: "Latest mood",
   recalled: "Recalled",
   lore: "Lorebook",

@@ -9,11 +9,10 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 
-from lan_memory import Lan
 from tests.client_ui.dsh_web import open_host
 from tests.client_ui.screen import MARKUP, contents, mood_block
 from tests.support.dsh import DshHome, wait_until
-from tests.support.lans import files_holding
+from tests.support.lans import OpenLan, files_holding
 from tests.support.scripted_model import Reply
 
 PICTURE_PLUGIN = Path(__file__).with_name("picture-plugin.mjs")
@@ -60,7 +59,7 @@ def test_the_section_edits_the_store_and_keeps_its_keys_from_the_host(host):
     host.page.keyboard.type("markup\n")
     expect(screen.texts()).to_have_text([MARKUP])
     screen.shows_as_text()
-    with Lan(host.home.data_dir, background=False) as lan:
+    with OpenLan(host.home.data_dir) as lan:
         assert contents(lan, "pinned") == [MARKUP]
 
     screen.press("Edit")
@@ -69,6 +68,7 @@ def test_the_section_edits_the_store_and_keeps_its_keys_from_the_host(host):
     screen.press("Delete")
     screen.open("Trash")
     screen.press("Erase")
+    expect(screen.role("alertdialog")).to_contain_text("What goes")
     host.page.keyboard.press("Escape")
     expect(screen.role("alertdialog")).to_have_count(0)
     expect(screen.texts("Trash")).to_have_text([MARKUP])
