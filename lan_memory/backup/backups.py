@@ -109,7 +109,7 @@ class Backups:
         store, own, at = claim_identity(self._store.files), self.own(), self._store.clock()
         number = max((backup.number for backup in own), default=0) + 1
         # In the data directory it needs no name, and so stays this store's whatever else is lost.
-        owner = "" if self.folder == self._store.root / "backups" else f"-{store}"
+        owner = f"-{store}" if store and self.folder != self._store.root / "backups" else ""
         path = self.folder / f"{kind}-{re.sub('[:.]', '-', timestamp(at))}-{number}{owner}.zip"
         staged = self._store.files.stage(path, [])
         try:

@@ -32,11 +32,12 @@ def identity(files: Files) -> str:
 
 
 def claim_identity(files: Files) -> str:
-    with files.lock():
+    """A store that cannot be written to can still be backed up, if only with no identity."""
+    with suppress(StorageError), files.lock():
         claimed = _Identity(id=identity(files) or secrets.token_hex(4), path=str(files.root))
         if claimed != _read(files):
             files.write_text(IDENTITY_FILE, dump_json(claimed.model_dump()) + "\n")
-    return claimed.id
+    return identity(files)
 
 
 def _read(files: Files) -> _Identity | None:

@@ -131,8 +131,8 @@ class Losses:
         changes = [change for loss in losses for change in loss.changes]
         kept = ", ".join(dict.fromkeys(loss.backup for loss in losses if loss.backup))
         advice = (
-            "`lan-memory losses` shows what, and the page does under Backups. Take it back with "
-            "`lan-memory losses --take-back`, or use --dismiss if you meant it."
+            "Look under Data on the page, or run `lan-memory losses` and add --take-back, or "
+            "--dismiss if you meant it."
         ) + (f" Meanwhile {kept} is kept." if kept else "")
         return [
             f"Outside Lan, {self.store.root / LAYER_FILES[layer]} {_summary(own)}. {advice}"

@@ -13,12 +13,12 @@ from lan_memory.ids import fingerprint
 from lan_memory.memory.twins import twin_of
 from lan_memory.runtime.erasure import Reach
 from lan_memory.store import Store, departures
-from lan_memory.store.change import EDITED_OUTSIDE, FORGOTTEN, Change
+from lan_memory.store.change import EDITED_OUTSIDE, FORGOTTEN, LOSS_NOTE, Change
 from lan_memory.store.change_log import ChangeLog, dropped_key
 from lan_memory.store.entry import Entry, MemoryLayer, Row
 
 _REWORDED_RATIO = 0.6
-_MOST_COMPARED = 200
+_MOST_COMPARED = 50
 _COMPARED_CHARACTERS = 300
 
 
@@ -28,6 +28,9 @@ class Findings:
 
     lost: list[Change] = field(default_factory=list)
     harmless: list[Change] = field(default_factory=list)
+
+    def add(self, change: Change, *, is_harmless: bool) -> None:
+        (self.harmless if is_harmless else self.lost).append(change)
 
 
 class OutsideEdits:
@@ -47,16 +50,23 @@ class OutsideEdits:
     def add_to(self, findings: Findings, forgotten: Reach) -> None:
         last = {c.id: c for c in reversed(self._changes.gone(self._layer)) if c.after}
         missing = {key: self._departed.get(key) or c.after or {} for key, c in last.items()}
-        newcomers = list(islice(self._newcomers(), _MOST_COMPARED))
-        for entry_id, row in (dict(self._unrecorded(forgotten)) | missing).items():
+        missing = dict(self._unrecorded(forgotten)) | missing
+        is_few = len(missing) <= _MOST_COMPARED
+        newcomers = list(islice(self._newcomers(), _MOST_COMPARED)) if missing and is_few else []
+        sql = "SELECT fingerprint FROM entries WHERE layer = ?"
+        texts = self._store.read(lambda db: {text for (text,) in db.execute(sql, [self._layer])})
+        for entry_id, row in missing.items():
             entry, change = Entry(self._layer, entry_id, row), Change(self._layer, entry_id, row)
+            has_twin = fingerprint(entry.content) in texts and twin_of(self._store, entry)
             if entry_id in last and (older := self._older_pin(last[entry_id])):
-                findings.lost.append(Change(self._layer, older.id, row, older.row, was=entry_id))
-            elif twin_of(self._store, entry) or _take_rewording(entry, newcomers):
-                findings.harmless.append(change)
+                change = Change(self._layer, older.id, row, older.row, was=entry_id)
+                findings.add(change, is_harmless=self._mends(change, last[entry_id]))
             else:
-                findings.lost.append(change)
-        findings.lost += self._set_back()
+                findings.add(
+                    change, is_harmless=bool(has_twin) or _take_rewording(entry, newcomers)
+                )
+        for change, cause in self._set_back():
+            findings.add(change, is_harmless=self._mends(change, cause))
         findings.harmless += self._returned()
 
     def _unrecorded(self, forgotten: Reach) -> Iterator[tuple[str, Row]]:
@@ -87,20 +97,34 @@ class OutsideEdits:
         older = (self._store.get("pinned", key) for key in keys if key)
         return next(filter(None, older), None)
 
-    def _set_back(self) -> Iterator[Change]:
-        """A new wording is an edit by hand. One that Lan had replaced is an old copy's."""
+    def _set_back(self) -> Iterator[tuple[Change, Change]]:
+        """A new wording is an edit by hand. One that Lan had replaced is an old copy's.
+
+        Each comes with the change that it goes against.
+        """
         edited = "SELECT id FROM changes WHERE layer = ?1 AND instr(line, ?2)"
         clauses = f"WHERE layer = ?1 AND id IN ({edited}) ORDER BY id, start"
         changes = self._changes.record.changes(clauses, [self._layer, b'"before":'])
         for entry_id, group in groupby(changes, lambda change: change.id):
             revisions = list(group)
-            worded = [c.after for c in revisions if _text(c.before) != _text(c.after)]
-            live = self._store.get(self._layer, entry_id) if worded and worded[-1] else None
-            if not live or _text(live.row) == _text(worded[-1]) or self._is_cut_short(entry_id):
+            cause = next(
+                (c for c in reversed(revisions) if _text(c.before) != _text(c.after)), None
+            )
+            live = self._store.get(self._layer, entry_id)
+            if not (cause and cause.after and live) or _text(live.row) == _text(cause.after):
                 continue
-            if _text(live.row) in {_text(row) for c in revisions for row in (c.before, c.after)}:
-                rows = (c.after for c in reversed(revisions) if _text(c.after) == _text(worded[-1]))
-                yield Change(self._layer, entry_id, next(rows), live.row)
+            earlier = {_text(row) for c in revisions for row in (c.before, c.after)}
+            if _text(live.row) in earlier and not self._is_cut_short(entry_id):
+                rows = (
+                    c.after for c in reversed(revisions) if _text(c.after) == _text(cause.after)
+                )
+                yield Change(self._layer, entry_id, next(rows), live.row), cause
+
+    def _mends(self, change: Change, earlier: Change) -> bool:
+        """Whether the user has put right by hand what an old copy had set back."""
+        note = "SELECT 1 FROM changes WHERE layer = 'note' AND id = ? AND op = ?"
+        is_reversed = _text(change.after) == _text(earlier.before)
+        return is_reversed and bool(self._changes.record.rows(note, [LOSS_NOTE, earlier.op]))
 
     def _is_cut_short(self, entry_id: str) -> bool:
         """Whether a purge may have taken the entry's latest changes out of the record."""

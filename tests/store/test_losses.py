@@ -100,6 +100,17 @@ def test_a_stale_copy_over_a_newer_wording_is_reported_and_taken_back(lan, data_
     assert (contents(lan, layer), faults(lan)) == (["dose is 10 mg"], [])
 
 
+@pytest.mark.parametrize(("layer", "name"), [("memory", "memory.jsonl"), ("pinned", "pinned.md")])
+def test_a_stale_copy_that_is_put_right_by_hand_is_over(lan, data_dir, layer, name):
+    entry = lan.memories.add(layer, Fields("dose is 5 mg"), Caller()).entry
+    stale = (data_dir / name).read_bytes()
+    lan.memories.edit(layer, entry.id, Fields("dose is 10 mg"), Caller())
+    right = (data_dir / name).read_bytes()
+    for data, count in [(stale, 1), (right, 0)] * 2:
+        (data_dir / name).write_bytes(data)
+        assert len(faults(lan)) == count
+
+
 def test_a_line_deleted_on_purpose_can_be_dismissed(lan, memory_file, api):
     lan.backups.create()
     drop_line(memory_file, '"m7"')
