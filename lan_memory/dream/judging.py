@@ -84,7 +84,7 @@ def screened(change: Change, entries: Sequence[Entry], secrets: SecretPolicy) ->
 def _doubts(change: Change, entries: Sequence[Entry], secrets: SecretPolicy) -> Iterator[Doubt]:
     if change.kind == "supersede":
         reason = "The model takes the second entry to replace the first. Only you can confirm that."
-        if entries[1].stated_at < entries[0].stated_at:
+        if "" < entries[1].stated_at < entries[0].stated_at:
             reason += " Note that the second is the older one."
         yield "supersession", reason
     if change.kind == "merge":
