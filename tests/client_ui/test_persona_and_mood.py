@@ -91,6 +91,7 @@ def test_a_card_comes_in_as_text_and_goes_out_again(visit, lan):
 
 
 def test_try_explains_the_prompt_without_a_model(visit, lan):
+    lan.config.save({"profile_bytes": 0})  # Or so small a store would be told whole.
     lan.call("lan_remember", {"content": "I drink oolong tea"})
     screen = open_editor(visit, lan)
     screen.field("A message to try").fill("Which oolong should I buy?")
