@@ -172,12 +172,12 @@ class Parts:
         if hit.entry.layer == "experience":
             labels.append(" ".join(["经验" if is_chinese else "experience:", *hit.entry.tags]))
         label = ", ".join(filter(None, labels))
-        content = self.masked(hit.entry.content)
+        content = hit.entry.content
         if byte_size(content) > _LONGEST_RECALLED:
             how = (
                 "节选，全文用 lan_recall 查" if is_chinese else "excerpt; for all of it, lan_recall"
             )
-            content = f'{hit.excerpt(content, _EXCERPT_BYTES)} ({how} "{labels[0]}")'
+            content = f'{hit.excerpt(self.masked(content), _EXCERPT_BYTES)} ({how} "{labels[0]}")'
         earlier = "".join(self._earlier(hit, old) for old in hit.earlier[:2])
         return neutralised(f"- [{label}] {content}{self._dates(hit.entry)}{earlier}")
 

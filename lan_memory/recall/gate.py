@@ -29,7 +29,7 @@ _IF_PERHAPS_PASTED = 1.7
 # What a matching word counts for. A plain match is 1.
 _CUE = 1.25
 _BESIDE_CUES = 0.75  # The cues say when the entry matters, and this word is not one of them.
-_RELATED = 0.7
+_RELATED = 0.65
 _TASK = 0.25
 
 

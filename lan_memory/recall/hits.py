@@ -1,14 +1,12 @@
 """A recalled entry, with the reasons for its score."""
 
 from dataclasses import dataclass
-from datetime import date
 from typing import Any
 
 from lan_memory.clock import Zone, local_moment
 from lan_memory.recall.query import Word
 from lan_memory.recall.ranking import Scored
 from lan_memory.store.entry import Entry, Row
-from lan_memory.text.dates import is_day
 from lan_memory.text.encoding import well_formed
 from lan_memory.text.excerpts import excerpt
 from lan_memory.text.tokens import index_terms
@@ -109,10 +107,6 @@ class Hit:
     def _day(self, stamp: str) -> str:
         moment = local_moment(stamp, self.zone)
         return moment.date().isoformat() if moment else ""
-
-
-def has_ended(entry: Entry, today: date) -> bool:
-    return is_day(entry.until) and entry.until < today.isoformat()
 
 
 def _spelled(words: list[Word]) -> list[str]:

@@ -1,10 +1,12 @@
 """How a message is put: whether it asks, whom it is about, and which part is the user's own."""
 
 import re
+from collections.abc import Iterator
 
 from lan_memory.text.tokens import normalize
 
 _LONGEST_PASSAGE = 200
+_END = 80
 _CLOSING_PASSAGES = 3  # A question may have a "thanks" after it.
 
 _PERSONAL = re.compile(
@@ -40,16 +42,21 @@ def leans_back(text: str) -> bool:
 
 def own_words(text: str, *, is_huge: bool) -> list[str]:
     """People put their request before or after the text that they paste. The last comes first."""
-    passages = [
-        passage
-        for line in text.splitlines()
-        for passage in (_SENTENCE_END.split(line) if len(line) > _LONGEST_PASSAGE else [line])
-        if passage.strip()
-    ]
+    lines = (
+        _sentences(line) if len(line) > _LONGEST_PASSAGE else [line] for line in text.split("\n")
+    )
+    passages = [passage for line in lines for passage in line if passage.strip()]
     if len(passages) < 2:
         return []
-    ending = [passage[-_LONGEST_PASSAGE:] for passage in passages[:0:-1][:_CLOSING_PASSAGES]]
+    ending = passages[:0:-1][:_CLOSING_PASSAGES]
     closing = [passage for passage in ending if "?" in normalize(passage)]
     if is_huge or is_question(ending[0]) or len(text) <= _LONGEST_PASSAGE // 2:
         closing.append(ending[0])
-    return [*closing[:1], passages[0][:_LONGEST_PASSAGE]]
+    return [*closing[:1], passages[0]]
+
+
+def _sentences(line: str) -> Iterator[str]:
+    """Where a paste runs into the request with no stop, the two ends must do."""
+    for sentence in _SENTENCE_END.split(line):
+        is_endless = len(sentence) > _LONGEST_PASSAGE
+        yield from (sentence[:_END], sentence[-_END:]) if is_endless else (sentence,)

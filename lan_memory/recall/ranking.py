@@ -34,7 +34,7 @@ _LEAST_NEARNESS = 0.15
 _MEANING = 1.6
 
 # Shares of a word's own value.
-_RELATED = 0.55
+_RELATED = 0.5
 _CONTEXT = {-1: 0.35, -2: 0.25, 1: 0.3, 2: 0.1}
 _REPLY = 0.7
 # Shares of the value of a word that only one entry has.

@@ -9,7 +9,7 @@ from lan_memory.caller import Caller, is_story
 from lan_memory.errors import InvalidInputError
 from lan_memory.memory.memories import visible_scopes
 from lan_memory.recall.gate import Gate, is_follow_up
-from lan_memory.recall.hits import Hit, has_ended
+from lan_memory.recall.hits import Hit
 from lan_memory.recall.phrasing import own_words
 from lan_memory.recall.query import MOST_CHARACTERS, Query, read_query
 from lan_memory.recall.ranking import Scored, rank
@@ -127,4 +127,4 @@ class Recall:
 
 def _hits(search: Search, chosen: list[Scored], query: Query) -> list[Hit]:
     found = ((search.entry(each.candidate.number), each) for each in chosen)
-    return [Hit(entry, each, query.zone, has_ended(entry, query.today)) for entry, each in found]
+    return [Hit(entry, each, query.zone, entry.has_ended(query.today)) for entry, each in found]

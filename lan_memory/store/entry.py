@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, Literal, get_args
 
 from lan_memory.caller import GLOBAL_SCOPE, Origin
+from lan_memory.text.dates import is_day
 from lan_memory.text.encoding import well_formed
 
 MemoryLayer = Literal["pinned", "memory", "experience"]
@@ -106,6 +108,9 @@ class Entry:
         """The content, then what it said before a merge or a correction."""
         earlier = [*self.earlier("merged_from"), *self.earlier("history")]
         return list(dict.fromkeys([self.content, *(well_formed(r["content"]) for r in earlier)]))
+
+    def has_ended(self, today: date) -> bool:
+        return is_day(self.until) and self.until < today.isoformat()
 
     def earlier(self, field: Past) -> list[Row]:
         rows = self.row.get(field)

@@ -94,8 +94,10 @@ def test_a_question_about_a_day_recalls_that_day(shelf):
         "INFO worker idle\n" * 100_000,
         " ".join(f"Clause c{n}x binds party p{n}y." for n in range(1_500)) + " ",
         "".join(chr(0x4E00 + n % 9_000) + "。" * (n % 30 == 29) for n in range(39_990)),
+        "x" * 40_000 + " ",
+        "lorem ipsum dolor sit amet consectetur adipiscing elit sed " * 700,
     ],
-    ids=["log", "prose", "chinese"],
+    ids=["log", "prose", "chinese", "blob", "unpunctuated"],
 )
 @pytest.mark.parametrize("shape", ["{}{}", "{}{}\nthanks!", "{1}\n{0}"])
 def test_the_question_beside_a_huge_paste_is_heard(shelf, paste, shape):

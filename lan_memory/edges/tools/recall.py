@@ -44,7 +44,8 @@ def lan_recall(core: Core, arguments: RankedQuestion, caller: Caller) -> Result:
     search = partial(core.recall.search, arguments.query, caller, layers=layers, limit=wanted)
     hits = search(all_projects=arguments.all_projects)
     if entry := _named(core, arguments.query, caller, is_a_word=bool(hits)):
-        return {"results": [_whole(core, entry)] if entry.layer in layers else []}
+        row = _whole(entry, entry.has_ended(core.store.clock().date()))
+        return {"results": [row] if entry.layer in layers else []}
     rows = _fitted(core, hits)
     source = _outside(core, caller)
     found = source.search(arguments.query, caller, wanted) if source else []
@@ -121,7 +122,7 @@ def _fitted(core: Core, hits: list["Hit"]) -> list[Row]:
     """An entry that is too long for the room comes as an excerpt, so that it blocks no other."""
     rows, room = [], _RESULT_BYTES
     for hit in hits:
-        row = _whole(core, hit.entry) | _row(hit)
+        row = _whole(hit.entry, hit.has_ended) | _row(hit)
         for old in row.get("earlier", ()):
             old["content"] = hit.excerpt(_masked(core, old["content"]), _EARLIER_BYTES)
         if _size(row) > room and byte_size(row["content"]) > _EXCERPT_BYTES:
@@ -133,15 +134,13 @@ def _fitted(core: Core, hits: list["Hit"]) -> list[Row]:
     return rows
 
 
-def _whole(core: Core, entry: Entry) -> Row:
-    from lan_memory.recall.hits import has_ended
-
+def _whole(entry: Entry, has_ended: bool) -> Row:
     row = {"id": entry.id, "layer": entry.layer, "content": entry.content, "tags": entry.tags}
     optional = {
         "scope": entry.scope != GLOBAL_SCOPE and entry.scope,
         "on": entry.on,
         "until": entry.until,
-        "ended": has_ended(entry, core.store.clock().date()),
+        "ended": has_ended,
     }
     return row | {"created_at": entry.created_at} | {k: v for k, v in optional.items() if v}
 
