@@ -11,6 +11,7 @@ from lan_memory.llm import Completion
 from tests.dream.merge_cases import CASES, applied, careful, load
 from tests.dream.world import agreeable, auditor, is_control, merge, trusted
 
+KINDS = len({kind for kind, _ in bank()})
 TEA = ["Likes tea", "Likes green tea"]
 
 
@@ -33,8 +34,7 @@ def test_a_careful_auditor_gets_sound_merges_applied_and_an_agreeable_one_none(m
 
 
 def test_no_control_could_be_told_from_a_real_pair_by_its_numbers():
-    kinds = {kind for kind, _ in bank()}
-    assert len(kinds) >= 8 and len(bank()) == 2 * len(kinds)
+    assert KINDS >= 8 and len(bank()) == 2 * KINDS
     for sources, merged in (pair for pairs in bank().values() for pair in pairs):
         said = "\n".join(sources)
         assert missing(said, merged) + missing(merged, said) == [], merged
@@ -42,12 +42,16 @@ def test_no_control_could_be_told_from_a_real_pair_by_its_numbers():
 
 def test_every_call_has_fresh_controls_in_unmarked_places(world):
     report = world.dream(many(world, 40))
-    assert (report.count("applied"), report.audit.calls, report.audit.controls) == (40, 2, 24)
+    assert (report.count("applied"), report.audit.calls, report.audit.controls) == (
+        40,
+        2,
+        2 * KINDS,
+    )
     for pairs in world.model.audited:
-        assert [pair["id"] for pair in pairs] == [str(n) for n in range(1, 33)]
+        assert [pair["id"] for pair in pairs] == [str(n + 1) for n in range(20 + KINDS)]
         assert {tuple(pair) for pair in pairs} == {("id", "sources", "merged")}
         marks = list(map(is_control, pairs))
-        assert sum(marks) == 12 and marks not in (sorted(marks), sorted(marks, reverse=True))
+        assert sum(marks) == KINDS and marks not in (sorted(marks), sorted(marks, reverse=True))
     first, second = ({p["merged"] for p in pairs if is_control(p)} for pairs in world.model.audited)
     assert first != second
 
@@ -70,7 +74,7 @@ def test_controls_are_written_like_the_entries(world, texts, is_alike):
 def test_entries_in_two_languages_get_controls_in_both(world):
     world.dream(merge(world.add("Likes tea", "喜欢喝茶"), "Likes tea"))
     languages = [pair["merged"].isascii() for pair in world.model.audited[0] if is_control(pair)]
-    assert (languages.count(True), languages.count(False)) == (12, 12)
+    assert (languages.count(True), languages.count(False)) == (KINDS, KINDS)
 
 
 def test_one_control_passed_in_the_last_call_voids_the_whole_dream(world):
@@ -82,6 +86,18 @@ def test_one_control_passed_in_the_last_call_voids_the_whole_dream(world):
     report = world.dream(many(world, 25), slips_once)
     assert [change.code for change in report.changes] == ["duplicate", *["untrusted"] * 25]
     assert (report.audit.controls_passed, "not trusted" in report.summary) == (1, True)
+
+
+def test_a_model_that_passes_only_a_text_which_contains_the_others_is_caught(world):
+    def contains(pair):
+        return (
+            set("".join(pair["sources"])) == set(pair["merged"])
+            and pair["merged"] in pair["sources"]
+        )
+
+    for texts in (["Has a doctor", "Has a doctor friend"], ["需要审批", "周末需要审批"]):
+        report = world.dream(merge(world.add(*texts), texts[1]), auditor(contains))
+        assert (report.count("applied"), report.audit.controls_passed > 0) == (0, True)
 
 
 def test_a_remembered_proposal_is_audited_again(world):
@@ -130,10 +146,12 @@ def test_a_model_that_stops_before_the_first_control_has_not_been_tested(world):
 
 def test_a_cut_off_audit_is_halved_with_controls_in_each_half(world):
     def audit(pairs):
-        return Completion(json.dumps(trusted(pairs)), "length" if len(pairs) > 14 else "stop")
+        return Completion(
+            json.dumps(trusted(pairs)), "length" if len(pairs) > KINDS + 2 else "stop"
+        )
 
     assert world.dream(many(world, 4), audit).count("applied") == 4
-    assert [sum(map(is_control, pairs)) for pairs in world.model.audited] == [12, 12, 12]
+    assert [sum(map(is_control, pairs)) for pairs in world.model.audited] == [KINDS] * 3
 
 
 def test_a_failed_audit_applies_no_merge_and_says_so(world):
