@@ -6,7 +6,7 @@ import { t } from "../i18n.js";
 import { changed, done, guarded } from "../notices.js";
 import { disclosure, note, option } from "../widgets/controls.js";
 import { pageOf, pagedList } from "../widgets/list.js";
-import { projectName } from "../widgets/origin.js";
+import { isStory, projectName } from "../widgets/origin.js";
 
 /** @typedef {{id: string, name: string}[]} Personas */
 /** @typedef {{chosen: string, personas: Personas}} Choice `chosen` is empty for the default */
@@ -85,7 +85,7 @@ export function projectPersonas() {
       const paths = new Map(known.items.map((/** @type {Project} */ { id, path }) => [id, path]));
       const ids = [...new Set([...paths.keys(), ...projects.keys()])];
       const items = ids
-        .filter((id) => !id.startsWith("story:"))
+        .filter((id) => !isStory(id))
         .map((id) => ({ id, path: paths.get(id) ?? "", chosen: projects.get(id) ?? "", personas }));
       return pageOf(items, range);
     },

@@ -72,7 +72,9 @@ export function personaTab() {
     /** @type {string[]} */
     const warnings = imported.warnings;
     chosen = imported.persona.id;
-    fill(extra, warnings.length > 0 && warning(warnings.map((text) => h("p", {}, text))));
+    const apart = t("This persona keeps a memory of its own. The switch below changes that.");
+    const cautions = warnings.length > 0 && warning(warnings.map((text) => h("p", {}, text)));
+    fill(extra, imported.note && note(apart), cautions);
     await done(t("Imported {name}.", { name: imported.persona.name }), imported);
   }
 

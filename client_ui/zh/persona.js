@@ -18,6 +18,8 @@ export const PERSONA = {
   "From its next turn, it sees nothing of your memory.": "从下一轮起，它看不到你的记忆。",
   "It now shares your memory. What it kept for itself stays stored, and unused.":
     "它现在共用你的记忆。它自己记下的内容仍会保留，但不再使用。",
+  "This persona keeps a memory of its own. The switch below changes that.":
+    "这个人格使用独立记忆，可用下面的开关更改。",
   "Your name": "你的名字",
   "What every character card calls you.": "所有角色卡对你的称呼。",
   "Shared past": "共同经历",

@@ -86,6 +86,7 @@ def test_a_card_comes_in_as_text_and_goes_out_again(visit, lan):
     screen.upload("Import card", "mira.png", picture)
     screen.shows_as_text(f"Imported {name}")
     expect(screen.role("button", "Use this persona")).to_be_visible()
+    screen.says("keeps a memory of its own")
     exported = json.loads(screen.download("Export card").path().read_bytes())
     assert (exported["spec"], exported["data"]["name"]) == ("chara_card_v3", name)
 
