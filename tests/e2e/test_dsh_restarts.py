@@ -67,8 +67,10 @@ def test_twenty_turns_and_a_restart_keep_the_prefix_cache(home, model):
     last = requests[-1]
     assert "An early pin" in last.system
     assert "Petrel" not in last.system
-    for news in ("The boat is named Petrel", "tide 18", "Buoy 18 marks"):
-        assert last.text.count(news) == 1
+    assert [last.text.count(news) for news in ("tide 18", "Buoy 18 marks")] == [1, 1]
+    # A note that says a pin was forgotten lists those that stand. No other repeats one.
+    notes = [text for text in last.user_texts if "no longer applies" not in text]
+    assert "".join(notes).count("The boat is named Petrel") == 1
     assert home.stored("journal/*.md").count("What does buoy 8 mark?") == 1
 
 

@@ -1,9 +1,8 @@
 import pytest
 
-from lan_memory.everos.outbox import Outbox
-from lan_memory.store.files import Files
 from tests.support.dsh import DshHome, wait_until
 from tests.support.everos import FakeEveros, episode
+from tests.support.lans import OpenLan
 from tests.support.scripted_model import ScriptedModel
 
 
@@ -18,7 +17,8 @@ def test_dsh_feeds_everos_across_an_outage_and_flushes_at_exit(tmp_path):
             assert "bicycle is green" in found["content"]
             everos.stop()
             dsh.say("chat", "I drink oolong tea", "Noted.")
-            wait_until(Outbox(Files(home.data_dir)).faults)
+            with OpenLan(home.data_dir) as other:
+                wait_until(lambda: "EverOS" in " ".join(other.faults.all()))
             everos.start()
             wait_until(lambda: "I drink oolong tea" in everos.texts())
             assert not everos.extracted

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -86,7 +87,8 @@ class DshHome:
     def add_buttons(self, *rows):
         """Before `install`. The rows are further changes to DSH's configuration."""
         self.path.mkdir(exist_ok=True)
-        plugin = {"insert": [{"id": "buttons", "name": str(BUTTONS)}]}
+        shutil.copy(BUTTONS, self.path)  # Older hosts trip over the checkout's package.json.
+        plugin = {"insert": [{"id": "buttons", "name": f"./{BUTTONS.name}"}]}
         text = "".join(f"- {json.dumps(row)}\n" for row in (plugin, *rows))
         (self.path / "cordis.patch.yml").write_text(text, "utf-8")
 
