@@ -5,7 +5,7 @@ import sys
 
 from lan_memory import Caller
 from lan_memory.memory.fields import Fields
-from tests.dream.world import FunctionModel, merge
+from tests.dream.world import FunctionModel, agreeable, merge
 from tests.support.entries import add_many, contents, purge, remember
 from tests.support.lans import files_holding
 
@@ -29,7 +29,7 @@ def test_no_file_keeps_the_text_while_another_process_has_the_indexes_open(lan, 
     secret, other = remember(lan, SECRET), remember(lan, "Eats no fruit at all on Mondays")
     lan.call("lan_focus", {"text": f"A menu, as {SECRET}"}, chat)
     lan.begin_turn(Caller("test", "next"), "What am I allergic to?")
-    model = FunctionModel(lambda _: merge([secret, other], f"{SECRET} on Mondays"))
+    model = FunctionModel(lambda _: merge([secret, other], f"{SECRET} on Mondays"), agreeable)
     lan.models.current = lambda: model
     lan.call("lan_dream")
     assert "dream-reviews.json" in files_holding(data_dir, "zebrafruit")
