@@ -33,7 +33,7 @@ class Caller:
 
     `parent` is the chat that this one branched from, and `route` the host's name for the model
     that it talks to. Lan itself fills in `turn`, the project's other ids as `aliases`, and
-    `persona` unless it is given.
+    `persona` unless it is given. A `guest` chat is in another app, where no story is told.
     """
 
     app: str = "python"
@@ -46,6 +46,7 @@ class Caller:
     turn: str | None = None
     persona: str | None = None
     aliases: tuple[str, ...] = ()
+    guest: bool = False
 
     @property
     def projects(self) -> list[str]:

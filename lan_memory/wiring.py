@@ -58,6 +58,7 @@ if TYPE_CHECKING:
     from lan_memory.projects import Projects
     from lan_memory.prompt import Parts, Prompts
     from lan_memory.prompt.agenda import AgendaNotes
+    from lan_memory.prompt.guests import Guests
     from lan_memory.recall import Recall
     from lan_memory.recall.outside import Source
     from lan_memory.runtime.erasure import Erasure
@@ -539,6 +540,12 @@ class Core:
 
         ground = self.store, self.config, self.faults, self.templates
         return AgendaNotes(*ground, self.chats, self.agenda, AgendaLog(self.store.files))
+
+    @_part
+    def guests(self) -> Guests:
+        from lan_memory.prompt.guests import Guests
+
+        return Guests(self.prompts, self.casting)
 
     @_part
     def prompts(self) -> Prompts:

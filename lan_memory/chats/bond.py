@@ -74,7 +74,7 @@ class Bonds:
         return bool(self._store.files.signature(bond_file(persona)))
 
     def hear(self, turn: Turn, _: Chat) -> None:
-        if not self.exists(turn.persona):
+        if turn.persona and not self.exists(turn.persona):
             met = self._first_meeting(turn.persona, is_story(turn.project))
             self._update(turn.persona, lambda bond: setattr(bond, "met", met))
 

@@ -97,6 +97,9 @@ class Heard(BaseModel, defer_build=True):
     answered: bool = False
     report: str = ""
     """Set at its end: the host's name for it."""
+    host_id: str | None = None
+    message: str = ""
+    """All of it, masked. With `host_id`, for a host that does not send it again at the end."""
 
 
 class Lapses(BaseModel, frozen=True, defer_build=True):

@@ -13,7 +13,7 @@ from lan_memory.caller import GLOBAL_SCOPE, Caller, is_same_world, is_story
 from lan_memory.chats.chats import Chats
 from lan_memory.chats.privacy import request_in
 from lan_memory.chats.state import Chat, Course, Heard, Lapses
-from lan_memory.chats.turn import ToolCalls, Turn, own_words, prepare
+from lan_memory.chats.turn import ToolCalls, Turn, capped, own_words, prepare
 from lan_memory.clock import timestamp
 from lan_memory.ids import new_id, short_hash
 from lan_memory.mood import Moods, Observed, is_cut_in_mood, read_replies
@@ -74,8 +74,13 @@ class Turns:
         self._unnamed = Course(session="")  # Calls that name no chat leave nothing on the disk.
         self.last_secrets: dict[str, object] | None = None
 
-    def begin(self, caller: Caller, message: str, *, continues: bool = False) -> Opening:
-        """With `continues`, or with no message, a turn that is under way goes on."""
+    def begin(
+        self, caller: Caller, message: str, *, continues: bool = False, hold_as: str | None = None
+    ) -> Opening:
+        """With `continues`, or with no message, a turn that is under way goes on.
+
+        With `hold_as`, the host's name for the turn, its message is `held` until its end.
+        """
         if caller.subagent:
             return Opening(self.placed(caller), message, privacy=self.privacy(caller))
         is_private, cast = self._hear_request(caller, message), self._cast(caller)
@@ -86,6 +91,8 @@ class Turns:
                 course.turns.append(heard := _new_turn())
             if text:
                 heard.said, heard.text = _said(text), clip(text, _HEARD_BYTES)
+            if hold_as is not None:
+                heard.host_id, heard.message = hold_as, capped(f"{heard.message}\n\n{text}".strip())
             heard.private |= is_private
             if not continues:  # A prompt that is asked for anew follows a change of persona.
                 heard.persona = ""
@@ -96,6 +103,12 @@ class Turns:
         privacy = self._privacy(caller, heard)
         earlier = earlier[-_EARLIER_MESSAGES:]
         return Opening(caller, message or heard.text, earlier, privacy, course.lapses)
+
+    def held(self, caller: Caller) -> Heard | None:
+        """The turn under way, if its message is held."""
+        course = self._chats.courses.get(caller.session or "")
+        heard = _open_turn(course) if course else None
+        return heard if heard and heard.host_id is not None else None
 
     def picture(self, caller: Caller, message: str) -> Opening:
         """As `begin` would have it, with nothing stored."""
@@ -321,5 +334,5 @@ def _ending_turn(course: Course, turn: Turn) -> Heard:
     same = [heard for heard in unended if heard.said == _said(turn.user)]
     if not (heard := same[-1] if same else _open_turn(course)):
         course.turns.append(heard := Heard(id=turn.report, text=clip(turn.user, _HEARD_BYTES)))
-    heard.report = turn.report
+    heard.report, heard.message = turn.report, ""
     return heard

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from lan_memory.edges.hook.status import last_heard, notes
 from lan_memory.resources import version
 from lan_memory.store.entry import ENTRY_LAYERS
 from lan_memory.wiring import Core
@@ -36,6 +37,8 @@ def report(core: Core) -> dict[str, Any]:
         "dreamRunning": bool(dreams.get("running")),
         "pinBudget": {"limit": pins.budget, "used": pins.size, "leftOut": list(pins.left_out)},
         "faults": list(dict.fromkeys(faults)),
+        "notes": notes(core),
+        "appHooks": last_heard(core),
         "parts": parts,
     }
 

@@ -9,6 +9,7 @@ from lan_memory.errors import NotFoundError, StorageError, describe
 from lan_memory.persona.persona import Persona
 from lan_memory.persona.personas import Personas
 from lan_memory.settings import Config
+from lan_memory.settings.persona import DEFAULT_PERSONA
 from lan_memory.store import Store
 from lan_memory.text.encoding import dump_json, well_formed
 
@@ -33,6 +34,8 @@ class Casting:
 
     def placed(self, caller: Caller) -> Caller:
         """With its persona. One that keeps its own memory has its story in place of a project."""
+        if caller.guest:
+            return replace(caller, persona=self._guests_voice(caller))
         if caller.persona and is_story(caller.project):
             return caller
         choices = self.choices
@@ -84,6 +87,15 @@ class Casting:
             for name in sorted(missing)
         )
         return [*filter(None, [fault]), *gone]
+
+    def _guests_voice(self, caller: Caller) -> str:
+        """Nobody's, unless the user has asked for it. A story's persona has a stand-in."""
+        if self._config.current.persona_in_apps:
+            for persona in (None, self._personas.get().id, DEFAULT_PERSONA):
+                cast = self.placed(replace(caller, guest=False, persona=persona))
+                if not is_story(cast.project):
+                    return cast.persona or ""
+        return ""
 
     def _load(self) -> tuple[str, Choices, str]:
         """While the file is damaged, the last good choices stand."""

@@ -96,13 +96,12 @@ class Parts:
         )
         profiles = self._profiles[1] if self._profiles[0] == state else {}
         if (place := (tuple(caller.projects), caller.subagent)) not in profiles:
-            profiles[place] = self._made_profile(caller)
+            profiles[place] = self.profile_within(caller, self._config.current.profile_bytes)
         self._profiles = state, profiles
         return profiles[place]
 
-    def _made_profile(self, caller: Caller) -> Part:
+    def profile_within(self, caller: Caller, budget: int) -> Part:
         """Notes are in it only if all of them fit beside all the rest."""
-        budget = self._config.current.profile_bytes
         if not budget:
             return Part("profile", budget=budget)
         entries, notes = self._profile.entries(caller), self._profile.notes(caller)

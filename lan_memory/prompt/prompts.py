@@ -74,12 +74,12 @@ class Prompts:
         """Every part as it stands now. Nothing is stored. `persona` must be `prepared`."""
         caller = opening.caller
         if caller.subagent:
-            return Preview([self._pins_for(caller), self._profile_for(caller)], [])
+            return Preview([self._pins_for(caller), self.profile_for(caller)], [])
         persona, message = (
             persona or self.personas.active("", caller.persona),
             _readable(opening.message),
         )
-        profile = self._profile_for(caller)
+        profile = self.profile_for(caller)
         hits = self._hits(message, caller, (), profile.shown)
         parts = [
             self.parts.soul(persona),
@@ -93,7 +93,7 @@ class Prompts:
         further = [
             self.agenda.preview(caller),
             self._found_outside(opening, recalled),
-            Part("privacy", self._privacy(Told(), opening.privacy)),
+            Part("privacy", self.privacy(Told(), opening.privacy)),
         ]
         shown = [hit for hit in hits if hit.entry.id in recalled.shown]
         return Preview([*parts, *(part for part in further if part.text)], shown)
@@ -126,7 +126,7 @@ class Prompts:
             chat = Told(story=story)
         persona = None if caller.subagent else self.personas.active(session, caller.persona)
         pins, mood = self._pins_for(caller), self.mood.latest(persona, caller)
-        profile = self._profile_for(caller)
+        profile = self.profile_for(caller)
         self._keep_system_prompt(chat, caller, persona, pins, profile, mood)
         told = chat.model_copy(deep=True) if repeat else chat
         sections = [
@@ -137,11 +137,11 @@ class Prompts:
         if persona:
             sections.append(self.agenda.for_turn(told, opening))
             sections += [*self._about_message(told, opening, persona), self._news(caller)]
-        sections.append(self._privacy(told, opening.privacy))
+        sections.append(self.privacy(told, opening.privacy))
         if persona:  # Last, and so nearest to the reply.
             sections.append(mood_reminder(told, persona, opening.lapses, self.parts, repeat=repeat))
         if chat != saved:
-            self._save(session, chat)
+            self.save(session, chat)
         sections = list(filter(None, sections))
         note = self.parts.render("note", sections=sections) if sections else ""
         return TurnPrompt(chat.head, chat.tail, note)
@@ -150,10 +150,10 @@ class Prompts:
         """In mid-turn the host has its system prompt already, so the next turn rebuilds that."""
         session = opening.caller.session or ""
         if saved := self.chats.told.get(session):
-            self._save(session, shortened(saved, notes))
+            self.save(session, shortened(saved, notes))
         prompt = self.for_turn(opening)
         if told := self.chats.told.get(session):
-            self._save(session, told.model_copy(update={"outdated": True}))
+            self.save(session, told.model_copy(update={"outdated": True}))
         return prompt
 
     def branch(self, caller: Caller, notes: str) -> bool:
@@ -161,7 +161,7 @@ class Prompts:
         off, on = (notes.rfind(self.parts.render("privacy", privacy=p)) for p in ("chat", ""))
         if not self.chats.told.get(session := caller.session or ""):
             told = self._inherited(caller, notes)
-            self._save(session, told.model_copy(update={"off_record": off > on}))
+            self.save(session, told.model_copy(update={"off_record": off > on}))
         return off > on
 
     def _inherited(self, caller: Caller, notes: str | None = None) -> Told:
@@ -208,7 +208,7 @@ class Prompts:
             return self.bonds.get(persona.id, own_memory=is_story(caller.project))
         return Bond()
 
-    def _profile_for(self, caller: Caller) -> Part:
+    def profile_for(self, caller: Caller) -> Part:
         with self.faults.catching("Reading the profile"):
             return self.parts.profile(caller)
         return Part("profile")
@@ -239,10 +239,6 @@ class Prompts:
 
     def _about_message(self, chat: Told, opening: Opening, persona: Persona) -> list[str]:
         caller, message, earlier = opening.caller, _readable(opening.message), opening.earlier
-        digest = ""
-        if not chat.briefed:
-            with self.faults.catching("The digest of other chats"):
-                digest, chat.briefed = self.focus.digest(caller), True
         session = caller.session or ""
         lore = self.parts.lore(
             self.personas.lore(
@@ -250,7 +246,17 @@ class Prompts:
             )
         )
         chat.lore += lore.shown
-        hits = self._hits(message, caller, earlier, chat.profile)
+        return [self.digest_for(chat, caller), lore.text, *self.recalled_for(chat, opening)]
+
+    def digest_for(self, chat: Told, caller: Caller) -> str:
+        digest = ""
+        if not chat.briefed:
+            with self.faults.catching("The digest of other chats"):
+                digest, chat.briefed = self.focus.digest(caller), True
+        return digest
+
+    def recalled_for(self, chat: Told, opening: Opening) -> list[str]:
+        hits = self._hits(_readable(opening.message), opening.caller, opening.earlier, chat.profile)
         keys = {hit.entry.id: short_hash(self.parts.recalled_line(hit)) for hit in hits}
         recalled = self._recalled([hit for hit in hits if keys[hit.entry.id] not in chat.recalled])
         outside = self._found_outside(opening, recalled, chat.recalled)
@@ -258,13 +264,13 @@ class Prompts:
             *map(keys.__getitem__, recalled.shown),
             *map(short_hash, outside.shown.values()),
         ]
-        return [digest, lore.text, recalled.text, outside.text]
+        return [recalled.text, outside.text]
 
-    def _privacy(self, chat: Told, privacy: Privacy) -> str:
+    def privacy(self, chat: Told, privacy: Privacy) -> str:
         was_off, chat.off_record = chat.off_record, privacy == "chat"
         return self.parts.render("privacy", privacy=privacy) if privacy or was_off else ""
 
-    def _save(self, session: str, chat: Told) -> None:
+    def save(self, session: str, chat: Told) -> None:
         chat.recalled, chat.lore = chat.recalled[-_MOST_REMEMBERED:], chat.lore[-_MOST_REMEMBERED:]
         with self.faults.catching("Saving a chat's prompt"):
             # A turn is waiting, and a power cut would cost only the provider's cache.

@@ -11,6 +11,9 @@ class PersonaSettings(BaseModel, frozen=True, defer_build=True):
         max_length=100,
         description="The id of the persona in use. `lan-memory persona use` sets it.",
     )
+    persona_in_apps: bool = Field(
+        default=False, description="Also speak as the persona in Claude Code and Codex."
+    )
     user_name: str = Field(
         default="",
         max_length=100,

@@ -10,6 +10,11 @@ def byte_size(text: str) -> int:
     return len(text.encode("utf-8", "replace"))
 
 
+def utf16_size(text: str) -> int:
+    """The length as a JavaScript program counts it."""
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
 def fit(
     items: Iterable[Item], budget: int, size: Callable[[Item], int]
 ) -> tuple[list[Item], list[Item]]:

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from lan_memory.edges.cli import build_app
+from lan_memory.edges.cli.program import build_app
 from lan_memory.edges.tools import TOOLS
 from lan_memory.edges.web.openapi import describe_api
 from lan_memory.edges.web.routes import ENDPOINTS

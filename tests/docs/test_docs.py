@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from lan_memory.edges.cli import build_app
+from lan_memory.edges.cli.program import build_app
 from tests.docs.references import FOLDER, generate
 
 ROOT = Path(__file__).parents[2]

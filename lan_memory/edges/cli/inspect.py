@@ -35,6 +35,7 @@ def status(*, as_json: AsJson = False) -> None:
         "Model": state["model"] or "none set (inside DSH, the host's is used)",
     }
     say(*(f"{name:<11} {value}" for name, value in rows.items()))
+    say(*(f"Note: {note}" for note in state["notes"]))
     say(*(f"Fault: {fault}" for fault in state["faults"]))
 
 

@@ -4,8 +4,11 @@ import os
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from lan_memory.caller import Caller, project_id
+from lan_memory.caller import Caller
 from lan_memory.edges.cli.common import open_core, warn
+from lan_memory.edges.hook.event import workspace_project
+from lan_memory.edges.hook.listener import Listener
+from lan_memory.edges.hook.status import HOOKED_APPS
 from lan_memory.edges.mcp.sources import LocalLan, RemoteLan, Source
 from lan_memory.errors import InvalidInputError
 from lan_memory.settings import Config
@@ -35,13 +38,19 @@ def mcp(
     token
         That Lan's token. Default: DSH_LAN_API_TOKEN.
     """
-    from lan_memory.edges.mcp.server import UNNAMED_APP, serve_stdio
-
-    caller = Caller((app or UNNAMED_APP)[:64], project=None if no_project else _project(workspace))
+    project = None if no_project else _project(workspace)
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         source: Source | None = remote_lan(url, token)
         if source is None:
-            source = LocalLan(stack.enter_context(open_core()))
+            # An app with hooks makes turns, which must be learned from and expire with DSH closed.
+            core = stack.enter_context(open_core(background=app in HOOKED_APPS))
+            if app in HOOKED_APPS:
+                stack.enter_context(Listener(core, is_lasting=False))
+            source = LocalLan(core)
+        # Only now: the SDK loads slowly, and the app's first hook is already on its way.
+        from lan_memory.edges.mcp.server import UNNAMED_APP, serve_stdio
+
+        caller = Caller((app or UNNAMED_APP)[:64], project=project)
         serve_stdio(source, caller, Templates(Config().data_dir))
 
 
@@ -54,9 +63,8 @@ def remote_lan(url: str | None, token: str | None) -> RemoteLan | None:
 
 
 def _project(workspace: Path | None) -> str | None:
-    """An app with no folder open starts its servers at home or at the root."""
     folder = (workspace or Path()).expanduser().resolve()
     if not folder.is_dir():
         warn(f"{workspace} is not a folder, so this app belongs to no project.")
         return None
-    return None if folder in (Path.home().resolve(), folder.parent) else project_id(folder)
+    return workspace_project(str(folder))

@@ -20,6 +20,7 @@ from lan_memory.errors import LanError
 from lan_memory.network import MAX_BODY_BYTES
 from lan_memory.resources import version
 from lan_memory.store.entry import Row
+from lan_memory.text.budget import utf16_size
 from lan_memory.text.encoding import dump_json, well_formed
 from lan_memory.text.templates import Templates
 
@@ -27,6 +28,8 @@ Context = ServerRequestContext[Any]
 Answer = TypeVar("Answer")
 
 UNNAMED_APP = "mcp"
+_INSTRUCTION_CHARACTERS = 4096
+"""Claude Code cuts them there."""
 _log = logging.getLogger("lan_memory")
 _PROMPT = types.Prompt(
     name="persona",
@@ -122,11 +125,15 @@ class Handlers:
 
 
 def instructions(source: Source, templates: Templates) -> str:
-    """Apps put this in the system prompt, which is how pins reach their chats unasked."""
+    """Apps put this in the system prompt, which is how pins reach their chats unasked.
+
+    The pins always fit by themselves, so it is the advice that gives way.
+    """
     pins = ""
     with suppress(LanError):  # The first tool call reports it.
         pins = source.briefing()["pins"]
-    return well_formed(templates.render("mcp", pins=pins))
+    texts = (templates.render("mcp", pins=pins, brief=brief) for brief in (False, True))
+    return well_formed(next((t for t in texts if utf16_size(t) <= _INSTRUCTION_CHARACTERS), pins))
 
 
 def serve_stdio(source: Source, caller: Caller, templates: Templates) -> None:

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any, Protocol
 
 from lan_memory.caller import Caller
+from lan_memory.edges.hook.calls import in_its_chat
 from lan_memory.edges.tools import TOOLS, find_tool
 from lan_memory.errors import InvalidInputError, LanError
 from lan_memory.network import PREFIX, ZONE_HEADER, http_client, request_errors
@@ -36,6 +37,7 @@ class LocalLan:
             # Background work is left to DSH, which has the model. It may be closed for weeks.
             with self._core.faults.catching("The daily backup"):
                 self._core.backups.create_daily()
+        caller = in_its_chat(self._core, caller, name, arguments)
         return find_tool(name).run(self._core, arguments, caller)
 
     def briefing(self) -> dict[str, str]:
@@ -77,6 +79,9 @@ class RemoteLan:
 
     def briefing(self) -> dict[str, str]:
         return self._request("/briefing", "pins")
+
+    def hook(self, event: Row) -> str:
+        return str(self._request("/host/hook", "context", event)["context"])
 
     def _request(
         self, path: str, field: str = "", body: Row | None = None, seconds: float = _QUICK_SECONDS

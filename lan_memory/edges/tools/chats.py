@@ -49,7 +49,7 @@ def lan_search_history(core: Core, arguments: SearchHistory, caller: Caller) -> 
     return {"results": results} | ({"indexing": True} if found.indexing else {})
 
 
-@tool(SetFocus, "adds")
+@tool(SetFocus, "overwrites")
 def lan_focus(core: Core, arguments: SetFocus, caller: Caller) -> Result:
     """Read or set this project's note of what the user is working on. New chats see it."""
     focus, project = core.focus, caller.project or GLOBAL_SCOPE

@@ -73,7 +73,7 @@ class ListExperience(Paged):
     category: Keyword = ""
 
 
-@tool(Pin, "adds")
+@tool(Pin, "overwrites")
 def lan_pin(core: Core, arguments: Pin, caller: Caller) -> Result:
     """Pin a rule or fact that must be in every chat. Space is small: use it sparingly."""
     if not arguments.tag or not arguments.content:
@@ -106,7 +106,7 @@ def lan_remember(core: Core, arguments: Remember, caller: Caller) -> Result:
     return {"ok": True, "id": saved.entry.id} | _remarks(core, saved)
 
 
-@tool(Update, "adds")
+@tool(Update, "overwrites")
 def lan_update(core: Core, arguments: Update, caller: Caller) -> Result:
     """Correct a memory or experience by id. The old text stays as dated history."""
     if not arguments.content:

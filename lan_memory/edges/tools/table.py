@@ -16,7 +16,7 @@ from lan_memory.wiring import Core
 
 Result = dict[str, Any]
 Handler = Callable[[Core, Any, Caller], Result]
-Effect = Literal["reads", "adds", "destroys"]
+Effect = Literal["reads", "adds", "overwrites", "destroys"]
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]
 Keyword = Annotated[Text, Field(max_length=100_000)]
@@ -54,7 +54,7 @@ class Tool:
 
     @property
     def destructive(self) -> bool:
-        return self.effect == "destroys"
+        return self.effect in ("overwrites", "destroys")
 
     @property
     def parameters(self) -> dict[str, Any]:

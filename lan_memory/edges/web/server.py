@@ -5,6 +5,7 @@ import socket
 
 import uvicorn
 
+from lan_memory.edges.hook.listener import Listener
 from lan_memory.edges.web.app import create_app
 from lan_memory.edges.web.guard import allowed_name
 from lan_memory.errors import InvalidInputError, StorageError
@@ -69,10 +70,11 @@ class Server:
                 timeout_graceful_shutdown=2,
             ),
         )
+        self._hooks = Listener(core, is_lasting=True)
 
     def run(self) -> None:
         """Serve until `stop`, or, on the main thread, until a signal."""
-        with self._socket:
+        with self._socket, self._hooks:
             self._server.run([self._socket])
 
     def stop(self) -> None:

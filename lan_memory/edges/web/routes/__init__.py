@@ -7,6 +7,7 @@ from lan_memory.edges.web.routes import (
     changes,
     chats,
     dream,
+    hooks,
     host,
     learning,
     memory,
@@ -39,6 +40,7 @@ _MODULES = (
     samples,
     transfer,
     settings,
+    hooks,
     host,
 )
 ENDPOINTS = [endpoint for module in _MODULES for endpoint in module.router.endpoints]

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from lan_memory.caller import MAX_PATH_CHARACTERS, Caller, ProjectId, project_id
+from lan_memory.edges.hook.calls import in_its_chat
 from lan_memory.edges.tools import TOOLS, find_tool
 from lan_memory.edges.web.endpoint import Input, Json, Router
 from lan_memory.wiring import Core
@@ -64,7 +65,8 @@ def list_tools() -> Json:
 @router.route("POST", "/tools/call")
 def call_tool(core: Core, caller: Caller, body: ToolCall) -> Json:
     """Run a tool. The answer is its result."""
-    return find_tool(body.name).run(core, body.arguments, body.calling(caller))
+    caller = in_its_chat(core, body.calling(caller), body.name, body.arguments)
+    return find_tool(body.name).run(core, body.arguments, caller)
 
 
 @router.route("POST", "/prompt")

@@ -1,0 +1,51 @@
+"""Ties a tool call over MCP, which names no chat, to the chat whose hook has just announced it."""
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+
+from pydantic import BaseModel, ValidationError
+
+from lan_memory.caller import Caller
+from lan_memory.errors import StorageError
+from lan_memory.ids import short_hash
+from lan_memory.runtime.scheduler import DAY
+from lan_memory.wiring import Core
+
+_FOLDER = "run/calls"
+
+
+class _Announced(BaseModel, defer_build=True):
+    session: str
+    subagent: bool
+
+
+def call_key(app: str, tool: str, arguments: object) -> str:
+    return short_hash(json.dumps([app, tool, arguments or {}], sort_keys=True), 32)
+
+
+def announce(core: Core, key: str, session: str, *, subagent: bool) -> None:
+    """A call that the user refuses never comes, so old ones are deleted here."""
+    now = core.store.clock().timestamp()
+    for path in (core.data_dir / _FOLDER).glob("[!.]*"):
+        with suppress(OSError):
+            if now - path.stat().st_mtime > DAY:
+                path.unlink()
+    announced = _Announced(session=session, subagent=subagent).model_dump_json()
+    core.store.files.write_text(_name(key), announced, sync=False)
+
+
+def in_its_chat(core: Core, caller: Caller, tool: str, arguments: object) -> Caller:
+    """The caller as it is, unless this very call was announced."""
+    name, files = _name(call_key(caller.app, tool, arguments)), core.store.files
+    with suppress(ValidationError, StorageError):
+        if not caller.session and (text := files.read_text(name)):
+            session, subagent = dict(_Announced.model_validate_json(text)).values()
+            caller = replace(caller, session=session, guest=True)
+            caller = replace(caller, subagent=True, parent=session) if subagent else caller
+            files.remove(name)
+    return caller
+
+
+def _name(key: str) -> str:
+    return f"{_FOLDER}/{short_hash(key, 32)}"
