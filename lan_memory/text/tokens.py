@@ -3,11 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache, lru_cache
-
-import Stemmer
+from functools import cache, lru_cache, partial
 
 from lan_memory.text.lexicon import BASE_FORMS, FUNCTION_CHARACTERS, STOP_WORDS
+
+try:
+    from Stemmer import Stemmer
+
+    # A stemmer is not thread-safe, and without a cache of its own it is cheap to make.
+    _stemmer = partial(Stemmer, maxCacheSize=0)
+except ImportError:  # A Python for which PyStemmer has no wheel.
+    import snowballstemmer
+
+    _stemmer = snowballstemmer.stemmer
 
 TOKENS_VERSION = 1
 """Raise it whenever `index_terms` changes its output: stored indexes then rebuild."""
@@ -111,11 +119,10 @@ def _is_stop_word(word: str) -> bool:
 
 
 def _stem(word: str) -> str:
-    # A stemmer is not thread-safe, and without a cache of its own it is cheap to make.
-    stemmer = Stemmer.Stemmer("russian" if "а" <= word[0] <= "я" else "english", 0)
+    stemmer = _stemmer("russian" if "а" <= word[0] <= "я" else "english")
     return str(stemmer.stemWord(BASE_FORMS.get(word, word)))
 
 
 def english_stems(words: list[str]) -> list[str]:
     """`word_terms` for a list of plain lower-case words, at a fraction of its cost."""
-    return list(Stemmer.Stemmer("english", 0).stemWords([BASE_FORMS.get(w, w) for w in words]))
+    return list(_stemmer("english").stemWords([BASE_FORMS.get(w, w) for w in words]))
