@@ -4,12 +4,15 @@ import { api } from "./api.js";
 import { fill, h } from "./dom.js";
 import { language, t } from "./i18n.js";
 import { done, messageOf } from "./notices.js";
+import { isUnderWay, setupView } from "./setup.js";
 import { button, note } from "./widgets/controls.js";
 
 /**
  * @typedef {object} Status
  * @property {boolean} running
  * @property {string[]} faults
+ * @property {string} [setup]
+ * @property {string} [command]
  * @property {number} [pinned]
  * @property {number} [memory]
  * @property {number} [experience]
@@ -28,13 +31,22 @@ export function header(offersSamples) {
   async function refresh() {
     const mine = ++latest;
     const { status, samples } = await load();
-    const { running, faults, pinned = 0, memory = 0, experience = 0, inbox = 0 } = status;
+    const { running, faults, setup, pinned = 0, memory = 0, experience = 0, inbox = 0 } = status;
     // A screen reader would repeat the faults each time that they were drawn.
-    const state = JSON.stringify([running, faults, pinned, memory, experience, inbox, samples]);
+    const state = JSON.stringify([
+      running,
+      faults,
+      setup,
+      pinned,
+      memory,
+      experience,
+      inbox,
+      samples,
+    ]);
     if (state === shown || mine !== latest) return status;
     shown = state;
 
-    health.dataset.state = running && !faults.length ? "good" : "bad";
+    health.dataset.state = faults.length ? "bad" : running ? "good" : "";
     health.textContent = healthInWords(status);
     const totals = { pinned, memory, experience };
     counts.textContent = running
@@ -44,6 +56,7 @@ export function header(offersSamples) {
     fill(
       banners,
       faults.length > 0 && faultList(faults),
+      setup && setupView(setup),
       samples > 0 ? sampleRemoval() : offersSamples && isEmpty && sampleOffer(),
     );
     return status;
@@ -68,7 +81,8 @@ async function load() {
 }
 
 /** @param {Status} status */
-function healthInWords({ running, faults }) {
+function healthInWords({ running, faults, setup }) {
+  if (isUnderWay(setup)) return t("Setting up");
   if (!running) return t("Not connected");
   return faults.length ? t("{n} {n|problem|problems}", { n: faults.length }) : t("All is well");
 }

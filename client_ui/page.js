@@ -1,12 +1,14 @@
 /** The settings page: a header and its tabs. DSH and the standalone page both show this. */
 
-import { h, loadStyles } from "./dom.js";
+import { fill, h, loadStyles } from "./dom.js";
 import { header } from "./header.js";
 import { language } from "./i18n.js";
 import { failed, notices, onChange } from "./notices.js";
+import { commandNote, isUnderWay } from "./setup.js";
 import { pageTabs } from "./views.js";
 
 const STATUS_EVERY_MS = 10_000;
+const SETUP_EVERY_MS = 1_000;
 
 export const styled = loadStyles("page.css");
 
@@ -20,11 +22,18 @@ export function settingsPage({ offersSamples }) {
   const head = header(offersSamples);
   const tabs = pageTabs(waiting);
   tabs.element.hidden = true;
+  const foot = h("footer", { hidden: true });
   let lastCounts = "";
+  let isSettingUp = false;
 
   async function refreshStatus() {
     const status = await head.refresh();
     waiting.textContent = status.inbox ? String(status.inbox) : "";
+    isSettingUp = isUnderWay(status.setup);
+    if (status.command && foot.hidden) {
+      fill(foot, commandNote(status.command));
+      foot.hidden = false;
+    }
     if (status.running) tabs.element.hidden = false;
     const counts = String([status.pinned, status.memory, status.experience, status.inbox]);
     const hasNews = status.running && counts !== lastCounts;
@@ -44,15 +53,24 @@ export function settingsPage({ offersSamples }) {
 
   function watch() {
     const timer = setInterval(tick, STATUS_EVERY_MS);
+    const setupTimer = setInterval(() => isSettingUp && tick(), SETUP_EVERY_MS);
     window.addEventListener("focus", refresh);
     onChange(refresh);
     refresh();
     return () => {
       clearInterval(timer);
+      clearInterval(setupTimer);
       window.removeEventListener("focus", refresh);
     };
   }
 
-  const element = h("div", { class: "lan", lang: language() }, head.element, tabs.element, notices);
+  const element = h(
+    "div",
+    { class: "lan", lang: language() },
+    head.element,
+    tabs.element,
+    foot,
+    notices,
+  );
   return { element, watch };
 }

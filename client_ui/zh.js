@@ -10,6 +10,7 @@ import { HISTORY } from "./zh/history.js";
 import { LEARNING } from "./zh/learning.js";
 import { MOOD } from "./zh/mood.js";
 import { PERSONA } from "./zh/persona.js";
+import { SETUP } from "./zh/setup.js";
 import { SHARED } from "./zh/shared.js";
 import { TRANSFER } from "./zh/transfer.js";
 
@@ -24,6 +25,7 @@ export const ZH = {
   ...LEARNING,
   ...MOOD,
   ...PERSONA,
+  ...SETUP,
   ...SHARED,
   ...TRANSFER,
 };

@@ -1,7 +1,7 @@
-"""Lan as DSH's child process: `python -m lan_memory.dsh.sidecar BUNDLE`.
+"""Lan as DSH's child process: `python -m lan_memory.dsh.sidecar [BUNDLE]`.
 
 It prints `listening URL TOKEN`, then serves until its standard input closes. That happens however
-DSH ends, so no process is left behind.
+DSH ends, so no process is left behind. `BUNDLE` is the folder that `lan-memory install` wrote.
 """
 
 import os
@@ -17,7 +17,7 @@ from lan_memory.errors import LanError
 _EXIT_SECONDS = 4.0
 
 
-def main(bundle_folder: Path) -> None:
+def main(bundle_folder: Path | None) -> None:
     host_gone = _watch_the_host()
     # Imported only now, so that a host that ends during a slow start is noticed.
     from lan_memory.edges.dsh import bundle
@@ -26,8 +26,9 @@ def main(bundle_folder: Path) -> None:
     from lan_memory.wiring import Core
 
     with Core(Config(), background=True) as core:
-        with core.faults.catching("Updating Lan's files in DSH"):
-            bundle.refresh(bundle_folder)
+        if bundle_folder:
+            with core.faults.catching("Updating Lan's files in DSH"):
+                bundle.refresh(bundle_folder)
         token = secrets.token_urlsafe(32)
         server = Server(core, token)
 
@@ -63,6 +64,6 @@ def _watch_the_host() -> threading.Event:
 
 if __name__ == "__main__":
     try:
-        main(Path(sys.argv[1]))
+        main(Path(sys.argv[1]) if sys.argv[1:] else None)
     except LanError as error:
         sys.exit(str(error))

@@ -13,9 +13,13 @@ from tests.support.scripted_model import Reply, ScriptedModel
 
 
 class Host:
-    def __init__(self, home, url, page, replies):
+    def __init__(self, home, url, page, replies, model):
         self.home, self.url, self.page, self.replies = home, url, page, replies
         self.cards = page.locator(".lan-mood")
+        self.model = model
+
+    def last_request(self):
+        return [request for request in self.model.requests if request.tool_names][-1]
 
     def say(self, message, *replies):
         self.replies.clear()
@@ -46,18 +50,24 @@ class Host:
         self.page.get_by_role("dialog").get_by_role("button", name="Close", exact=True).click()
 
 
-@contextmanager
 def open_host(browser, home, title="A chat", **options):
+    home.install()
+    return open_page(browser, home, title, **options)
+
+
+@contextmanager
+def open_page(browser, home, title="A chat", *, env=None, first=True, **options):
+    """`first`: whether this home has yet to show DSH's welcome notice."""
     replies = deque()
 
     def answer(request):  # The request for a chat's title has no tools.
         return replies.popleft() if request.tool_names else Reply(title)
 
-    home.install()
-    with ScriptedModel(fallback=answer) as model, home.web(model) as url:
+    with ScriptedModel(fallback=answer) as model, home.web(model, env=env) as url:
         page = browser.new_page(locale="en-US", viewport={"width": 1200, "height": 800}, **options)
         page.set_default_timeout(PATIENCE_MS)
         page.goto(url)
-        page.get_by_role("button", name="Continue").click()
-        yield Host(home, url, page, replies)
+        if first:
+            page.get_by_role("button", name="Continue").click()
+        yield Host(home, url, page, replies, model)
         page.close()

@@ -153,3 +153,26 @@ def test_a_python_that_is_in_use_does_not_stop_an_uninstall(home, monkeypatch):
     monkeypatch.setattr(environment, "remove_copy", refuse)
     assert "Close DSH" in uninstall(home).warnings[0]
     assert not home.bundle.exists()
+
+
+def add_plugin(home, profile="web"):
+    sources = add_profile(home, profile, "lan-memory") / "node_modules/lan-memory/lan_memory"
+    sources.mkdir(parents=True)
+
+
+def test_inspection_follows_the_plugins_environment(home, data_dir):
+    add_plugin(home)
+    report = inspect_dsh(data_dir)
+    assert report.installed and "has not finished setting itself up" in report.faults[0]
+
+    home.plugin_environment.mkdir()
+    (home.plugin_environment / "ready.json").write_text('{"lock": "a", "edition": "b"}')
+    assert "Restart DSH, which makes it anew" in inspect_dsh(data_dir).faults[0]
+
+
+def test_the_plugin_beside_an_installation_is_no_fault(home, data_dir):
+    add_plugin(home)
+    install(home, data_dir)
+    report = inspect_dsh(data_dir)
+    assert report.faults == [] and "Only one of the two runs" in report.facts[-1]
+    assert f"DSH_LAN_DATA_DIR to {data_dir}" in uninstall(home).warnings[-1]

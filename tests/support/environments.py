@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import lru_cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -12,9 +13,18 @@ CHECKOUT = Path(__file__).parents[2]
 OLDER_DSH = "0.1.5rc1"
 
 
-def uv(*arguments):
+@lru_cache
+def uv_command():
+    """The program itself, as a version manager's shim works only in the developer's own shell."""
     command = os.environ.get("UV") or shutil.which("uv")
     assert command, "These tests need uv on the path."
+    ask = ["run", "--no-project", "--python", sys.executable, "python", "-c"]
+    said = subprocess.check_output([command, *ask, "import os; print(os.environ['UV'])"], text=True)
+    return said.strip()
+
+
+def uv(*arguments):
+    command = uv_command()
     done = subprocess.run([command, *arguments], cwd=CHECKOUT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout

@@ -44,7 +44,7 @@ def uninstall() -> None:
         data_dir = done.data_dir or default_data_dir()
         say(f"Lan is removed from {home.root}. Restart DSH.", f"Your data stays in {data_dir}.")
     else:
-        say(f"Lan is not installed in {home.root}.")
+        say(f"`lan-memory install` added nothing to {home.root}, so nothing was removed.")
     warn(*(f"Warning: {warning}" for warning in done.warnings))
 
 

@@ -31,9 +31,8 @@ _start_fault = cache(start_fault)
 
 def dsh(core: Core, check: Check) -> None:
     report = inspect_dsh(core.data_dir)
-    if report.installed:
-        check.facts.append(f"Lan is installed in {report.home}")
-    else:
+    check.facts += report.facts
+    if not report.installed:
         check.off(f"Lan is not installed in {report.home}. `lan-memory install` adds it.")
     check.facts.append(f"DSH version: {report.dsh_version or 'unknown (no `dsh` on the PATH)'}")
     check.faults += report.faults
@@ -42,7 +41,7 @@ def dsh(core: Core, check: Check) -> None:
 def hooks(core: Core, check: Check) -> None:
     times = {name: epoch_seconds(stamp or "") for name, stamp in hook_times(core.data_dir).items()}
     if not any(times.values()):
-        check.off("None has fired here. After `lan-memory install`, restart DSH and say something.")
+        check.off("None has fired here. Once Lan is installed, restart DSH and say something.")
         return
     for name, seconds in times.items():
         when = (
@@ -56,7 +55,7 @@ def hooks(core: Core, check: Check) -> None:
     if began and not ended and time.time() - began > _LONGEST_TURN_SECONDS:
         check.faults.append(
             "Turns begin, but none has ended, so no mood or journal is kept. Finish a turn in "
-            "DSH. If this stays, run `lan-memory install` again and restart DSH."
+            "DSH. If this stays, upgrade Lan and restart DSH."
         )
 
 

@@ -1,4 +1,4 @@
-"""The folder that DSH loads: the adapter, the tool table and the settings page."""
+"""The folder that `install` gives DSH: the adapter, the tool table and the settings page."""
 
 import json
 from contextlib import suppress
@@ -11,7 +11,8 @@ from lan_memory.edges.tools import TOOLS
 from lan_memory.store.files import Files, explained
 
 PACKAGE = "lan-memory"
-_ADAPTER = Path(__file__).with_name("adapter")
+ADAPTER = Path(__file__).with_name("adapter")
+_COPIED = (".js", ".json", ".yml")
 _LAUNCH_FILE = "launch.json"
 
 
@@ -69,6 +70,10 @@ def missing_files(folder: Path) -> list[Path]:
     return [name for name in _contents() if not (folder / name).is_file()]
 
 
+def tool_table() -> str:
+    return json.dumps([tool.as_dict() for tool in TOOLS], ensure_ascii=False, indent=1) + "\n"
+
+
 def _contents() -> dict[Path, bytes]:
     manifest = {
         "name": PACKAGE,
@@ -83,17 +88,12 @@ def _contents() -> dict[Path, bytes]:
         },
         "dsh": {"bundle": {"patch": "./cordis.patch.yml"}, "client": {"platform": "web"}},
     }
-    documents = {
-        "package.json": manifest,
-        # JSON is YAML. The id differs from the installed row's, as older hosts refuse a repeat.
-        "cordis.patch.yml": [{"insert": [{"id": f"{PACKAGE}-bundle", "name": PACKAGE}]}],
-        "tools.json": [tool.as_dict() for tool in TOOLS],
-    }
     page = resources.CLIENT_UI
     return (
-        {Path(path.name): path.read_bytes() for path in _ADAPTER.glob("*.js")}
+        {Path(path.name): path.read_bytes() for path in ADAPTER.iterdir() if path.suffix in _COPIED}
         | {"client_ui" / path.relative_to(page): path.read_bytes() for path in _files_in(page)}
-        | {Path(name): json.dumps(value, indent=2).encode() for name, value in documents.items()}
+        | {Path("package.json"): json.dumps(manifest, indent=2).encode()}
+        | {Path("tools.json"): tool_table().encode()}
     )
 
 

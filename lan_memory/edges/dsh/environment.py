@@ -10,6 +10,7 @@ import venv
 from pathlib import Path
 
 from lan_memory import resources
+from lan_memory.edges.dsh.bootstrap import script_in
 from lan_memory.store.files import explained
 
 _CHECK_SECONDS = 120
@@ -38,7 +39,7 @@ def planned_python(own_folder: Path) -> tuple[Path, str | None]:
     if prefix == own_folder.resolve() or not (is_temporary(prefix) or is_temporary(package.parent)):
         return current, None
     if package.is_relative_to(prefix) and not is_temporary(Path(sys.base_prefix)):
-        return _python_in(own_folder), None
+        return script_in(own_folder, "python"), None
     return current, _DOUBT
 
 
@@ -77,21 +78,13 @@ def remove_copy(folder: Path) -> None:
 def copy_environment(folder: Path) -> str | None:
     """Returns why the copy cannot run Lan, if it cannot."""
     remove_copy(folder)
-    packages = _paths_in(folder)["purelib"]
+    packages = sysconfig.get_path("purelib", "venv", {"base": str(folder)})
     with explained("write", folder):
         venv.create(folder, symlinks=os.name != "nt")
         shutil.copytree(
             sysconfig.get_path("purelib"), packages, copy_function=_link, dirs_exist_ok=True
         )
-    return start_fault(_python_in(folder))
-
-
-def _python_in(folder: Path) -> Path:
-    return Path(_paths_in(folder)["scripts"], "python.exe" if os.name == "nt" else "python")
-
-
-def _paths_in(folder: Path) -> dict[str, str]:
-    return sysconfig.get_paths("venv", {"base": str(folder), "platbase": str(folder)})
+    return start_fault(script_in(folder, "python"))
 
 
 def _link(source: str, target: str) -> None:

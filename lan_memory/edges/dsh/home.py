@@ -36,6 +36,11 @@ class Home:
         return self.root / "lan-memory-apps-python"
 
     @property
+    def plugin_environment(self) -> Path:
+        """What Lan makes for itself after `dsh plugin add`. Every profile shares it."""
+        return self.root / "lan-memory-env"
+
+    @property
     def patch_file(self) -> Path:
         """Applies to every profile, those made later too."""
         return self.root / "cordis.patch.yml"
@@ -44,6 +49,14 @@ class Home:
         """The profiles that load the package as a bundle."""
         manifests = sorted(self.root.glob("profiles/*/package.json"))
         return [path.parent.name for path in manifests if package in _bundles(path)]
+
+    def profiles_with_sources(self, package: str) -> list[str]:
+        """Those that were given Lan's sources, and not the folder that `install` writes."""
+        return [
+            profile
+            for profile in self.profiles_with(package)
+            if (self.root / "profiles" / profile / "node_modules" / package / "lan_memory").is_dir()
+        ]
 
     def old_plugin_warnings(self) -> list[str]:
         remedies = [

@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from lan_memory.edges.dsh import bundle, environment, patch
+from lan_memory.edges.dsh import bootstrap, bundle, environment, patch
 from lan_memory.edges.dsh.home import Home, read_patch
 from lan_memory.edges.dsh.hook_times import hook_times
 from lan_memory.errors import LanError
@@ -18,6 +18,7 @@ _REINSTALL = "Run `lan-memory install` again."
 class DshReport:
     home: Path
     installed: bool
+    facts: list[str]
     dsh_version: str | None
     """`None` when no `dsh` command is on the path, as with the desktop app."""
     hooks: dict[str, str | None]
@@ -34,9 +35,35 @@ def inspect_dsh(data_dir: Path) -> DshReport:
         faults.append(f"DSH cannot use {home.patch_file}: {str(error).rstrip('.')}. Mend it.")
     if has_row:
         faults += _bundle_faults(home, data_dir)
-    installed = has_row or bool(home.profiles_with(bundle.PACKAGE))
+    facts = [f"Lan is installed in {home.root}, for every profile"] if has_row else []
+    if profiles := home.profiles_with(bundle.PACKAGE):
+        facts.append(f"Lan is a plugin in {home.root}, for these profiles: {', '.join(profiles)}")
+    if profiles and has_row:
+        facts.append("Only one of the two runs. `lan-memory uninstall` keeps just the plugin")
+    launch = bundle.read_launch(home.bundle)
+    is_remote = os.environ.get("DSH_LAN_URL", "").strip() or (launch and launch.url)
+    if home.profiles_with_sources(bundle.PACKAGE) and not is_remote:
+        if fault := _environment_fault(home.plugin_environment):
+            # Beside an installed Lan that DSH loads first, the plugin never sets itself up.
+            faults += [] if has_row else [fault]
+        else:
+            command = bootstrap.script_in(home.plugin_environment, "lan-memory")
+            facts.append(f"The plugin's command: {command}")
     faults += home.old_plugin_warnings()
-    return DshReport(home.root, installed, _dsh_version(home), hook_times(data_dir), faults)
+    installed = has_row or bool(profiles)
+    return DshReport(home.root, installed, facts, _dsh_version(home), hook_times(data_dir), faults)
+
+
+def _environment_fault(folder: Path) -> str | None:
+    if "edition" not in (bootstrap.read_record(folder) or {}):
+        log = folder / bootstrap.LOG
+        return (
+            "The plugin has not finished setting itself up. Start DSH: Settings → Lan shows the "
+            "progress, or what is missing."
+        ) + (f" The last attempt's output is in {log}." if log.exists() else "")
+    if fault := environment.start_fault(bootstrap.script_in(folder, "python")):
+        return f"The plugin's Python in {folder} fails: {fault}. Restart DSH, which makes it anew."
+    return None
 
 
 def _bundle_faults(home: Home, data_dir: Path) -> list[str]:

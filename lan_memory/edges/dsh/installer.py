@@ -61,11 +61,24 @@ def uninstall(home: Home) -> Removal:
     if has_bundle:
         bundle.remove(home.bundle)
     warnings = _remove_python_copy(home) + [
-        f"The profile {profile} has its own copy of Lan. "
-        f"Run `dsh plugin --profile {profile} remove {bundle.PACKAGE}`."
+        f"The profile {profile} has Lan as a plugin. To remove that, "
+        f"run `dsh plugin --profile {profile} remove {bundle.PACKAGE}`."
         for profile in home.profiles_with(bundle.PACKAGE)
     ]
+    if launch and home.profiles_with_sources(bundle.PACKAGE):
+        warnings += _lost_choices(launch)
     return Removal(has_bundle or edited is not None, launch.data_dir if launch else None, warnings)
+
+
+def _lost_choices(launch: bundle.Launch) -> list[str]:
+    """The plugin followed what `install` recorded, and would now open another memory."""
+    if launch.url:
+        variables = f"DSH_LAN_URL to {launch.url}, and DSH_LAN_API_TOKEN,"
+    elif launch.data_dir:
+        variables = f"DSH_LAN_DATA_DIR to {launch.data_dir}"
+    else:
+        return []
+    return [f"If you keep the plugin, set {variables} in DSH's environment to keep this memory."]
 
 
 def _remove_python_copy(home: Home) -> list[str]:

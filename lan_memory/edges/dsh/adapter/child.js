@@ -4,9 +4,10 @@ import { spawn } from "node:child_process";
 import { homedir } from "node:os";
 import { createInterface } from "node:readline";
 
+import { Environment } from "./environment.js";
 import { reason } from "./faults.js";
-import { BUNDLE } from "./settings.js";
-import { pause, waitFor } from "./waiting.js";
+import { BUNDLE, REINSTALL, SOURCE, withoutHostKey } from "./settings.js";
+import { waitFor } from "./waiting.js";
 
 /** @import { Address } from './link.js' */
 /** @import { Settings } from './settings.js' */
@@ -14,25 +15,31 @@ import { pause, waitFor } from "./waiting.js";
 const START_WAIT_MS = 20_000;
 const START_LIMIT_MS = 120_000;
 const RETRY_MS = [0, 500, 2_000, 5_000, 15_000];
+const SETUP_RETRY_MS = [15_000, 60_000, 300_000, 1_800_000];
 const STEADY_MS = 60_000;
-const REINSTALL = "Run `lan-memory install` again.";
 
 export class Child {
+  /** @type {string | undefined} The step of a set-up that is under way, or "failed". */
+  setup;
+  /** @type {string | undefined} The `lan-memory` of Lan's own environment, which no PATH has. */
+  command;
   /** @type {Address | undefined} */
   #address;
   /** @type {{ done: Promise<unknown>, at: number } | undefined} */
   #start;
+  #failedToStart = false;
   /** @type {(why: string) => void} */
   #kill = () => {};
+  #wake = () => {};
 
   /**
    * @param {() => Settings} settings Read for each start, so a new `install` mends a running DSH.
-   * @param {(fault: string) => void} onDown
+   * @param {{ down(fault: string): void, settingUp(underWay: boolean): void }} tell
    * @param {AbortSignal} closed
    */
-  constructor(settings, onDown, closed) {
+  constructor(settings, tell, closed) {
     this.settings = settings;
-    this.onDown = onDown;
+    this.tell = tell;
     this.closed = closed;
   }
 
@@ -42,11 +49,19 @@ export class Child {
       const fault = await this.#run().catch((error) => `Lan cannot start: ${reason(error)}.`);
       this.#address = undefined;
       if (this.closed.aborted) return;
-      this.onDown(fault);
-      if (performance.now() - began > STEADY_MS) failures = 0;
-      const delay = RETRY_MS[Math.min(failures, RETRY_MS.length - 1)];
-      if (delay) await pause(delay, this.closed);
+      if (this.setup !== "failed") this.setup = undefined;
+      this.tell.down(fault);
+      if (!this.setup && performance.now() - began > STEADY_MS) failures = 0;
+      const delays = this.setup ? SETUP_RETRY_MS : RETRY_MS;
+      const delay = delays[Math.min(failures, delays.length - 1)];
+      const woken = new Promise((resolve) => (this.#wake = () => resolve(undefined)));
+      if (delay) await waitFor(woken, delay, this.closed);
     }
+  }
+
+  /** Ends the pause after a failure. */
+  tryAgain() {
+    this.#wake();
   }
 
   /**
@@ -69,21 +84,55 @@ export class Child {
   /** @returns {Promise<string>} Why the process ended. */
   async #run() {
     const { python, dataDir } = this.settings();
-    if (!python) return `Lan's launch.json is missing or damaged. ${REINSTALL}`;
     // -P keeps the working folder off the import path, and UTF-8 mode overrides the locale.
-    const child = spawn(python, ["-P", "-X", "utf8", "-m", "lan_memory.dsh.sidecar", BUNDLE], {
-      cwd: homedir(),
-      env: environment(dataDir),
-      windowsHide: true,
-    });
+    const sidecar = ["-P", "-X", "utf8", "-m", "lan_memory.dsh.sidecar"];
+    if (python) return this.#serve(python, SOURCE ? sidecar : [...sidecar, BUNDLE], dataDir);
+    if (!SOURCE) return `Lan's launch.json is missing or damaged. ${REINSTALL}`;
+
+    const own = new Environment(SOURCE);
+    const isReady = own.isReady();
+    this.command = own.command;
+    if (!isReady) this.#reach("python");
+    try {
+      if (!isReady || this.#failedToStart) {
+        await own.prepare((step) => this.#reach(step), this.closed);
+      }
+    } catch (error) {
+      this.setup = "failed";
+      return `${reason(error)}.`;
+    }
+    if (this.setup) this.#reach("start");
+    // -I keeps out a PYTHONPATH or PYTHONHOME that is meant for another Python.
+    return this.#serve(own.python, ["-I", ...sidecar], dataDir);
+  }
+
+  /** @param {string | undefined} step None, when the set-up is over. */
+  #reach(step) {
+    this.setup = step;
+    this.tell.settingUp(Boolean(step));
+  }
+
+  /**
+   * @param {string} python
+   * @param {string[]} args
+   * @param {string} dataDir
+   */
+  async #serve(python, args, dataDir) {
+    const options = { cwd: homedir(), env: variables(dataDir), windowsHide: true };
+    const child = spawn(python, args, options);
     let killedFor = "";
     this.#kill = (why) => {
       killedFor = why;
       child.kill("SIGKILL");
     };
-    const ended = ending(child, python);
-    const done = Promise.race([ended, greeting(child).then((found) => (this.#address = found))]);
-    this.#start = { done, at: performance.now() };
+    this.#failedToStart = true;
+    const ended = ending(child, python, this.command ?? "lan-memory");
+    const greeted = greeting(child).then((address) => {
+      [this.#address, this.#failedToStart] = [address, false];
+      if (this.setup) this.#reach(undefined);
+    });
+    const done = Promise.race([ended, greeted]);
+    if (!this.setup) this.#start = { done, at: performance.now() }; // No turn waits for a set-up.
 
     const release = () => child.stdin.end(); // Lan exits when its standard input closes.
     this.closed.addEventListener("abort", release);
@@ -101,9 +150,9 @@ export class Child {
  * config.toml, which can change at any time, it asks for the key call by call (see jobs.js).
  * @param {string} dataDir
  */
-function environment(dataDir) {
-  const { DEEPSEEK_API_KEY, ...rest } = process.env;
-  return { ...rest, ...(rest.DSH_LAN_MODEL && { DEEPSEEK_API_KEY }), DSH_LAN_DATA_DIR: dataDir };
+function variables(dataDir) {
+  const inherited = process.env.DSH_LAN_MODEL ? process.env : withoutHostKey();
+  return { ...inherited, DSH_LAN_DATA_DIR: dataDir };
 }
 
 /**
@@ -123,9 +172,10 @@ function greeting(child) {
 /**
  * @param {Process} child
  * @param {string} python
+ * @param {string} command
  * @returns {Promise<string>}
  */
-function ending(child, python) {
+function ending(child, python, command) {
   let lastWords = "";
   return new Promise((resolve) => {
     child.on("error", (error) => {
@@ -139,7 +189,7 @@ function ending(child, python) {
       if (!signal) await waitFor(drained, 200);
       const words = lastWords.slice(0, 500).replace(/\.$/, "");
       const how = signal ? `by ${signal}` : `with exit code ${code}${words && `: ${words}`}`;
-      resolve(`Lan's process ended ${how}. If this repeats, run \`lan-memory doctor\`.`);
+      resolve(`Lan's process ended ${how}. If this repeats, run \`${command} doctor\`.`);
     });
   });
 }

@@ -12,6 +12,8 @@ import { reason } from "./faults.js";
 /** @typedef {{ url: string, token: string }} Address */
 
 export const PREFIX = "/api/dsh-lan-memory";
+export const SETTING_UP =
+  "Lan is setting itself up, and chats go on without it until then. Settings → Lan shows progress.";
 
 // Idle connections go before a server would close them, or a request could meet a closing one.
 const KEEP_ALIVE = { keepAlive: true, timeout: 4_000 };
@@ -26,7 +28,7 @@ export class Link {
   #closing = new AbortController();
   #agents = { http: new http.Agent(KEEP_ALIVE), https: new https.Agent(KEEP_ALIVE) };
   /** @type {Child | undefined} */
-  #child;
+  child;
 
   /**
    * @param {() => Settings} settings
@@ -37,12 +39,13 @@ export class Link {
     this.faults = faults;
     this.closed = this.#closing.signal;
     if (!this.settings.url) {
-      this.#child = new Child(settings, (fault) => this.#down(fault), this.closed);
+      const tell = { down: this.#down.bind(this), settingUp: this.#settingUp.bind(this) };
+      this.child = new Child(settings, tell, this.closed);
     }
   }
 
   async start() {
-    await this.#child?.supervise();
+    await this.child?.supervise();
   }
 
   close() {
@@ -59,7 +62,7 @@ export class Link {
   async address(signal, probe = false) {
     const { url, token = "" } = this.settings;
     const remote = url && (probe || !this.#fault) ? { url, token } : undefined;
-    const address = this.#child ? await this.#child.address(signal) : remote;
+    const address = this.child ? await this.child.address(signal) : remote;
     if (!address) throw new NoAnswerError(this.#fault || "Lan is still starting. Try again soon.");
     return address;
   }
@@ -120,12 +123,19 @@ export class Link {
    * @param {boolean} hung Whether it has been silent for too long to be merely busy.
    */
   missed(error, hung) {
-    if (!this.#child) {
+    if (!this.child) {
       const remedy = "Check that `lan-memory serve` runs there, and check the url and the token.";
       this.#down(`Lan at ${this.settings.url} cannot be used. ${reason(error)}. ${remedy}`);
     } else if (hung) {
-      this.#child.restart("it stopped answering");
+      this.child.restart("it stopped answering");
     }
+  }
+
+  /** @param {boolean} underWay */
+  #settingUp(underWay) {
+    if (!underWay) return this.heard();
+    this.#fault = SETTING_UP;
+    this.faults.report("link", SETTING_UP);
   }
 
   /** @param {string} fault */

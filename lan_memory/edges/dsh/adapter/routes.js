@@ -7,7 +7,7 @@ import { pipeline } from "node:stream/promises";
 
 import { reason } from "./faults.js";
 import { PREFIX } from "./link.js";
-import { BUNDLE } from "./settings.js";
+import { BUNDLE, SOURCE } from "./settings.js";
 import { statusWhileDown, withAdapterFaults } from "./status.js";
 
 /** @import { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http' */
@@ -28,6 +28,7 @@ const PLAIN_PATH = /^(\/[\w-][\w.-]*)+$/;
 // The host's cookie and the page's Origin stay here: Lan trusts the adapter by its token.
 const REQUEST_HEADERS = /^(accept(-language)?|content-(length|type)|x-lan-(app|time-zone))$/;
 const RESPONSE_HEADERS = /^(allow|cache-control|content-.*|x-content-type-options)$/;
+const PAGE = join(SOURCE ?? BUNDLE, "client_ui");
 const STATUS_WAIT_MS = 15_000;
 const LONGEST_REQUEST_MS = 3_600_000; // A dream or a large import.
 
@@ -68,6 +69,10 @@ async function route(link, request, response) {
   if (!PLAIN_PATH.test(path) || path.startsWith("/host/")) return sendNotFound(response);
   if (path.startsWith("/ui/")) return sendFile(response, path.slice("/ui/".length));
   if (path === "/status") return sendJson(response, 200, await status(link, request, target));
+  if (path === "/setup" && request.method === "POST") {
+    link.child?.tryAgain();
+    return sendJson(response, 202, {});
+  }
 
   const left = new AbortController();
   response.on("close", () => response.writableFinished || left.abort());
@@ -130,7 +135,7 @@ async function forward(link, request, target, signal) {
  */
 async function sendFile(response, name) {
   const type = CONTENT_TYPES[extname(name)];
-  const body = type && (await readFile(join(BUNDLE, "client_ui", name)).catch(() => undefined));
+  const body = type && (await readFile(join(PAGE, name)).catch(() => undefined));
   if (body) send(response, 200, type, body);
   else sendNotFound(response);
 }

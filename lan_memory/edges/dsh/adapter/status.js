@@ -1,6 +1,7 @@
 /** What only the adapter knows about Lan's health. */
 
 import { reason } from "./faults.js";
+import { SETTING_UP } from "./link.js";
 
 /** @import { Link } from './link.js' */
 
@@ -13,6 +14,7 @@ export function withAdapterFaults(link, status) {
     ...status,
     faults: [...(status.faults ?? []), ...link.faults.list()],
     ...(link.lastOutage && { lastOutage: link.lastOutage }),
+    ...(link.child?.command && { command: link.child.command }),
   };
 }
 
@@ -22,10 +24,12 @@ export function withAdapterFaults(link, status) {
  */
 export function statusWhileDown(link, error) {
   const { dataDir, url } = link.settings;
-  const faults = link.faults.list();
+  const setup = link.child?.setup;
+  const faults = link.faults.list().filter((fault) => fault !== SETTING_UP);
   return {
     running: false,
     ...(url ? { url } : { dataDir }),
-    faults: faults.length ? faults : [`${reason(error)}.`],
+    faults: faults.length || setup ? faults : [`${reason(error)}.`],
+    ...(setup && { setup }),
   };
 }

@@ -3,7 +3,7 @@
 import { reason } from "./faults.js";
 import { chatOf, routeOf } from "./host.js";
 import { NoAnswerError } from "./link.js";
-import { readBundled } from "./settings.js";
+import { readBundled, REINSTALL } from "./settings.js";
 import { statusWhileDown, withAdapterFaults } from "./status.js";
 
 /** @import { Context, Session } from './host.js' */
@@ -25,8 +25,7 @@ const OUTPUT = {
 export function registerTools(ctx, link) {
   /** @type {Tool[] | undefined} */
   const tools = readBundled("tools.json");
-  if (!tools)
-    link.faults.report("tools", "Lan's tools are missing. Run `lan-memory install` again.");
+  if (!tools) link.faults.report("tools", `Lan's tools are missing. ${REINSTALL}`);
   for (const tool of tools ?? []) {
     const { name, description, parameters } = tool;
     const execute = (/** @type {unknown} */ args, /** @type {Call} */ call) =>
