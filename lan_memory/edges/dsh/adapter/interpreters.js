@@ -24,11 +24,9 @@ sqlite3.connect(":memory:").execute("CREATE VIRTUAL TABLE t USING fts5(text)")
 print(json.dumps(sys._base_executable))`;
 
 const GET_PYTHON = `Python 3.${OLDEST} to 3.${NEWEST}${WINDOWS ? " for x86-64" : ""}`;
-const GET_UV =
-  {
-    win32: "`winget install astral-sh.uv`",
-    darwin: "`brew install uv`",
-  }[/** @type {string} */ (process.platform)] ?? "`pipx install uv`";
+const GET_UV = WINDOWS
+  ? "with `winget install astral-sh.uv`"
+  : "as https://docs.astral.sh/uv/getting-started/installation/ shows";
 
 export async function findUv() {
   for (const uv of commands(["uv"])) {
@@ -53,9 +51,12 @@ export async function findPython(uv) {
     if (found) return String(JSON.parse(found));
   }
   if (!uv) {
-    const debian = process.platform === "linux" ? " (on Debian or Ubuntu, with python3-venv)" : "";
+    const debian =
+      process.platform === "linux"
+        ? " (Debian, Ubuntu 24.04: `sudo apt install python3-venv`)"
+        : "";
     throw new Error(
-      `Lan needs uv or Python, and found neither. Install uv, for example with ${GET_UV}, ` +
+      `Lan needs uv or Python, and found neither. Install uv ${GET_UV}, ` +
         `or install ${GET_PYTHON}${debian}. If Lan still finds none, restart DSH.`,
     );
   }
