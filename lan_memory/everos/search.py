@@ -10,6 +10,7 @@ from lan_memory.everos.findings import Finding, interleaved, read_findings
 from lan_memory.recall.query import read_query
 from lan_memory.runtime.faults import Faults
 from lan_memory.runtime.scheduler import Backoff
+from lan_memory.text.budget import both_ends
 from lan_memory.text.secrets import SecretPolicy, screen
 
 TURN_SECONDS = 1.0
@@ -71,7 +72,8 @@ class _Question:
     ) -> None:
         self._client, self._policy, self._limit = client, policy, limit
         self._methods, self._seconds = methods, seconds
-        self._text = screen(text[:_READ_CHARACTERS], policy).text[:_QUERY_CHARACTERS]
+        masked = screen(both_ends(text, _READ_CHARACTERS), policy).text
+        self._text = both_ends(masked, _QUERY_CHARACTERS - 1)
         # A lone Chinese character is a topic only when it is known to be a word.
         self.topics = {
             word.term

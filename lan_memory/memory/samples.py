@@ -14,6 +14,9 @@ _APP = "samples"
 _ID_PREFIX = "sample-"
 _UPKEEP_ACTIONS = {"dream", "accept", "undo", "restore", "forget"}
 
+_KINDS = {4: "profile", 5: "preference", 6: "person", 7: "preference", 8: "person", 10: "profile"}
+"""By the sample's number."""
+
 # Each language has one repeat and one outdated fact, so that Consolidate has something to show.
 _SAMPLES: dict[str, list[tuple[MemoryLayer, str, str]]] = {
     "en": [
@@ -96,7 +99,9 @@ class Samples:
 def _entries(language: str, at: str = "") -> list[Entry]:
     entries = []
     for number, (layer, label, content) in enumerate(_SAMPLES[language], 1):
-        row = Fields(content, [label]).applied(new_row(layer, at, _APP, Origin()), layer, Caller())
+        row = Fields(content, [label], kind=_KINDS.get(number)).applied(
+            new_row(layer, at, _APP, Origin()), layer, Caller()
+        )
         row = row if layer == "pinned" else {"id": f"{_ID_PREFIX}{number}"} | row
         entries.append(Entry(layer, row_id(layer, row), row))
     return entries

@@ -40,7 +40,7 @@ class About(Saving):
     on: Text | None = Field(None, description="YYYY-MM-DD[THH:MM], or --MM-DD yearly")
     until: Text | None = Field(None, description="Last day it is true")
 
-    def fields(self, content: str, scope: str | None = None) -> Fields:
+    def fields(self, content: str | None, scope: str | None = None) -> Fields:
         return Fields(content, self.tags, scope, self.kind, self.cues, self.on, self.until)
 
 
@@ -57,7 +57,7 @@ class Record(Saving):
 
 class Update(About):
     id: Id
-    content: Text = Field(description="The whole new text")
+    content: Text | None = Field(None, description="The whole new text")
 
 
 class Paged(Arguments):
@@ -78,9 +78,8 @@ def lan_pin(core: Core, arguments: Pin, caller: Caller) -> Result:
     """Pin a rule or fact that must be in every chat. Space is small: use it sparingly."""
     if not arguments.tag or not arguments.content:
         return {"ok": False, "reason": "A pin needs both a tag and content."}
-    scope = str(
-        (arguments.model_extra or {}).pop("scope", GLOBAL_SCOPE)
-    )  # Refused, if it is another.
+    # A pin has no scope. One that is given anyway is refused, unless it is global.
+    scope = str((arguments.model_extra or {}).pop("scope", GLOBAL_SCOPE))
     fields = Fields(arguments.content, [arguments.tag], scope)
     saved = core.memories.add("pinned", fields, caller, replaces=arguments.replaces)
     result = {"ok": True, "reason": ""} | _remarks(core, saved)
@@ -109,12 +108,12 @@ def lan_remember(core: Core, arguments: Remember, caller: Caller) -> Result:
 @tool(Update, "overwrites")
 def lan_update(core: Core, arguments: Update, caller: Caller) -> Result:
     """Correct a memory or experience by id. The old text stays as dated history."""
-    if not arguments.content:
+    fields = arguments.fields(arguments.content)
+    if arguments.content == "" or fields == Fields():
         return {"ok": False, "id": arguments.id, "reason": "The content is blank."}
     entry = core.memories.find(arguments.id)
     if entry is None or entry.layer not in MEMORY_LAYERS or not is_in_reach(entry, caller):
         raise NotFoundError(f"No entry has the id {arguments.id!r}. Find it with lan_recall.")
-    fields = arguments.fields(arguments.content)
     saved = core.memories.edit(entry.layer, entry.id, fields, caller, correction=True)
     return {"ok": True, "id": saved.entry.id} | _remarks(core, saved)
 
