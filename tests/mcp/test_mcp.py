@@ -38,7 +38,21 @@ def test_the_tools_are_the_table_with_its_hints(client):
     }
     assert hints["lan_recall"] == (True, False)
     assert hints["lan_remember"] == (False, False)
-    assert hints["lan_forget"] == (False, True)
+    assert all(
+        hints[f"lan_{name}"] == (False, True) for name in ("forget", "update", "pin", "focus")
+    )
+
+
+def test_the_instructions_fit_claude_code_with_every_pin_that_dsh_gets(lan, data_dir):
+    data_dir.mkdir(exist_ok=True)
+    advice = set()
+    for count in range(60, 90):
+        pins = (f"[rule] Rule {n:02} {'word ' * 6}ends\n" for n in range(count))
+        (data_dir / "pinned.md").write_text("".join(pins))
+        text = instructions(LocalLan(lan), lan.templates)
+        assert len(text) <= 4096 and lan.parts.pins().text in text
+        advice.add(text.removesuffix(lan.parts.pins().text).count("lan_"))
+    assert advice == {4, 1, 0}
 
 
 def test_the_prompt_and_the_resources_hold_the_persona_and_the_current_pins(lan, client):

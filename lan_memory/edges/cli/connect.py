@@ -5,13 +5,14 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple, TypeVar
 
 from lan_memory.edges.cli.common import Yes, confirm, print_json, say, warn
 from lan_memory.edges.cli.mcp import remote_lan
-from lan_memory.edges.connect import NAME, Connection, known_apps, server_entry
+from lan_memory.edges.connect import NAME, App, Connection, known_apps, server_entry
 from lan_memory.edges.connect.connection import SKILL
 from lan_memory.edges.connect.entry import TOKEN_VARIABLE
+from lan_memory.edges.connect.hooks import hook_command
 from lan_memory.edges.dsh.environment import copy_environment, planned_python
 from lan_memory.edges.dsh.home import Home
 from lan_memory.errors import InvalidInputError, LanError
@@ -21,15 +22,29 @@ from lan_memory.store.entry import Row
 AppName = Literal["claude-desktop", "claude-code", "cursor", "codex", "other"]
 
 
+class _Plan(NamedTuple):
+    connection: Connection
+    entry: Row
+    hook: str | None
+
+    @property
+    def app(self) -> App:
+        return self.connection.app
+
+
+Step = TypeVar("Step", Connection, _Plan)
+
+
 def connect(
     *apps: AppName,
     undo: bool = False,
     dry_run: bool = False,
+    no_hooks: bool = False,
     url: str | None = None,
     token: str | None = None,
     yes: Yes = False,
 ) -> int:
-    """Give other apps the same memory, through MCP. It shows the change and asks first.
+    """Give other apps the same memory, through MCP and hooks. It shows the change and asks first.
 
     Parameters
     ----------
@@ -39,6 +54,8 @@ def connect(
         Take Lan out of the apps again. The memories stay.
     dry_run
         Show the change and stop.
+    no_hooks
+        Give Claude Code and Codex the tools alone, so that Lan sees none of their turns.
     url
         Use the Lan that `lan-memory serve` runs at this address. Default: DSH_LAN_URL.
     token
@@ -55,7 +72,8 @@ def connect(
     if doubt:
         warn(f"Warning: {doubt}")
     if connections:
-        return _connect(connections, variables, python, dry_run, yes)
+        plans = [_plan(each, variables, python, no_hooks) for each in connections]
+        return _connect(plans, python, dry_run, yes)
     if not dry_run:
         _make_lasting(python)
     if not apps:
@@ -79,22 +97,22 @@ def _variables(url: str | None, token: str | None) -> dict[str, str]:
     return {"DSH_LAN_DATA_DIR": str(default_data_dir())}
 
 
-def _connect(
-    connections: Sequence[Connection],
-    variables: Mapping[str, str],
-    python: Path,
-    dry_run: bool,
-    yes: bool,
-) -> int:
-    entries = {each: server_entry(variables, each.app, python) for each in connections}
-    pending, failed = _each(connections, lambda each: _preview(each, entries[each]))
+def _plan(
+    connection: Connection, variables: Mapping[str, str], python: Path, no_hooks: bool
+) -> _Plan:
+    entry = server_entry(variables, connection.app, python)
+    return _Plan(connection, entry, None if no_hooks else hook_command(entry, connection.app.id))
+
+
+def _connect(plans: Sequence[_Plan], python: Path, dry_run: bool, yes: bool) -> int:
+    pending, failed = _each(plans, _preview)
     if dry_run or (failed and not pending):
         return int(failed)
     if pending:
         confirm(f"Connect {', '.join(each.app.title for each in pending)}?", yes)
     _make_lasting(python)  # With nothing pending too: that is how the copy is upgraded.
     if pending:
-        failed |= _each(pending, lambda each: _apply(each, entries[each]))[1]
+        failed |= _each(pending, _apply)[1]
         say("`lan-memory connect --undo` takes Lan out again.")
     return int(failed)
 
@@ -111,21 +129,28 @@ def _make_lasting(python: Path) -> None:
         )
 
 
-def _preview(connection: Connection, entry: Row) -> bool:
-    app, diff = connection.app, connection.preview(entry)
-    if diff:
-        say(f"{app.title}: {app.config}", *(f"  {line}" for line in diff))
+def _preview(plan: _Plan) -> bool:
+    (connection, entry, hook), title, lines = plan, plan.app.title, []
+    if diff := connection.preview(entry):
+        lines += [f"{title}: {plan.app.config}", *(f"  {line}" for line in diff)]
+    if (hooks := connection.hooks) and (diff := hooks.preview(hook)):
+        lines += [f"{title}: hooks in {hooks.path}", *(f"  {line}" for line in diff)]
+        lines += ["  With them, Lan keeps your messages and the final replies."] * bool(hook)
     if connection.lacks_skill():
-        say(f"{app.title}: add the skill {connection.skill}")
-    elif not diff:
-        say(f"{app.title} is already connected.")
-    return bool(diff) or connection.lacks_skill()
+        lines.append(f"{title}: add the skill {connection.skill}")
+    if old_skill := connection.old_skill():
+        lines.append(f"{title}: remove the skill's old copy {old_skill}")
+    say(*(lines or [f"{title} is already connected."]))
+    return bool(lines)
 
 
-def _apply(connection: Connection, entry: Row) -> bool:
-    backup = connection.connect(entry)
-    say(f"{connection.app.title} is connected. Restart it.")
-    say(*([f"  Backup: {backup}"] if backup else []))
+def _apply(plan: _Plan) -> bool:
+    connection, entry, hook = plan
+    backups = [connection.connect(entry), connection.hooks and connection.hooks.set(hook)]
+    say(f"{plan.app.title} is connected. Restart it.")
+    if hook and plan.app.id == "codex":
+        say("  Approve the hooks when Codex asks. Until then it skips them, in `codex exec` too.")
+    say(*(f"  Backup: {backup}" for backup in backups if backup))
     return True
 
 
@@ -140,26 +165,32 @@ def _undo(connections: Sequence[Connection], dry_run: bool) -> int:
 
 
 def _take_out(connection: Connection, *, dry_run: bool) -> bool:
-    app = connection.app
-    if not connection.can_undo():
-        return False
-    if dry_run:
-        say(f"{app.title}: Lan would be taken out of {app.config}")
-    else:
-        connection.undo()
-        say(f"{app.title}: Lan is taken out of {app.config}. Restart the app.")
-    return True
+    app, hooks, is_found = connection.app, connection.hooks, False
+
+    def take(path: Path, action: Callable[[], object]) -> bool:
+        if dry_run:
+            say(f"{app.title}: Lan would be taken out of {path}")
+        else:
+            action()
+            say(f"{app.title}: Lan is taken out of {path}. Restart the app.")
+        return True
+
+    try:
+        if hooks and hooks.commands():
+            is_found = take(hooks.path, partial(hooks.set, None))
+    finally:  # One file that cannot be read does not keep Lan in the other.
+        if connection.can_undo():
+            is_found = take(app.config, connection.undo)
+    return is_found
 
 
-def _each(
-    connections: Sequence[Connection], action: Callable[[Connection], bool]
-) -> tuple[list[Connection], bool]:
+def _each(steps: Sequence[Step], action: Callable[[Step], bool]) -> tuple[list[Step], bool]:
     """Those for which `action` is true, and whether any failed. A failure stops no other app."""
     passed, failed = [], False
-    for connection in connections:
+    for step in steps:
         try:
-            passed += [connection] if action(connection) else []
+            passed += [step] if action(step) else []
         except LanError as error:
-            warn(f"{connection.app.title}: {error}")
+            warn(f"{step.app.title}: {error}")
             failed = True
     return passed, failed

@@ -1,4 +1,4 @@
-"""Adds Lan to other apps' MCP configuration, and takes it out again."""
+"""Adds Lan to other apps' MCP servers and hooks, and takes it out again."""
 
 from lan_memory.edges.connect.apps import App, known_apps
 from lan_memory.edges.connect.connection import Connection

@@ -1,4 +1,4 @@
-"""Where each app keeps its MCP servers and its skills, on each platform."""
+"""Where each app keeps its MCP servers, hooks and skills, on each platform."""
 
 import os
 import sys
@@ -20,6 +20,8 @@ class App:
     config: Path
     document: Document
     skills: Path | None = None
+    old_skills: Path | None = None
+    hooks: Path | None = None
     arguments: tuple[str, ...] = ()
     fields: Row = field(default_factory=dict)
 
@@ -53,7 +55,8 @@ def known_apps(
             _folder(variables, "CLAUDE_CONFIG_DIR", home) / ".claude.json",
             JsonDocument(),
             skills=claude / "skills",
-            fields={"type": "stdio"},
+            hooks=claude / "settings.json",
+            fields={"type": "stdio", "alwaysLoad": True},  # The first request waits for the tools.
         ),
         App(
             "cursor",
@@ -66,7 +69,15 @@ def known_apps(
             fields={"type": "stdio"},
         ),
         App(
-            "codex", "Codex", codex, codex / "config.toml", TomlDocument(), skills=codex / "skills"
+            "codex",
+            "Codex",
+            codex,
+            codex / "config.toml",
+            TomlDocument(),
+            skills=home / ".agents" / "skills",
+            old_skills=codex / "skills",
+            hooks=codex / "hooks.json",
+            fields={"required": True, "startup_timeout_sec": 60},  # Likewise.
         ),
     ]
 

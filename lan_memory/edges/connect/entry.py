@@ -11,6 +11,7 @@ NAME = "lan-memory"
 TOKEN_VARIABLE = "DSH_LAN_API_TOKEN"
 _OWN_VARIABLES = ("DSH_LAN_DATA_DIR", "DSH_LAN_URL", TOKEN_VARIABLE)
 _SHOWN_VARIABLES = ("DSH_LAN_DATA_DIR", "DSH_LAN_URL", "SSL_CERT_FILE")
+_USERS_CHOICES = ("alwaysLoad", "required", "startup_timeout_sec")
 # -P: a folder in the user's project must not stand in for one of Lan's modules.
 _START = ["-P", "-m", "lan_memory", "mcp"]
 
@@ -29,7 +30,8 @@ def merged(entry: Row, existing: Row | None) -> Row:
     if not existing or "command" not in existing:
         return entry
     kept = {k: v for k, v in variables_of(existing).items() if k not in _OWN_VARIABLES}
-    return existing | entry | {"env": kept | entry["env"]}
+    chosen = {name: existing[name] for name in _USERS_CHOICES if name in existing}
+    return existing | entry | chosen | {"env": kept | entry["env"]}
 
 
 def is_written_by_lan(entry: Row | None) -> bool:

@@ -15,7 +15,7 @@ _DECODER = json.JSONDecoder()
 
 
 class _Member(NamedTuple):
-    name: str
+    name: str | int
     start: int
     value: int
     end: int
@@ -33,8 +33,8 @@ def without_comments(text: str) -> str:
     return _blanked(_LAST_COMMA, _blanked(_COMMENT, text))
 
 
-def put(text: str, path: Sequence[str], value: Row | None) -> str:
-    """Set or remove a member. Its parents must exist."""
+def put(text: str, path: Sequence[str | int], value: object) -> str:
+    """Set a member or a list's item, or remove it for `None`. Its parents must exist."""
     plain = without_comments(text)
     brace = plain.index("{")
     members, close = _members(plain, brace)
@@ -49,6 +49,9 @@ def put(text: str, path: Sequence[str], value: Row | None) -> str:
     written = json.dumps(value, ensure_ascii=False, indent=step).replace("\n", margin)
     if member:
         return text[: member.value] + written + text[member.end :]
+    if isinstance(path[-1], int):
+        end = members[-1].end if members else brace + 1
+        return f"{text[:end]}{',' * bool(members)}{margin}{written}{text[end:]}"
     added = f"{margin}{json.dumps(path[-1])}: {written}"
     if members:  # As the first member, where no comma or comment of the user's is in the way.
         return f"{text[: brace + 1]}{added},{text[brace + 1 :]}"
@@ -73,10 +76,13 @@ def _removed(text: str, member: _Member, members: list[_Member], brace: int) -> 
 
 
 def _members(plain: str, brace: int) -> tuple[list[_Member], int]:
-    """The members of the object that opens at `brace`, and where it closes."""
-    members, position = [], _skip(plain, brace + 1)
-    while plain[position] != "}":
-        name, name_end = _DECODER.raw_decode(plain, position)
+    """The members of the object or list that opens at `brace`, and where it closes."""
+    members: list[_Member] = []
+    position, is_list = _skip(plain, brace + 1), plain[brace] == "["
+    while plain[position] not in "}]":
+        name, name_end = (
+            (len(members), position) if is_list else _DECODER.raw_decode(plain, position)
+        )
         value = _skip(plain, name_end)
         end = _DECODER.raw_decode(plain, value)[1]
         members.append(_Member(name, position, value, end))

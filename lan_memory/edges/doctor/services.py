@@ -14,6 +14,7 @@ from lan_memory.edges.doctor.check import Check
 from lan_memory.edges.dsh.environment import start_fault
 from lan_memory.edges.dsh.hook_times import hook_times
 from lan_memory.edges.dsh.inspection import inspect_dsh
+from lan_memory.edges.hook.status import last_heard
 from lan_memory.edges.mcp.sources import RemoteLan
 from lan_memory.errors import LanError, ModelError
 from lan_memory.everos.client import EverosDownError, EverosError
@@ -88,11 +89,12 @@ def apps(core: Core, check: Check) -> None:
     connected = False
     for app in filter(lambda app: app.is_installed, known_apps()):
         try:
-            entry = Connection(app).entry()
+            entry, hooks = Connection(app).entry(), _hooks_fact(core, app)
         except LanError as error:
             check.faults.append(f"{app.title}: {error}")
             continue
         check.facts.append(f"{app.title}: {'connected' if entry else 'found, not connected'}")
+        check.facts += [f"{app.title}: {hooks}"] * bool(entry and hooks)
         if entry and (fault := _entry_fault(core, app, entry)):
             check.faults.append(f"{app.title}: {fault}")
         connected |= bool(entry)
@@ -122,6 +124,15 @@ def everos(core: Core, check: Check) -> None:
     else:
         check.facts.append(f"EverOS {health.get('version')} answers at {client.url}")
         check.faults += status["faults"]
+
+
+def _hooks_fact(core: Core, app: App) -> str:
+    if not (hooks := Connection(app).hooks):
+        return ""
+    if not hooks.commands():
+        return f"no hooks, so no automatic recall. `lan-memory connect {app.id}` adds them."
+    heard = last_heard(core).get(app.id)
+    return f"its hooks last ran at {heard}" if heard else "its hooks have not run here yet"
 
 
 def _entry_fault(core: Core, app: App, entry: Row) -> str | None:
