@@ -75,9 +75,9 @@ class Scheduler:
         self.stopping = threading.Event()
         """Long work polls this, and gives up when it is set."""
 
-    def start(self) -> None:
+    def start(self, only: Callable[[], list[Task]] | None = None) -> None:
         if not self._is_started:
-            self._is_started = True
+            self._is_started, self._tasks = True, only or self._tasks
             self.spawn("Background work", self._loop)
 
     def stop(self) -> None:

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from lan_memory.caller import Caller, project_id
+from lan_memory.edges.cli.mcp import start_background_work
+from lan_memory.edges.dsh.hook_times import record_hook
 from lan_memory.persona.cards import read_card
 from lan_memory.text.budget import byte_size, utf16_size
 from tests.persona.cards import card
@@ -169,6 +171,22 @@ def test_only_a_chosen_model_learns_and_the_status_says_so(bench, chat):
     chat.turn("I keep bees")
     bench.lan.learn()
     assert (bench.contents("memory"), bench.lan.status()["notes"]) == (["Keeps bees"], [])
+
+
+@pytest.mark.parametrize("has_dsh", [False, True])
+def test_the_apps_mcp_process_learns_and_leaves_upkeep_to_dsh(bench, chat, monkeypatch, has_dsh):
+    monkeypatch.setattr(bench.lan.scheduler, "spawn", lambda *_: None)  # The test ticks.
+    bench.use_model({"facts": [{"message": 1, "quote": "I keep bees", "content": "Keeps bees"}]})
+    pin(bench, "Use pnpm")
+    chat.turn("I keep bees")
+    if has_dsh:
+        record_hook(bench.root, "prompt")
+    start_background_work(bench.lan)
+    bench.tick(minutes=3)
+    assert (bench.contents("memory"), bool(bench.lan.backups.all())) == (
+        ["Keeps bees"],
+        not has_dsh,
+    )
 
 
 def test_the_voice_is_an_opt_in_and_has_no_mood(bench, chat):

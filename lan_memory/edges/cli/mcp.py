@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lan_memory.caller import Caller
 from lan_memory.edges.cli.common import open_core, warn
+from lan_memory.edges.dsh.hook_times import hook_times
 from lan_memory.edges.hook.event import workspace_project
 from lan_memory.edges.hook.listener import Listener
 from lan_memory.edges.hook.status import HOOKED_APPS
@@ -13,6 +14,7 @@ from lan_memory.edges.mcp.sources import LocalLan, RemoteLan, Source
 from lan_memory.errors import InvalidInputError
 from lan_memory.settings import Config
 from lan_memory.text.templates import Templates
+from lan_memory.wiring import Core
 
 
 def mcp(
@@ -42,16 +44,25 @@ def mcp(
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         source: Source | None = remote_lan(url, token)
         if source is None:
-            # An app with hooks makes turns, which must be learned from and expire with DSH closed.
-            core = stack.enter_context(open_core(background=app in HOOKED_APPS))
+            core = stack.enter_context(open_core())
             if app in HOOKED_APPS:
                 stack.enter_context(Listener(core, is_lasting=False))
+                start_background_work(core)
             source = LocalLan(core)
         # Only now: the SDK loads slowly, and the app's first hook is already on its way.
         from lan_memory.edges.mcp.server import UNNAMED_APP, serve_stdio
 
         caller = Caller((app or UNNAMED_APP)[:64], project=project)
         serve_stdio(source, caller, Templates(Config().data_dir))
+
+
+def start_background_work(core: Core) -> None:
+    """Hooks bring turns, which must be learned from with DSH closed.
+
+    The rest is left to DSH if it is used: its variables may keep what this process would expire.
+    """
+    has_dsh = any(hook_times(core.data_dir).values())
+    core.scheduler.start((lambda: core.learner.tasks()) if has_dsh else None)
 
 
 def remote_lan(url: str | None, token: str | None) -> RemoteLan | None:
