@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from lan_memory.dream import numerals
+from lan_memory.text import numerals
 from lan_memory.text.tokens import is_unspaced, normalize
 
 _TOKEN = re.compile(r"(?:(?<![A-Za-z\d])--?|[~.$]*/|[._$])?[A-Za-z\d]+(?:[-_./\\@=:]+[A-Za-z\d]+)*")

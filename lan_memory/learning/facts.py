@@ -46,7 +46,8 @@ def verified_facts(
             continue
         if max(len(content), len(quoted)) > MAX_FACT_CHARACTERS:
             continue
-        if quote := grounding.find_quote(quoted, turn.user, content):
+        quote = grounding.find_quote(quoted, turn.user, content)
+        if quote and not quote.only_asks and not grounding.is_no_statement(content):
             said = [each.user for each in turns]
             fact = _checked(item, turn, content, quote, said, known)
             yield from [fact] * (MASK_PREFIX not in (fact.fields.content or ""))

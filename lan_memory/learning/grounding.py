@@ -9,19 +9,17 @@ from lan_memory.learning import cues
 from lan_memory.learning.negation import CLAUSE_END, contradicts
 from lan_memory.learning.novelty import words
 from lan_memory.text import speech
+from lan_memory.text.numerals import HAN_NUMERAL, english_value, han_value
 from lan_memory.text.phrases import Phrases
 from lan_memory.text.tokens import is_unspaced, normalize
 
 _WORD = r"[^\W\u3040-\u9fff]+(?:[./@:+#-]+[^\W\u3040-\u9fff]+)*"
-_NUMBER_WORDS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen twenty"
-)
-_HAN_DIGITS = "零一二三四五六七八九"
 _CALENDAR = (
     "monday tuesday wednesday thursday friday saturday sunday january february march april may "
     "june july august september october november december"
 )
+_OWN = r"\b(?:i|my|we|our)\b|我|咱"
+_ASKS = r"^(?:what|why|how|which|who|where)\b|^if i (?:had|were|was|could)\b|\?\W*$|[吗呢]\W*$"
 _SPEAKERS = {"user", "i", "assistant", "用", "户"}
 _FRAMING_WORDS = 3
 
@@ -55,6 +53,19 @@ class Quote:
         opening = " ".join(speech.plain(before).split()[:3])[:20]
         texts = [lead_in if lead_in != before else "", sentence, opening]
         return any(re.search(cues.BORROWED, speech.plain(text)) for text in texts)
+
+    @property
+    def only_asks(self) -> bool:
+        """Whether it is one clause that asks or supposes, and tells nothing of the speaker's own."""
+        text = speech.plain(self.text)
+        is_one_clause = len(list(filter(str.strip, re.split(CLAUSE_END, text)))) == 1
+        return is_one_clause and speech.is_question(text) and not re.search(_OWN, text)
+
+
+def is_no_statement(wording: str) -> bool:
+    """A weak model hands questions and what-ifs back as facts, word for word."""
+    sentences = list(map(speech.plain, speech.sentences(wording)))
+    return all(re.search(_ASKS, sentence) for sentence in sentences)
 
 
 def find_quote(quote: str, message: str, claim: str) -> Quote | None:
@@ -133,20 +144,12 @@ def _numbers(text: str, *, spelled: bool) -> set[str]:
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", normalize(text))
     numbers = {int(digits[:30]) for digits in re.findall(r"\d+", text, re.ASCII)}
     if spelled:
-        typed = re.findall(r"[a-z]+", text)
-        numbers |= {n for n, word in enumerate(_NUMBER_WORDS.split()) if word in typed}
-        numbers |= set(map(_han_number, re.findall(rf"[{_HAN_DIGITS}两十百千]+", text)))
+        values = [
+            *map(english_value, re.findall(r"[a-z]+(?:-[a-z]+)?", text)),
+            *map(han_value, re.findall(HAN_NUMERAL, text)),
+        ]
+        numbers |= {int(value) for value in values if value and value.isascii()}
         numbers |= {1000 * int(n) for n in re.findall(r"(\d{1,9})(?:k\b|千)", text, re.ASCII)}
         for hour in re.findall(r"(\d\d?) ?(?:[ap]m|点|:\d\d)", text, re.ASCII):
             numbers |= {int(hour) % 12, int(hour) % 12 + 12, 0}
     return set(map(str, numbers))
-
-
-def _han_number(text: str) -> int:
-    total = digit = 0
-    for char in text.replace("两", "二"):
-        if char in _HAN_DIGITS:
-            digit = _HAN_DIGITS.index(char)
-        else:
-            total, digit = total + (digit or 1) * 10 ** ("十百千".index(char) + 1), 0
-    return total + digit

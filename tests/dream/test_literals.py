@@ -1,7 +1,7 @@
 import pytest
 
 from lan_memory.dream.literals import missing, spelling
-from lan_memory.dream.numerals import han_value
+from lan_memory.text.numerals import han_value
 
 
 @pytest.mark.parametrize(

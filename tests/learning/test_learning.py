@@ -75,6 +75,10 @@ def test_a_verified_fact_is_saved_with_its_quote_and_reaches_the_next_chat(bench
         ('Ana said "I am a pilot"', facts("The user is a pilot", 'Ana said "I am a pilot"')),
         ("Fix this\n```\nI am a pilot\n```", facts("The user is a pilot", "I am a pilot")),
         ("Reply to this\n> I am a pilot", facts("The user is a pilot", "I am a pilot")),
+        ("why is my build slow im losing it", facts(*["why is my build slow im losing it"] * 2)),
+        ("if i were rich i'd sail", facts(*["if i were rich i'd sail"] * 2)),
+        ("what is a tagine?", facts("The user likes tagine", "what is a tagine?")),
+        ("塔吉锅是什么", facts("用户喜欢塔吉锅", "塔吉锅是什么")),
         ("他说：“我是飞行员”", facts("用户是飞行员", "我是飞行员")),
         (
             MESSAGE,
@@ -135,6 +139,7 @@ def test_an_invented_or_reversed_fact_is_saved_in_the_users_own_words(
             {"on": "2026-03-17T15:00"},
         ),
         ("别给我npm命令啊 这仓库装包都是yarn", "这个仓库用 yarn 安装依赖", {}),
+        ("what can my vegan wife eat there?", "The user's wife is vegan", {}),
         ("I don't eat meat, I'm vegetarian", "The user is vegetarian", {}),
     ],
 )
