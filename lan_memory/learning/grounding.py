@@ -56,7 +56,7 @@ class Quote:
 
     @property
     def only_asks(self) -> bool:
-        """Whether it is one clause that asks or supposes, and tells nothing of the speaker's own."""
+        """Whether it is one clause that asks, with nothing of the speaker's own."""
         text = speech.plain(self.text)
         is_one_clause = len(list(filter(str.strip, re.split(CLAUSE_END, text)))) == 1
         return is_one_clause and speech.is_question(text) and not re.search(_OWN, text)
