@@ -146,7 +146,7 @@ class Database:
     def _open(self, target: Path | str) -> sqlite3.Connection:
         self._inode = self._inode_on_disk()
         self._connection = sqlite3.connect(
-            target, LOCK_SECONDS, isolation_level=None, check_same_thread=False
+            target, timeout=LOCK_SECONDS, isolation_level=None, check_same_thread=False
         )
         self._connection.execute("PRAGMA synchronous = NORMAL")
         return self._connection
