@@ -7,6 +7,9 @@ import { t } from "./i18n.js";
 const connection = { base: "", token: "" };
 const { timeZone = "" } = Intl.DateTimeFormat().resolvedOptions();
 
+/** Fires `write` after each request that may have changed something. */
+export const writes = new EventTarget();
+
 export class ApiError extends Error {
   /**
    * @param {string} message
@@ -47,6 +50,7 @@ export async function request(method, path, query = {}, body) {
   const response = await fetch(url, sent).catch(() => {
     throw new ApiError(t("Lan did not answer. Check that it is still running."), 0);
   });
+  if (method !== "GET") writes.dispatchEvent(new Event("write"));
   if (!response.ok) throw new ApiError(await explain(response), response.status);
   return response;
 }

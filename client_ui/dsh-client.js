@@ -10,14 +10,14 @@ Reflect.get(window, "__ModuleLoader__").load({
 
     /** @param {import("./dsh/host.js").Context} ctx */
     apply(ctx) {
-      // The two halves fail apart: a host that changes its chat view still shows the settings.
-      for (const half of ["settings", "replies"]) {
+      // The parts fail apart: a host that changes its chat view still shows the settings.
+      for (const part of ["settings", "replies", "in-chat"]) {
         Promise.resolve()
           .then(
-            () => import(new URL(`api/dsh-lan-memory/ui/dsh/${half}.js`, document.baseURI).href),
+            () => import(new URL(`api/dsh-lan-memory/ui/dsh/${part}.js`, document.baseURI).href),
           )
           .then((module) => module.register(ctx, require("react")))
-          .catch((error) => console.error(`Lan could not add its ${half} to DSH.`, error));
+          .catch((error) => console.error(`Lan could not add its ${part} to DSH.`, error));
       }
     },
   }),

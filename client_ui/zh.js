@@ -7,6 +7,7 @@ import { CONSOLIDATE } from "./zh/consolidate.js";
 import { ENTRIES } from "./zh/entries.js";
 import { FORGETTING } from "./zh/forgetting.js";
 import { HISTORY } from "./zh/history.js";
+import { IN_CHAT } from "./zh/in-chat.js";
 import { LEARNING } from "./zh/learning.js";
 import { MOOD } from "./zh/mood.js";
 import { PERSONA } from "./zh/persona.js";
@@ -22,6 +23,7 @@ export const ZH = {
   ...ENTRIES,
   ...FORGETTING,
   ...HISTORY,
+  ...IN_CHAT,
   ...LEARNING,
   ...MOOD,
   ...PERSONA,

@@ -13,6 +13,13 @@ import { setLanguage } from "../i18n.js";
  * @property {unknown} [inject]
  */
 /**
+ * @typedef {object} Chat the rows of the open chat
+ * @property {string[]} order
+ * @property {{get(key: string): {id: string, kind: string, data: any} | undefined}} nodes
+ * @property {{getTurn(turn: number): string[]}} locations
+ */
+/** @typedef {<Value>(select: (chat: Chat) => Value) => Value} UseChat */
+/**
  * @typedef {object} Context
  * @property {(start: () => () => void) => void} effect
  * @property {{getSnapshot(): {active: string}, subscribe(listener: () => void): () => void}} locale

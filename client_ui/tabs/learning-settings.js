@@ -29,6 +29,13 @@ export function learningSettings() {
       ],
     },
     {
+      name: "memory_line",
+      label: t("Show memory in the chat"),
+      hint: t(
+        "Under each reply in DSH: what was remembered and recalled. A new standing instruction always shows.",
+      ),
+    },
+    {
       name: "learning_daily_tokens",
       label: t("Tokens a day"),
       hint: t("The most that learning may spend. What does not fit waits for the next day."),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from lan_memory.chats.receipts import Receipts
 from lan_memory.chats.shelf import Shelf
 from lan_memory.chats.state import Chat, Course, Told
 from lan_memory.clock import timestamp
@@ -27,6 +28,7 @@ class Chats:
         self._chats = Shelf(store.files, "chats", Chat, 16, 2 * MAX_CHATS)
         self.courses = Shelf(store.files, "chats/turns", Course, 32, _CHATS_FOLLOWED)
         self.told = Shelf(store.files, "chats/prompts", Told, 32, _CHATS_FOLLOWED)
+        self.receipts = Receipts(store.files)
         # The DSH adapter's copies, for the time that Lan is down. It names them as `told` does.
         self._host_copies = Shelf(store.files, "chats/host", Told, 32, 0)
 
@@ -86,6 +88,7 @@ class Chats:
                     self._chats.remove(path)
         self._erase_courses(reach)
         self._erase_prompts(reach)
+        self.receipts.erase(reach)
 
     def expire(self) -> None:
         cutoff = self._retention.cutoff("journal_days")
@@ -96,7 +99,7 @@ class Chats:
                     if self.get(chat.session).updated_at == chat.updated_at:
                         self._chats.remove(self._chats.path(chat.session))
         self.courses.expire(max(filter(None, [cutoff, self._retention.days_ago(COURSE_DAYS)])))
-        for shelf in (self.told, self._host_copies):
+        for shelf in (self.told, self._host_copies, self.receipts):
             shelf.expire(self._retention.days_ago(PROMPT_DAYS))
 
     def _erase_courses(self, reach: Reach) -> None:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from lan_memory.caller import GLOBAL_SCOPE, Caller, is_same_world, is_story
+from lan_memory.caller import GLOBAL_SCOPE, Caller, Origin, is_same_world, is_story
 from lan_memory.chats.chats import Chats
 from lan_memory.chats.privacy import request_in
 from lan_memory.chats.state import Chat, Course, Heard, Lapses
@@ -209,6 +209,7 @@ class Turns:
                 heard = _ending_turn(course, turn)
                 heard.private |= is_private
             if self._privacy(caller, heard):
+                self._keep_receipt(Origin(turn.session, heard.id), host_id, private=True)
                 return None
             if not (stopped or is_repeat or heard.answered):
                 self._count_reply(caller, observed)
@@ -216,8 +217,15 @@ class Turns:
             place = {"persona": caller.persona, "project": caller.project or GLOBAL_SCOPE}
             turn = turn.model_copy(update={"id": heard.id} | place)
             with self._store.lock():
-                return self._keep(turn, host_id, seq)
+                is_new = turn.report not in self._chats.get(turn.session).seen.split()
+                kept = self._keep(turn, host_id, seq)
+            self._keep_receipt(turn.origin, host_id if is_new else None)
+            return kept
         return None
+
+    def _keep_receipt(self, turn: Origin, host: str | int | None, *, private: bool = False) -> None:
+        with self._faults.catching("Saving what a turn was given"):
+            self._chats.receipts.keep(turn, host, private=private)
 
     def _count_reply(self, caller: Caller, observed: Observed) -> None:
         told, has_mood = self._chats.told.get(caller.session or ""), bool(observed.mood)

@@ -78,6 +78,7 @@ class AgendaNotes:
             side = None if opening.privacy else _side(caller.project)
             self.log.add(today, (due[key] for key in due if key in part.shown), side)
         chat.agenda = edition
+        self.chats.receipts.give(caller.origin, part.shown)
         return part.text
 
     def _items(self, caller: Caller, today: date) -> list[Item]:

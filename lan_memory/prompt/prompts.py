@@ -127,6 +127,9 @@ class Prompts:
         persona = None if caller.subagent else self.personas.active(session, caller.persona)
         pins, mood = self._pins_for(caller), self.mood.latest(persona, caller)
         profile = self.profile_for(caller)
+        news = [key for key in pins.shown if key not in chat.pins]
+        news += [key for key, line in as_told(profile).items() if chat.profile.get(key) != line]
+        self.chats.receipts.give(caller.origin, profile=news)
         self._keep_system_prompt(chat, caller, persona, pins, profile, mood)
         told = chat.model_copy(deep=True) if repeat else chat
         sections = [
@@ -259,6 +262,8 @@ class Prompts:
         hits = self._hits(_readable(opening.message), opening.caller, opening.earlier, chat.profile)
         keys = {hit.entry.id: short_hash(self.parts.recalled_line(hit)) for hit in hits}
         recalled = self._recalled([hit for hit in hits if keys[hit.entry.id] not in chat.recalled])
+        told_before = (key for key, line in keys.items() if line in chat.recalled)
+        self.chats.receipts.give(opening.caller.origin, [*recalled.shown, *told_before])
         outside = self._found_outside(opening, recalled, chat.recalled)
         chat.recalled += [
             *map(keys.__getitem__, recalled.shown),

@@ -49,6 +49,7 @@ PLACES = (
     Place("focus.json", "chats", exported=True),
     _derived("chats/prompts/*", "chats"),
     _derived("chats/turns/*", "chats"),
+    _derived("chats/receipts/*", "chats", holds_words=False),
     _derived("chats/host/*", "edges"),
     Place("chats/*.off-record", "chats", holds_words=False, outlasts_restore=True),
     Place("chats/*.json", "chats"),

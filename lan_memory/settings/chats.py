@@ -53,6 +53,9 @@ class ChatSettings(BaseModel, frozen=True, defer_build=True):
         description="`true` also saves what the rules find, and `false` makes every fact wait in "
         "the inbox. Unset, a model's verified facts are saved and the rest wait.",
     )
+    memory_line: bool = Field(
+        True, description="Under each reply in DSH, show what was remembered and recalled."
+    )
     learning_daily_tokens: int = Field(
         100_000,
         ge=0,

@@ -16,7 +16,25 @@ class Host:
     def __init__(self, home, url, page, replies, model):
         self.home, self.url, self.page, self.replies = home, url, page, replies
         self.cards = page.locator(".lan-mood")
+        self.lines = page.locator(".lan-line")
+        self.composer = page.locator("[contenteditable=true]").last
         self.model = model
+
+    def new_chat(self):
+        open_chat = self.page.get_by_role("treeitem", selected=True)
+        if "New Session" not in open_chat.inner_text():
+            self.page.get_by_role("button", name="New session").last.click()
+        expect(open_chat).to_contain_text("New Session")
+        expect(self.page.locator("[data-turn-tail]")).to_have_count(0)
+
+    def command(self, line, expected):
+        """Run one of Lan's slash commands, and return its answer."""
+        self.composer.fill(f"{line} ")
+        self.composer.press("Enter")
+        answer = self.page.locator(".lan-answer").last
+        expect(answer).to_contain_text(expected)
+        expect(self.composer).to_have_text("")
+        return answer.inner_text()
 
     def last_request(self):
         return [request for request in self.model.requests if request.tool_names][-1]

@@ -40,11 +40,7 @@ def running_host(browser, tmp_path_factory):
 def host(running_host):
     """In a new chat."""
     page = running_host.page
-    open_chat = page.get_by_role("treeitem", selected=True)
-    if "New Session" not in open_chat.inner_text():
-        page.get_by_role("button", name="New session").last.click()
-    expect(open_chat).to_contain_text("New Session")
-    expect(page.locator("[data-turn-tail]")).to_have_count(0)
+    running_host.new_chat()
     yield running_host
     if page.get_by_role("dialog", name="Settings").count():
         running_host.close_settings()

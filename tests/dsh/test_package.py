@@ -91,6 +91,7 @@ def test_windows_on_arm_still_needs_the_python_for_x86_64():
 
 def test_the_committed_tool_table_is_current():
     assert generated.TOOL_TABLE.read_text("utf-8") == bundle.tool_table(), generated.REMEDY
+    assert generated.SLASH_TABLE.read_text("utf-8") == bundle.slash_table(), generated.REMEDY
 
 
 def test_the_committed_requirements_are_those_of_the_lock():

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from lan_memory import resources
+from lan_memory.edges.slash import command_table
 from lan_memory.edges.tools import TOOLS
 from lan_memory.store.files import Files, explained
 
@@ -74,6 +75,10 @@ def tool_table() -> str:
     return json.dumps([tool.as_dict() for tool in TOOLS], ensure_ascii=False, indent=1) + "\n"
 
 
+def slash_table() -> str:
+    return json.dumps(command_table(), ensure_ascii=False, indent=1) + "\n"
+
+
 def _contents() -> dict[Path, bytes]:
     manifest = {
         "name": PACKAGE,
@@ -93,7 +98,7 @@ def _contents() -> dict[Path, bytes]:
         {Path(path.name): path.read_bytes() for path in ADAPTER.iterdir() if path.suffix in _COPIED}
         | {"client_ui" / path.relative_to(page): path.read_bytes() for path in _files_in(page)}
         | {Path("package.json"): json.dumps(manifest, indent=2).encode()}
-        | {Path("tools.json"): tool_table().encode()}
+        | {Path("tools.json"): tool_table().encode(), Path("commands.json"): slash_table().encode()}
     )
 
 

@@ -45,13 +45,13 @@ def lan_recall(core: Core, arguments: RankedQuestion, caller: Caller) -> Result:
     hits = search(all_projects=arguments.all_projects)
     if entry := _named(core, arguments.query, caller, is_a_word=bool(hits)):
         row = _whole(entry, entry.has_ended(core.store.clock().date()))
-        return {"results": [row] if entry.layer in layers else []}
+        return _given(core, caller, {"results": [row] if entry.layer in layers else []})
     rows = _fitted(core, hits)
     source = _outside(core, caller)
     found = source.search(arguments.query, caller, wanted) if source else []
     room = _RESULT_BYTES - sum(map(_size, rows))
     others, _ = fit([finding.as_row() for finding in found], room, _size)
-    result = _merged(rows, others, wanted, source)
+    result = _given(core, caller, _merged(rows, others, wanted, source))
     kept = {(row["layer"], row["id"]) for row in rows}
     if left_out := [hit for hit in hits if (hit.entry.layer, hit.entry.id) not in kept]:
         result["leftOut"] = [
@@ -73,12 +73,20 @@ def lan_exp_recall(core: Core, arguments: Question, caller: Caller) -> Result:
     )
     source, query = _outside(core, caller), arguments.query
     found = source.search(query, caller, _EXPERIENCE_RESULTS, lessons_only=True) if source else []
-    return _merged(
+    result = _merged(
         [{"category": hit.entry.text("category")} | _row(hit) for hit in hits],
         [{"category": finding.kind} | finding.as_row() for finding in found],
         _EXPERIENCE_RESULTS,
         source,
     )
+    return _given(core, caller, result)
+
+
+def _given(core: Core, caller: Caller, result: Result) -> Result:
+    """Notes what was found, for the line under the reply."""
+    ids = (row["id"] for row in result["results"] if "id" in row)
+    core.chats.receipts.give_latest(caller.origin.chat, ids)
+    return result
 
 
 def _outside(core: Core, caller: Caller) -> Source | None:

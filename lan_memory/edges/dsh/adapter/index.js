@@ -1,5 +1,6 @@
 /** Lan's plugin for DeepSeek Harness. It relays hooks, tools and routes, and holds no rules. */
 
+import { registerCommands } from "./commands.js";
 import { Faults, reason } from "./faults.js";
 import { Jobs } from "./jobs.js";
 import { Link } from "./link.js";
@@ -41,6 +42,7 @@ export async function apply(ctx, config) {
     relayPrompts(ctx, link, outbox);
     relayTranscripts(ctx, outbox);
     registerRoutes(ctx, link);
+    registerCommands(ctx, link);
     void faults.guard("model relay", () => new Jobs(ctx, link).serve(outbox))();
   })();
 }

@@ -1,0 +1,208 @@
+"""The commands that save, forget, list and consolidate memories. Each stays in its chat's world."""
+
+import json
+from collections.abc import Sequence
+
+from lan_memory.caller import is_same_world, is_story
+from lan_memory.edges.slash.table import RefusedError, Request, command
+from lan_memory.edges.slash.words import Words, counted
+from lan_memory.ids import short_id
+from lan_memory.memory.fields import Fields
+from lan_memory.memory.forgetting import MOST_UNCONFIRMED, Forgot
+from lan_memory.memory.memories import visible_scopes
+from lan_memory.settings.dream import MAX_LIMIT
+from lan_memory.store.entry import Entry, MemoryLayer
+from lan_memory.text.budget import clip
+from lan_memory.text.encoding import one_line
+from lan_memory.text.outgoing import masked_for_model
+
+_YES = "--yes"
+_LINE_BYTES = 300
+_MOST_LISTED = 60
+_MOST_PREVIEWED = 10
+# Memories first: they alone can turn out too wide by their turns, before anything has gone.
+_LAYERS: tuple[MemoryLayer, ...] = ("memory", "pinned", "experience")
+_HEADINGS = {
+    "pinned": Words("Pinned", "固定"),
+    "profile": Words("About you", "关于你"),
+    "person": Words("People", "身边的人"),
+    "preference": Words("Preferences", "喜好"),
+    "instruction": Words("Standing instructions", "长期要求"),
+    "project": Words("Projects", "项目"),
+    "plan": Words("Plans", "计划"),
+    "note": Words("Notes", "备注"),
+}
+
+
+@command(
+    Words("Have Lan remember something", "让澜记住一件事"), Words("what to keep", "要记住的事")
+)
+def remember(request: Request) -> list[str]:
+    core, say = request.core, request.say
+    if not request.text:
+        raise RefusedError(
+            say(
+                "Say what to keep, as in: /remember I am allergic to walnuts",
+                "请写上要记住的事，例如：/remember 我对核桃过敏",
+            )
+        )
+    saved = core.memories.add("memory", Fields(request.text), request.caller)
+    text, kinds = _excerpt(request, saved.entry), ", ".join(saved.secrets)
+    known = say(f"Already remembered: {text}", f"已经记得了：{text}")
+    story = say("Only this persona knows it.", "只有这个人格知道。")
+    private = say("The chat stays off the record.", "这段对话仍然不记录。")
+    secret = say(f"A secret ({kinds}) was masked.", f"敏感信息（{kinds}）已遮盖。")
+    if core.config.current.secrets != "redact":
+        secret = say(
+            f"A secret ({kinds}) is stored unmasked.", f"敏感信息（{kinds}）按原文保存了。"
+        )
+    return [
+        known if saved.duplicate else say(f"Remembered: {text}", f"记住了：{text}"),
+        story if is_story(request.caller.project) else "",
+        private if core.chats.is_off_record(request.session) else "",
+        secret if kinds else "",
+    ]
+
+
+@command(
+    Words("Have Lan forget something", "让澜忘掉一件事"), Words("words, or an id", "关键词或 id")
+)
+def forget(request: Request) -> list[str]:
+    core, caller = request.core, request.caller
+    keyword = request.text.removesuffix(_YES).strip()
+    is_confirmed = keyword != request.text
+    if not keyword:
+        raise RefusedError(
+            request.say(
+                "Say what to forget, as in: /forget walnuts", "请写上要忘掉什么，例如：/forget 核桃"
+            )
+        )
+    matches = [e for layer in _LAYERS for e in core.memories.matching(layer, keyword, caller)]
+    if len(matches) > MOST_UNCONFIRMED and not is_confirmed:
+        return _asking(request, Forgot(matches))
+    done: list[Forgot] = []
+    for layer in _LAYERS:
+        forgot = core.forgetting.forget(layer, keyword, caller, confirmed=is_confirmed)
+        if forgot.operation:
+            done.append(forgot)
+        elif not forgot.is_empty:
+            return [*(_forgotten(request, done) if done else ()), *_asking(request, forgot)]
+    if not done:
+        raise RefusedError(
+            request.say(
+                "Nothing has those words, so nothing was forgotten. /about-me shows what is kept.",
+                "没有找到这些词，所以什么也没忘。/about-me 可以查看记得的内容。",
+            )
+        )
+    return _forgotten(request, done)
+
+
+def _asking(request: Request, wide: Forgot) -> list[str]:
+    entries = [*wide.entries, *(lineage.entry for lineage in wide.wordings)]
+    count = len(entries) or wide.turns
+    return [
+        request.say(
+            f"{count:,} {'memories' if entries else 'past turns'} match, and none has gone. "
+            f"Use narrower words, or send it again with {_YES} at the end.",
+            f"有 {count:,} {'条记忆' if entries else '轮对话'}匹配，都还没有忘。"
+            f"请换更具体的词，或在末尾加上 {_YES} 再发一次。",
+        ),
+        *(_line(request, entry) for entry in entries[:_MOST_PREVIEWED]),
+        "…" if len(entries) > _MOST_PREVIEWED else "",
+    ]
+
+
+def _forgotten(request: Request, done: Sequence[Forgot]) -> list[str]:
+    """It repeats none of the text, as the host writes the answer into its own log."""
+    entries = sum(len(forgot.entries) + len(forgot.wordings) for forgot in done)
+    turns = {trace.origin for forgot in done for trace in forgot.traces if trace.kind != "note"}
+    left = len({trace.origin for trace in done[-1].left})
+    more = request.say(
+        f"These words are in {counted(left, 'other turn', 'other turns')}. "
+        "Send it again to forget that too.",
+        f"另有 {left} 轮对话提到这些词。再发一次可以一并忘掉。",
+    )
+    return [
+        request.say(
+            f"Forgot {counted(entries, 'memory', 'memories')} and "
+            f"{counted(len(turns), 'past turn', 'past turns')}. "
+            "The trash, under Settings → Lan, shows what went and restores it.",
+            f"已忘掉 {entries} 条记忆和 {len(turns)} 轮对话。可以到“设置 → 澜”的回收站查看或恢复。",
+        ),
+        more if left else "",
+        request.say(
+            "A chat that is open in the host still has its own messages.",
+            "宿主里已有的对话仍然保留着原来的消息。",
+        ),
+    ]
+
+
+@command(Words("What Lan knows about you", "澜知道你的哪些事"))
+def about_me(request: Request) -> list[str]:
+    core, caller, say = request.core, request.caller, request.say
+    in_story = is_story(caller.project)
+    visible = "WHERE layer = 'memory' AND scope IN (SELECT value FROM json_each(?))"
+    current = f"{visible} AND (until = '' OR until >= ?)"
+    place = [json.dumps(visible_scopes(caller)), core.store.clock().date().isoformat()]
+    order = f"ORDER BY vital DESC, kind = 'note', stated DESC LIMIT {_MOST_LISTED + 1}"
+    memories = core.store.select(f"{current} {order}", place)
+    entries = [*(() if in_story else core.store.entries("pinned")), *memories]
+    lines = [say("This persona has a memory of its own.", "这个人格有自己的记忆。") * in_story]
+    if not entries:
+        return [*lines, say("Nothing is remembered yet.", "还没有记住任何事。")]
+    for group, heading in _HEADINGS.items():
+        if own := [entry for entry in entries[:_MOST_LISTED] if _group(entry) == group]:
+            lines += [say(*heading), *(_line(request, entry) for entry in own)]
+    more = say("Settings → Lan has the rest.", "其余的在“设置 → 澜”里。")
+    return [*lines, more if len(entries) > _MOST_LISTED else ""]
+
+
+@command(
+    Words("Have Lan merge duplicate memories", "让澜整理重复的记忆"), timeout_ms=MAX_LIMIT + 60_000
+)
+def dream(request: Request) -> list[str]:
+    core, say = request.core, request.say
+    if core.dreams.is_running():
+        raise RefusedError(say("A dream is running already.", "已经在整理了。"))
+    report = core.dreams.run(request.caller)
+    if report.outcome in ("failed", "cancelled"):
+        ended = say(
+            "The dream did not finish, and changed nothing.", "整理没有完成，记忆没有变动。"
+        )
+        raise RefusedError("\n".join([ended, *report.problems[:3]]))
+    # A dream tidies every world, each apart. A chat hears only of its own.
+    own = [c for c in report.changes if is_same_world(c.scope, request.caller.project)]
+    applied = sum(change.status == "applied" for change in own)
+    waiting = sum(
+        is_same_world(change.scope, request.caller.project)
+        for change in core.dreams.reviews.waiting()
+    )
+    no_model = say(
+        "With no model, only exact duplicates and dates were looked at.",
+        "没有可用的模型，所以只检查了完全重复的和过期的。",
+    )
+    return [
+        say(
+            f"The dream applied {counted(applied, 'change', 'changes')}, and left {waiting} for "
+            "your review. Settings → Lan → Consolidate has the report, and Undo.",
+            f"整理完成：应用了 {applied} 项变更，{waiting} 项等你确认。"
+            "可以到“设置 → 澜 → 整理”查看或撤销。",
+        ),
+        "" if report.model else no_model,
+        *(report.problems[:3] if report.outcome == "partial" else ()),
+    ]
+
+
+def _group(entry: Entry) -> str:
+    return "pinned" if entry.layer == "pinned" else entry.kind
+
+
+def _line(request: Request, entry: Entry) -> str:
+    on = f" ({entry.on.removeprefix('--').replace('T', ' ')})" if entry.on else ""
+    return f"• {_excerpt(request, entry)}{on}  [{short_id(entry.id)}]"
+
+
+def _excerpt(request: Request, entry: Entry) -> str:
+    """Masked, since the host may send its log to the model's provider."""
+    masked = masked_for_model(entry.content, request.core.config.current.secrets)
+    return clip(one_line(masked), _LINE_BYTES)
