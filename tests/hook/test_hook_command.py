@@ -91,6 +91,15 @@ def test_a_stranger_on_a_dead_lans_port_gets_no_token_and_no_words(lan, data_dir
     assert (b"".join(heard), list(path.parent.iterdir())) == (knock, [])
 
 
+def test_a_killed_lans_file_goes_even_if_no_hook_ever_runs(lan, data_dir):
+    (old := data_dir / client.LISTENERS_FOLDER / "a-killed").parent.mkdir(parents=True)
+    old.touch()
+    os.utime(old, (0, 0))
+    with Listener(lan, is_lasting=True):
+        pass
+    assert not old.exists()
+
+
 @pytest.mark.parametrize("wrong", [1, 3])
 def test_a_listener_answers_only_one_who_has_read_its_file(lan, data_dir, wrong):
     with Listener(lan, is_lasting=True):

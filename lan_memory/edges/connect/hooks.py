@@ -81,7 +81,7 @@ def _put(text: str, command: str | None) -> str:
         )
     for place, _ in reversed(list(_ours(changed))):
         changed = changed if place in kept.values() else _without(changed, place)
-    for event in EVENT_NAMES:
+    for event in reversed(EVENT_NAMES):  # Each new one is written first.
         changed = _added(changed, event, command) if command and event not in kept else changed
     wanted = dict.fromkeys(EVENT_NAMES, command) if command else {}
     if _commands_in(changed) != wanted or _the_rest(changed) != _the_rest(text):

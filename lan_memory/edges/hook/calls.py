@@ -7,9 +7,9 @@ from dataclasses import replace
 from pydantic import BaseModel, ValidationError
 
 from lan_memory.caller import Caller
+from lan_memory.edges.hook.leftovers import sweep
 from lan_memory.errors import StorageError
 from lan_memory.ids import short_hash
-from lan_memory.runtime.scheduler import DAY
 from lan_memory.wiring import Core
 
 _FOLDER = "run/calls"
@@ -25,12 +25,7 @@ def call_key(app: str, tool: str, arguments: object) -> str:
 
 
 def announce(core: Core, key: str, session: str, *, subagent: bool) -> None:
-    """A call that the user refuses never comes, so old ones are deleted here."""
-    now = core.store.clock().timestamp()
-    for path in (core.data_dir / _FOLDER).glob("[!.]*"):
-        with suppress(OSError):
-            if now - path.stat().st_mtime > DAY:
-                path.unlink()
+    sweep(core, _FOLDER)  # A call that the user refuses never comes.
     announced = _Announced(session=session, subagent=subagent).model_dump_json()
     core.store.files.write_text(_name(key), announced, sync=False)
 

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Self
 
 from lan_memory.edges.hook.client import ANSWERED, LISTENERS_FOLDER, MOST_SECONDS, SECRET_BYTES
+from lan_memory.edges.hook.leftovers import sweep
 from lan_memory.errors import StorageError
 from lan_memory.wiring import Core
 
@@ -53,6 +54,7 @@ class Listener:
         self._core.store.files.write_text(self._path, line + "\n", sync=False)
 
     def _serve(self) -> None:
+        sweep(self._core, LISTENERS_FOLDER)  # Those of Lans that were killed. A live one's returns.
         self._socket.settimeout(_IDLE_SECONDS)
         while not self._closing.is_set():
             try:
