@@ -49,7 +49,7 @@ def snapshot(data_dir):
     def read(root=data_dir):
         paths = (path for path in root.rglob("*") if path.is_file())
         files = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
-        derived = ("index/", "history.jsonl")
+        derived = ("index/", "history.jsonl", "run/listeners/")
         return {name: data for name, data in files.items() if data and not name.startswith(derived)}
 
     return read
