@@ -245,6 +245,7 @@ class Core:
     def _expire_trash(self) -> None:
         if cutoff := self.retention.cutoff("trash_days"):
             self.trash.expire(cutoff, sparing={loss.op for loss in self.losses.open()})
+            self.persona_trash.drop_pictures(cutoff)
 
     def _closed_first(self, part: Closable) -> Closable:
         """For a part with work under way, which must be told to end before it is waited for."""

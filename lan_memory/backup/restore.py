@@ -57,7 +57,7 @@ def restore_backup(
             if name in draft.staged:
                 _record_entries(store, draft, layer, draft.staged[name])
         for name, staged in draft.staged.items():
-            if name == "persona.json" or name.startswith("personas/"):
+            if name == "persona.json" or (name.startswith("personas/") and name.endswith(".json")):
                 _record_text(store, draft, name, staged)
         note_swap(draft, path.name, safety)
         earlier = _joined_record(changes, draft.staged.get(RECORD_FILE))

@@ -111,16 +111,17 @@ class Chats:
             for heard in rest.turns:
                 if reach.takes(course.session, [heard.id]):
                     heard.text, heard.private = "", heard.private or not heard.report
-                    heard.message = ""
+                    heard.message = heard.reply = ""
                 heard.text = reach.phrases.erased_from(heard.text)
                 heard.message = reach.phrases.erased_from(heard.message)
+                heard.reply = reach.phrases.erased_from(heard.reply)
             rest.secret_marks = [] if course.session in reach.chats else rest.secret_marks
             if rest != course:
                 self.save_course(rest, keeps_words=False, sync=True)
 
     def save_course(self, course: Course, *, keeps_words: bool, sync: bool = False) -> None:
         """A private turn's words stay in this process, and so do all unless it `keeps_words`."""
-        blank = {"text": "", "message": ""}
+        blank = {"text": "", "message": "", "reply": ""}
         turns = [
             t if keeps_words and not t.private else t.model_copy(update=blank) for t in course.turns
         ]

@@ -89,6 +89,8 @@ class Heard(BaseModel, defer_build=True):
     said: str = ""
     text: str = ""
     """The start of the message, masked, for a follow-up that leans on it."""
+    reply: str = ""
+    """Of the latest turn that ended, masked, for the lore that it wakes."""
     persona: str = ""
     story: str = ""
     """With `persona`, as they were when it began."""

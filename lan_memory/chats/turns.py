@@ -23,7 +23,7 @@ from lan_memory.runtime.faults import Faults
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.text import speech
-from lan_memory.text.budget import clip
+from lan_memory.text.budget import both_ends, clip
 from lan_memory.text.encoding import well_formed
 from lan_memory.text.secrets import screen_turn
 
@@ -33,6 +33,7 @@ Privacy = Literal["chat", "turn", ""]
 _TURNS_FOLLOWED = 8
 _EARLIER_MESSAGES = 3
 _HEARD_BYTES = 2000
+_REPLY_CHARACTERS = 4000
 
 
 class Listener(NamedTuple):
@@ -51,6 +52,7 @@ class Opening:
     earlier: Sequence[str] = ()
     privacy: Privacy = ""
     lapses: Lapses = field(default_factory=Lapses)
+    last_reply: str = ""
 
 
 class Turns:
@@ -102,7 +104,8 @@ class Turns:
         earlier = [each.text for each in others if each.text]
         privacy = self._privacy(caller, heard)
         earlier = earlier[-_EARLIER_MESSAGES:]
-        return Opening(caller, message or heard.text, earlier, privacy, course.lapses)
+        reply = "".join(each.reply for each in course.turns if each.story == heard.story)
+        return Opening(caller, message or heard.text, earlier, privacy, course.lapses, reply)
 
     def held(self, caller: Caller) -> Heard | None:
         """The turn under way, if its message is held."""
@@ -208,6 +211,8 @@ class Turns:
                 is_repeat = any(each.report == turn.report for each in course.turns)
                 heard = _ending_turn(course, turn)
                 heard.private |= is_private
+                for each in course.turns:
+                    each.reply = both_ends(turn.reply, _REPLY_CHARACTERS) if each is heard else ""
             if self._privacy(caller, heard):
                 self._keep_receipt(Origin(turn.session, heard.id), host_id, private=True)
                 return None

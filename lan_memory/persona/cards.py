@@ -2,24 +2,25 @@
 
 import re
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from lan_memory.errors import InvalidInputError
 from lan_memory.persona.containers import (
     CHARX_MEMBER,
     EXPECTED,
+    JPEG_SIGNATURE,
     MAX_CARD_BYTES,
-    PNG_SIGNATURE,
     unpack,
 )
-from lan_memory.persona.lore import MAX_LORE_ENTRIES, Lorebook, standard_book
-from lan_memory.persona.macros import unknown_macros
+from lan_memory.persona.lore_entry import standard_book
+from lan_memory.persona.lorebook import MAX_LORE_ENTRIES, Lorebook
+from lan_memory.persona.pictures import PNG_SIGNATURE, redrawn
 from lan_memory.store.entry import Row
 from lan_memory.text.budget import byte_size
-from lan_memory.text.encoding import dump_json
+from lan_memory.text.encoding import dump_json, well_formed
 
 __all__ = ["MAX_CARD_BYTES", "Card", "card_from_json", "looks_like_card", "read_card"]
 
@@ -27,6 +28,8 @@ MAX_NAME_CHARS = 200
 MAX_KEPT_BYTES = 5 * 1024 * 1024
 OWN_EXTENSION = "lan_memory"
 """Marks a card that Lan exported. Its description is a whole SOUL, unless `wholeSoul` is false."""
+DEPTH_PROMPT = "depth_prompt"
+"""The extension that SillyTavern shows as the character's note."""
 SOUL_FIELDS = (
     "system_prompt",
     "description",
@@ -36,6 +39,7 @@ SOUL_FIELDS = (
     "post_history_instructions",
 )
 
+_UNNAMED = "Character"
 _VERSIONS = {"chara_card_v2": "V2", "chara_card_v3": "V3"}
 _PYGMALION_NAMES = {
     "char_name": "name",
@@ -64,6 +68,9 @@ class Card:
 
     version: str
     data: Row
+    picture: bytes = field(default=b"", compare=False, repr=False)
+    """A PNG. Only a card that was just read from its file has it, and `left_out`."""
+    left_out: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def is_lorebook(self) -> bool:
@@ -82,6 +89,11 @@ class Card:
         return len(self.lorebook.entries)
 
     @property
+    def depth_prompt(self) -> str:
+        note = self.data["extensions"].get(DEPTH_PROMPT)
+        return _text(note.get("prompt")) if isinstance(note, dict) else ""
+
+    @property
     def own(self) -> Row | None:
         own = self.data["extensions"].get(OWN_EXTENSION)
         return own if isinstance(own, dict) else None
@@ -89,68 +101,55 @@ class Card:
     @property
     def is_whole_soul(self) -> bool:
         """Another app may have filled in more fields since Lan exported the card."""
-        others = (self.text(name) for name in SOUL_FIELDS if name != "description")
+        others = [self.depth_prompt, *(self.text(n) for n in SOUL_FIELDS if n != "description")]
         return self.own is not None and self.own.get("wholeSoul") is not False and not any(others)
 
-    @property
-    def warnings(self) -> list[str]:
-        """Where the card will not behave as its author expects."""
-        notes = []
-        entries, budget = self.lorebook.entries, self.lorebook.budget
-        if self.is_lorebook:
-            notes.append("This is a lorebook. Its entries join the persona in use.")
-        if self.text("system_prompt") or self.text("post_history_instructions"):
-            notes.append("The card's instructions join the host's prompt, and do not replace it.")
-        if large := sum(byte_size(entry.content) > budget for entry in entries):
-            notes.append(
-                f"Lore entries over the budget of {budget:,} bytes are never used: {large} here. "
-                "Split them, or move their text into the SOUL."
-            )
-        texts = [*map(self.text, SOUL_FIELDS), *(entry.content for entry in entries)]
-        if unknown := unknown_macros("\n".join(texts)):
-            names = ", ".join(name[:30] for name in unknown[:10])
-            notes.append(f"These macros are not known, and stay as written: {names}.")
-        return notes
-
-    def text(self, field: str) -> str:
-        value = self.data.get(field)
-        lines = value if isinstance(value, list) else [value]
-        text = "\n".join(line for line in lines if isinstance(line, str))
-        return text.replace("\r\n", "\n").strip()
+    def text(self, name: str) -> str:
+        return _text(self.data.get(name))
 
     def as_json(self) -> Row:
         return {"spec": "chara_card_v3", "spec_version": "3.0", "data": self.data}
 
 
-def read_card(data: bytes) -> Card:
+def read_card(data: bytes, file_name: str = "") -> Card:
     """Read the content of a JSON, PNG or CHARX file. Nothing is stored, and nothing fetched."""
-    card = card_from_json(unpack(data))
+    value, image, has_more_assets = unpack(data)
+    card = card_from_json(value, PureWindowsPath(file_name).stem.strip()[:MAX_NAME_CHARS])
     if len(card.lorebook.book["entries"]) > MAX_LORE_ENTRIES:
         raise InvalidInputError(f"A lorebook may have {MAX_LORE_ENTRIES:,} entries. Shorten it.")
     if byte_size(dump_json(card.data)) > MAX_KEPT_BYTES:
         raise InvalidInputError(
             f"The card has over {MAX_KEPT_BYTES >> 20} MB of text. Shorten its lorebook."
         )
-    return card
+    picture = redrawn(image) if image else b""
+    lost = {"picture": image is not None and not picture, "assets": has_more_assets}
+    return replace(card, picture=picture, left_out=tuple(name for name in lost if lost[name]))
 
 
-def card_from_json(value: Any) -> Card:
+def stored_card(value: Row) -> str:
+    text = dump_json(value) + "\n"
+    read_card(text.encode())  # What is stored must be within the limits too, to be read again.
+    return text
+
+
+def card_from_json(value: Any, fallback_name: str = "") -> Card:
     if not isinstance(value, dict):
         raise InvalidInputError(f"The file is not one JSON object. {EXPECTED}")
     nested = isinstance(value.get("data"), dict)
     fields: Row = value["data"] if nested else value
     if "entries" in fields and not fields.keys() & {"first_mes", "personality", "char_name"}:
-        return _lorebook(fields)
+        return _lorebook(fields, fallback_name)
     if not nested:
         fields = fields | {
             new: fields[old] for old, new in _PYGMALION_NAMES.items() if fields.get(old)
         }
     version = _VERSIONS.get(str(value.get("spec")), "V3") if nested else "V1"
-    card = Card(version, _standard_fields(fields))
+    name = {} if _text(fields.get("name")) else {"name": well_formed(fallback_name) or _UNNAMED}
+    card = Card(version, _standard_fields(fields | name))
     declared = str(value.get("spec")).startswith("chara_card") or "char_name" in fields
     if not declared and not fields.keys() & {"personality", "scenario", "first_mes", "mes_example"}:
         _check_bare(fields)
-    if not 0 < len(card.name) <= MAX_NAME_CHARS or len(card.text("nickname")) > MAX_NAME_CHARS:
+    if max(len(card.name), len(card.text("nickname"))) > MAX_NAME_CHARS:
         raise InvalidInputError(f"The card needs a name of 1 to {MAX_NAME_CHARS} characters.")
     return card
 
@@ -161,7 +160,8 @@ def looks_like_card(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         start = file.read(256 * 1024)
-    if start.startswith(PNG_SIGNATURE) or path.suffix.lower() in (".charx", ".webp"):
+    is_picture = start.startswith((PNG_SIGNATURE, JPEG_SIGNATURE))
+    if is_picture or path.suffix.lower() in (".charx", ".webp"):
         return True
     if start.startswith(b"PK"):
         try:
@@ -179,16 +179,22 @@ def _check_bare(fields: Row) -> None:
         raise InvalidInputError(f"The file has none of a card's fields. {EXPECTED}")
 
 
-def _lorebook(book: Row) -> Card:
-    name = book["name"] if isinstance(book.get("name"), str) else ""
-    card = Card("lorebook", _standard_fields({"name": name or "Lorebook", "character_book": book}))
-    if not card.lore_count:
+def _text(value: object) -> str:
+    lines = value if isinstance(value, list) else [value]
+    text = "\n".join(line for line in lines if isinstance(line, str))
+    return text.replace("\r\n", "\n").strip()
+
+
+def _lorebook(book: Row, fallback_name: str) -> Card:
+    name = _text(book.get("name")) or well_formed(fallback_name) or "Lorebook"
+    card = Card("lorebook", _standard_fields({"name": name, "character_book": book}))
+    if not any(entry.content for entry in card.lorebook.all):
         raise InvalidInputError(f"No entry in the file has keys and content. {EXPECTED}")
     return card
 
 
 def _standard_fields(fields: Row) -> Row:
-    """Images are left out: Lan shows none, and an export could not carry them."""
+    """Assets are left out: the picture is kept apart, and an export could carry no other."""
     data = _V3_DEFAULTS | {name: value for name, value in fields.items() if value is not None}
     data.pop("assets", None)
     if not isinstance(data["extensions"], dict):

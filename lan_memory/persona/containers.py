@@ -1,4 +1,4 @@
-"""Gets a card's JSON out of the file that carries it: plain JSON, PNG or CHARX."""
+"""The files that carry a card and its picture: plain JSON, PNG or CHARX."""
 
 import base64
 import io
@@ -6,31 +6,72 @@ import json
 import math
 import zipfile
 import zlib
+from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from lan_memory.errors import InvalidInputError
-from lan_memory.text.encoding import well_formed
+from lan_memory.persona.pictures import PNG_SIGNATURE
+from lan_memory.store.entry import Row
+from lan_memory.text.encoding import dump_json, well_formed
 
 MAX_CARD_BYTES = 20 * 1024 * 1024
-PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+JPEG_SIGNATURE = b"\xff\xd8\xff"
 CHARX_MEMBER = "card.json"
 EXPECTED = "Expected a character card (V1, V2 or V3) as JSON, PNG or CHARX, or a lorebook as JSON."
 
 _MAX_PNG_CHUNKS = 100_000
 _MAX_DEPTH = 50
 _MAX_VALUES = 1_000_000
+_TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
+_IN_ARCHIVE = ("embeded://", "embedded://", "__asset:")  # The first is the spec's spelling.
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
-def unpack(data: bytes) -> Any:
+class Unpacked(NamedTuple):
+    """`image` is unchecked, and `None` if the file has none."""
+
+    value: Any
+    image: bytes | None = None
+    has_more_assets: bool = False
+
+
+def unpack(data: bytes) -> Unpacked:
     _check_size(len(data))
+    image, archive = None, b""
     if data.startswith(PNG_SIGNATURE):
-        data = _from_png(data)
+        text, image = _from_png(data)
     elif data.startswith(b"PK"):
-        data = _from_charx(data)
-    elif data.startswith((b"RIFF", b"\xff\xd8")):
-        raise InvalidInputError("WebP and JPEG images carry no card. Download it as PNG or JSON.")
-    return parse_json(data)
+        text, archive = _from_charx(data), data
+    elif data.startswith(JPEG_SIGNATURE) and b"PK\5\6" in data[-70_000:]:
+        text, archive, image = _from_charx(data), data, data  # RisuAI appends it to the picture.
+    elif data.startswith((b"RIFF", JPEG_SIGNATURE)):
+        raise InvalidInputError("This image carries no card. Download it as PNG or JSON.")
+    else:
+        text = data
+    value = parse_json(text)
+    assets = _assets(value)
+    icons = [asset for asset in assets if asset.get("type") == "icon"]
+    main = [icon for icon in icons if icon.get("name") == "main"] or icons
+    icon = _asset(str(main[0].get("uri")), archive) if main else None
+    return Unpacked(
+        value, icon or image or icon, len(assets) > (bool(icon or image) and bool(main))
+    )
+
+
+def packed_in_png(card: Row, picture: bytes) -> bytes:
+    """As V3 and as V2, which is all that older apps look for."""
+    import png
+
+    older = card | {"spec": "chara_card_v2", "spec_version": "2.0"}
+    texts = [
+        (b"tEXt", keyword + b"\0" + base64.b64encode(dump_json(value).encode()))
+        for keyword, value in ((b"chara", older), (b"ccv3", card))
+    ]
+    *image, end = png.Reader(bytes=picture).chunks()
+    file = io.BytesIO()
+    png.write_chunks(file, [*image, *texts, end])
+    return file.getvalue()
 
 
 def parse_json(data: bytes) -> Any:
@@ -55,15 +96,19 @@ def _check_size(size: int) -> None:
         )
 
 
-def _from_png(data: bytes) -> bytes:
+def _from_png(data: bytes) -> tuple[bytes, bytes]:
+    """The card, and the picture without it."""
     import png
 
+    drawing, picture = [], io.BytesIO()
     found: dict[bytes, tuple[bytes, bytes]] = {}
     try:
         for kind, content in islice(png.Reader(bytes=data).chunks(), _MAX_PNG_CHUNKS):
-            if kind in (b"tEXt", b"zTXt", b"iTXt"):
+            if kind in _TEXT_CHUNKS:
                 keyword, _, rest = content.partition(b"\0")
                 found[keyword.lower()] = kind, rest
+            else:
+                drawing.append((kind, content))
         chunk = found.get(b"ccv3") or found.get(b"chara")
         # Extra padding is ignored, and some writers leave theirs out.
         card = chunk and base64.b64decode(_chunk_text(*chunk) + b"==")
@@ -76,7 +121,8 @@ def _from_png(data: bytes) -> bytes:
             "This PNG holds no character card. Chat apps and image editors strip the card from "
             "the picture, so download the original file."
         )
-    return card
+    png.write_chunks(picture, drawing)
+    return card, picture.getvalue()
 
 
 def _chunk_text(kind: bytes, rest: bytes) -> bytes:
@@ -96,21 +142,45 @@ def _inflate(packed: bytes) -> bytes:
 
 def _from_charx(data: bytes) -> bytes:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            member = archive.getinfo(CHARX_MEMBER)
-            # Only for these methods does zipfile bound what one read may unpack.
-            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise NotImplementedError("unusual compression")
-            with archive.open(member) as file:
-                card = file.read(MAX_CARD_BYTES + 1)
+        card = _member(data, CHARX_MEMBER)
     except KeyError as error:
         raise InvalidInputError(f"The zip has no {CHARX_MEMBER} at its root. {EXPECTED}") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+    except _ZIP_ERRORS as error:
         raise InvalidInputError(
             f"The CHARX cannot be read ({error}). Download it again, or import its {CHARX_MEMBER}."
         ) from error
     _check_size(len(card))
     return card
+
+
+def _member(data: bytes, name: str) -> bytes:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        member = archive.getinfo(name)
+        # Only for these methods does zipfile bound what one read may unpack.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise NotImplementedError("unusual compression")
+        with archive.open(member) as file:
+            return file.read(MAX_CARD_BYTES + 1)
+
+
+def _assets(value: Any) -> list[Row]:
+    """`ccdefault:` stands for the file's own picture, or for the app's."""
+    fields = value.get("data") if isinstance(value, dict) else None
+    assets = fields.get("assets") if isinstance(fields, dict) else None
+    listed = assets if isinstance(assets, list) else []
+    return [a for a in listed if isinstance(a, dict) and a.get("uri") != "ccdefault:"]
+
+
+def _asset(uri: str, archive: bytes) -> bytes | None:
+    """Empty if it cannot be read. `None` if it is elsewhere: nothing is ever fetched."""
+    prefix = next(filter(uri.startswith, _IN_ARCHIVE), None) if archive else None
+    if not prefix and not uri.startswith("data:"):
+        return None
+    with suppress(KeyError, *_ZIP_ERRORS):
+        if prefix:
+            return _member(archive, uri.removeprefix(prefix))
+        return base64.b64decode(uri.partition(",")[2] + "==")
+    return b""
 
 
 def _plain(value: Any, depth: int) -> Any:

@@ -2,8 +2,8 @@
 
 import re
 
-from lan_memory.persona.cards import OWN_EXTENSION, SOUL_FIELDS, Card, card_from_json
-from lan_memory.persona.lore import Lorebook
+from lan_memory.persona.cards import DEPTH_PROMPT, OWN_EXTENSION, SOUL_FIELDS, Card, card_from_json
+from lan_memory.persona.lorebook import Lorebook
 from lan_memory.persona.packs import neutral_contract
 from lan_memory.persona.persona import Persona
 from lan_memory.settings.core import Language
@@ -29,6 +29,7 @@ def persona_from_card(
             language=language,
             name=card.name,
             greeting=card.text("first_mes"),
+            depth_prompt=card.depth_prompt,
             examples=list(filter(None, examples)),
         )
     contract = (card.own or {}).get("moodContract")
@@ -51,9 +52,12 @@ def card_from_persona(persona: Persona, original: Persona, lorebook: Lorebook) -
     is_whole = not persona.card or persona.card.is_whole_soul or persona.soul != original.soul
     if is_whole:
         data |= dict.fromkeys(SOUL_FIELDS, "") | {"description": persona.soul}
+    extensions = dict(data.get("extensions", {}))
+    if is_whole:
+        extensions.pop(DEPTH_PROMPT, None)
     if not persona.card or persona.edited:
-        own = {OWN_EXTENSION: {"moodContract": persona.mood_contract, "wholeSoul": is_whole}}
-        data["extensions"] = (persona.card.data["extensions"] if persona.card else {}) | own
-    if lorebook.book["entries"]:
+        extensions[OWN_EXTENSION] = {"moodContract": persona.mood_contract, "wholeSoul": is_whole}
+    data["extensions"] = extensions
+    if lorebook.all or "character_book" in data:
         data["character_book"] = lorebook.book
     return card_from_json({"spec": "chara_card_v3", "data": data}).as_json()

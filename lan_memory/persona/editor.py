@@ -3,24 +3,28 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from lan_memory.caller import Caller
 from lan_memory.errors import ConflictError, InvalidInputError, StorageError
-from lan_memory.persona.cards import MAX_NAME_CHARS, Card, read_card
+from lan_memory.persona.cards import MAX_NAME_CHARS, Card, stored_card
 from lan_memory.persona.library import (
     card_file,
     edits_file,
+    lore_edits_file,
     lore_file,
     own_files,
     parse_edits,
     with_edits,
 )
+from lan_memory.persona.lore_editor import LoreEditor
 from lan_memory.persona.packs import PACKS, without_lans_manner
-from lan_memory.persona.persona import OWN_MEMORY, TEXT_FIELDS, Persona
+from lan_memory.persona.persona import OWN_MEMORY, PICTURE, TEXT_FIELDS, Persona
 from lan_memory.persona.personas import Personas
+from lan_memory.persona.pictures import picture_name
 from lan_memory.persona.trash import DELETION
 from lan_memory.settings import Config
 from lan_memory.store import Store
@@ -69,6 +73,7 @@ class PersonaEditor:
         self._has_spoken = has_spoken
         self._store, self._config, self._record = store, config, record
         self._personas, self._library = personas, personas.library
+        self.lore = LoreEditor(store, personas.library)
 
     def create(self, caller: Caller, name: str, soul: str, contract: str | None = None) -> Persona:
         edits = checked_edits(name=name, soul=soul, contract=contract)
@@ -85,7 +90,7 @@ class PersonaEditor:
         soul: str | None = None,
         contract: str | None = None,
     ) -> Persona:
-        """With the source's card, lore and kind of memory, and with none of its past."""
+        """With the source's card, picture, lore and kind of memory, and with none of its past."""
         with self._store.change(caller, "create persona") as draft:
             source = self._personas.get(reference)
             edits = checked_edits(
@@ -99,12 +104,14 @@ class PersonaEditor:
             if source.card:
                 card = Card(source.card.version, source.card.data | {"name": edits.pop("name")})
                 card.data.pop("nickname", None)
-                draft.put_file(card_file(persona_id), _as_card_file(card.as_json()))
+                draft.put_file(card_file(persona_id), stored_card(card.as_json()))
                 # A text left as it was is made again from the card, and so has the new name.
                 original = self._library.original(source.id)
                 edits = {k: v for k, v in edits.items() if v != getattr(original, TEXT_FIELDS[k])}
-            if lore := self._store.files.read_text(lore_file(source.id)):
-                draft.put_file(lore_file(persona_id), lore)
+            for file in (lore_file, lore_edits_file):
+                if text := self._store.files.read_text(file(source.id)):
+                    draft.put_file(file(persona_id), text)
+            edits |= {PICTURE: source.picture} if source.picture else {}
             edits |= {OWN_MEMORY: True} if source.own_memory else {}
             draft.put_file(edits_file(persona_id), _as_file(edits))
         return self._personas.get(persona_id)
@@ -148,6 +155,7 @@ class PersonaEditor:
             name = edits_file(persona.id)
             edits = _readable_edits(self._store.files.read_text(name)) or {}
             draft.put_file(name, _as_file({k: v for k, v in edits.items() if k not in TEXT_FIELDS}))
+            self.lore.reset(draft, persona.id)
         return self._personas.get(persona.id)
 
     def set_own_memory(self, caller: Caller, reference: str | None, *, own: bool) -> Persona:
@@ -171,23 +179,48 @@ class PersonaEditor:
             self._config.save({"persona": None})
         return draft.op
 
-    def import_card(self, card: Card, caller: Caller) -> Persona:
+    def import_card(self, card: Card, caller: Caller, into: str | None = None) -> Persona:
         """A new persona keeps its own memory. The same card twice gives the same persona.
 
-        A bare lorebook joins the one in use.
+        A bare lorebook joins the persona `into`, or the one in use.
         """
         if card.is_lorebook:
-            return self._add_lore(card, caller)
+            self.lore.add(caller, self._personas.resolve(into), card)
+            return self._personas.get(into)
         persona = self._library.from_card("", card)
         for stage in (persona, self._personas.prepared(persona)):
             checked_edits(soul=stage.soul, contract=stage.mood_contract)
-        text = _as_card_file(card.as_json())
+        text = stored_card(card.as_json())
         with self._store.change(caller, "import card") as draft:
-            if not (persona_id := self._id_of_card(text)):
-                persona_id = self._new_id(card.name)
+            known = self._id_of_card(card)
+            persona_id = known or self._new_id(card.name)
+            saved = self._library.edits(known) if known else {}
+            edits: Row = dict(saved) if known else {OWN_MEMORY: True}
+            if not known:
                 draft.put_file(card_file(persona_id), text)
-                draft.put_file(edits_file(persona_id), _as_file({OWN_MEMORY: True}))
+            if card.picture:
+                edits[PICTURE] = self._library.pictures.add(draft, card.picture)
+            if edits != saved:
+                draft.put_file(edits_file(persona_id), _as_file(edits))
         return self._personas.get(persona_id)
+
+    def holder_of(self, card: Card, into: str | None = None) -> Persona | None:
+        """The persona that has this card or lorebook already."""
+        if card.is_lorebook:
+            persona = self._personas.get(into)
+            return persona if self.lore.has(persona.id, card) else None
+        known = self._id_of_card(card)
+        return self._personas.get(known) if known else None
+
+    def would_change(self, holder: Persona, card: Card) -> bool:
+        """Whether the same card now brings a picture that its persona lacks."""
+        has = picture_name(self._library.pictures.read(holder.picture))
+        return bool(card.picture) and has != picture_name(card.picture)
+
+    def last_operation(self) -> str | None:
+        """Hold the store's lock from before the change that is meant."""
+        rows = self._record.rows("SELECT op FROM changes ORDER BY start DESC LIMIT 1")
+        return rows[0][0] if rows else None
 
     def versions(self, reference: str | None = None) -> list[Version]:
         """The texts that edits have replaced, newest first, each once."""
@@ -207,16 +240,6 @@ class PersonaEditor:
                 break  # Anything older belonged to a namesake.
         return [version for revision, version in versions.items() if revision != current.revision]
 
-    def _add_lore(self, card: Card, caller: Caller) -> Persona:
-        with self._store.change(caller, "import lorebook") as draft:
-            name = lore_file(self._personas.get().id)
-            old = known.lorebook.book if (known := self._library.card(name)) else {"entries": []}
-            rows = [*old["entries"], *card.lorebook.book["entries"]]
-            entries = list({repr(row): row for row in rows}.values())
-            book = card.lorebook.book | old | {"entries": entries}
-            draft.put_file(name, _as_card_file({"spec": "lorebook_v3", "data": book}))
-        return self._personas.get()
-
     def _current(self, reference: str | None, revision: str | None) -> Persona:
         persona = self._personas.get(reference)
         if revision and revision != persona.revision:
@@ -226,10 +249,12 @@ class PersonaEditor:
             )
         return persona
 
-    def _id_of_card(self, text: str) -> str | None:
-        files, size = self._store.files, byte_size(text)
-        alike = (one for one in self._library.ids() if files.size(card_file(one)) == size)
-        return next((one for one in alike if files.read_text(card_file(one)) == text), None)
+    def _id_of_card(self, card: Card) -> str | None:
+        for persona_id in self._library.ids():
+            with suppress(StorageError):  # A damaged card is no longer this one.
+                if (other := self._library.card(card_file(persona_id))) and other.data == card.data:
+                    return persona_id
+        return None
 
     def _new_id(self, name: str) -> str:
         """Never a deleted persona's: its moods, bond, story and drafts wait under that."""
@@ -240,6 +265,14 @@ class PersonaEditor:
         ids += [PurePosixPath(file).stem for (file,) in deleted]
         taken = {persona_id.lower() for persona_id in ids}  # Most disks ignore case.
         return next(one for one in _ids_for(name) if one not in taken and not self._has_spoken(one))
+
+
+def already_here(holder: Persona) -> str:
+    """What to say of a card that is imported over its edited copy."""
+    return (
+        f"{holder.name} is here already, and your edits to it stay. "
+        f"`lan-memory persona reset {holder.id}` goes back to the card."
+    )
 
 
 def checked_edits(
@@ -266,12 +299,6 @@ def _readable_edits(text: object) -> Row | None:
 
 def _as_file(value: Row) -> str | None:
     return dump_json(value, indent=2) + "\n" if value else None
-
-
-def _as_card_file(value: Row) -> str:
-    text = dump_json(value) + "\n"
-    read_card(text.encode())  # What is stored must be within the limits too, to be read again.
-    return text
 
 
 def _ids_for(name: str) -> Iterator[str]:

@@ -2,15 +2,16 @@
 
 import json
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from lan_memory.errors import InvalidInputError, StorageError
 from lan_memory.persona.cards import Card, card_from_json
 from lan_memory.persona.containers import MAX_CARD_BYTES, parse_json
 from lan_memory.persona.conversion import persona_from_card
-from lan_memory.persona.lore import Lorebook
+from lan_memory.persona.lorebook import Lorebook, LoreEdits
 from lan_memory.persona.packs import PACKS, neutral_contract, pack
-from lan_memory.persona.persona import OWN_MEMORY, TEXT_FIELDS, Persona
+from lan_memory.persona.persona import OWN_MEMORY, PICTURE, TEXT_FIELDS, Persona
+from lan_memory.persona.pictures import Pictures
 from lan_memory.settings import Config
 from lan_memory.settings.persona import DEFAULT_PERSONA
 from lan_memory.store.entry import Row
@@ -18,7 +19,8 @@ from lan_memory.store.files import Files
 from lan_memory.text.encoding import well_formed
 from lan_memory.text.templates import Templates
 
-_MAX_EDITS_BYTES = 2 * 1024 * 1024
+MAX_EDITS_BYTES = 2 * 1024 * 1024
+
 _SPELLINGS = {name.lower(): name for name in TEXT_FIELDS}
 
 
@@ -34,8 +36,12 @@ def lore_file(persona_id: str) -> str:
     return f"personas/lore/{persona_id}.json"
 
 
-def own_files(persona_id: str) -> tuple[str, str, str]:
-    return edits_file(persona_id), card_file(persona_id), lore_file(persona_id)
+def lore_edits_file(persona_id: str) -> str:
+    return f"personas/lore-edits/{persona_id}.json"
+
+
+def own_files(persona_id: str) -> list[str]:
+    return [name(persona_id) for name in (edits_file, card_file, lore_file, lore_edits_file)]
 
 
 def parse_edits(text: str) -> Row:
@@ -66,7 +72,8 @@ def with_edits(original: Persona, edits: Row) -> Persona:
     persona = replace(original, **changed)
     is_edited = original.kind != "custom" and persona != original
     own_memory = edits.get(OWN_MEMORY, original.own_memory) not in (False, None, "false")
-    return replace(persona, edited=is_edited, own_memory=own_memory)
+    picture = str(edits.get(PICTURE) or original.picture)
+    return replace(persona, edited=is_edited, own_memory=own_memory, picture=picture)
 
 
 class Library:
@@ -75,6 +82,8 @@ class Library:
     def __init__(self, files: Files, config: Config, templates: Templates) -> None:
         self._files, self._config, self._templates = files, config, templates
         self._parsed_card = lru_cache(maxsize=8)(self._parse_card)
+        self._lorebook = lru_cache(maxsize=8)(self._join_lore)
+        self.pictures = Pictures(files)
         self._checked: dict[str, tuple[list[str], str]] = {}
 
     def ids(self) -> list[str]:
@@ -85,7 +94,11 @@ class Library:
 
     def read(self, persona_id: str) -> Persona:
         persona = with_edits(self.original(persona_id), self.edits(persona_id))
-        return replace(persona, lore_count=len(self.lorebook(persona_id).entries))
+        lore_count, edits = len(self.lorebook(persona_id).entries), self.lore_edits(persona_id)
+        has_other_lore = edits and persona.card and edits.keys() & persona.card.lorebook.places
+        return replace(
+            persona, lore_count=lore_count, edited=persona.edited or bool(has_other_lore)
+        )
 
     def faults(self) -> list[str]:
         """Of every persona. Only what has changed is read again: cards are large."""
@@ -118,18 +131,30 @@ class Library:
     def edits(self, persona_id: str) -> Row:
         name = edits_file(persona_id)
         try:
-            return parse_edits(self._text(name, _MAX_EDITS_BYTES))
+            return parse_edits(self._text(name, MAX_EDITS_BYTES))
         except ValueError as error:
             raise self._broken(name, error) from error
 
     def lorebook(self, persona_id: str) -> Lorebook:
-        """The card's own book, followed by the entries of any that were imported by themselves."""
+        """The card's own book, then any that were imported by themselves, with the user's edits."""
+        return self._lorebook(persona_id, tuple(map(self._files.signature, own_files(persona_id))))
+
+    def lore_edits(self, persona_id: str) -> LoreEdits:
+        name = lore_edits_file(persona_id)
+        try:
+            edits = parse_json((self._text(name, MAX_EDITS_BYTES).strip() or "{}").encode())
+        except InvalidInputError as error:
+            raise self._broken(name, "it is not valid JSON") from error
+        if not isinstance(edits, dict) or not all(
+            isinstance(e, dict | None) for e in edits.values()
+        ):
+            raise self._broken(name, "it is not a JSON object of edits")
+        return edits
+
+    def _join_lore(self, persona_id: str, _signatures: tuple[str, ...]) -> Lorebook:
         cards = (self.card(card_file(persona_id)), self.card(lore_file(persona_id)))
-        books = [card.lorebook for card in cards if card]
-        if len(books) < 2:
-            return books[0] if books else Lorebook({})
-        entries = [row for book in books for row in book.book["entries"]]
-        return Lorebook(books[1].book | books[0].book | {"entries": entries})
+        books = [card.lorebook for card in cards if card] or [Lorebook({})]
+        return reduce(Lorebook.joined, books).edited(self.lore_edits(persona_id))
 
     def card(self, name: str) -> Card | None:
         signature = self._files.signature(name)

@@ -1,37 +1,30 @@
-"""Lorebooks: which entries a message wakes. Where the spec and SillyTavern differ, as the latter.
+"""Which lore a chat is told, and why the rest is left out. The rules are SillyTavern's.
 
-SillyTavern marks every entry `use_regex`, yet treats only `/pattern/flags` keys as patterns.
+SillyTavern builds its prompt anew at each turn. Lan only appends, to keep the model's cache: what
+every turn would have goes in the system prompt, and any other entry is told once and then stays.
 """
 
-import math
-import re
+import random
 import time
-from collections.abc import Collection, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
-from lan_memory.ids import short_hash
+from lan_memory.persona.lore_entry import LoreEntry, flag, key_list, number
+from lan_memory.persona.lore_keys import ALL_PATTERNS_SECONDS, Scan
+from lan_memory.persona.lorebook import Lorebook
 from lan_memory.persona.macros import Macros, hidden_keys
-from lan_memory.store.entry import Row
 from lan_memory.text.budget import byte_size, fit
-from lan_memory.text.keywords import contains_folded, folded
 
-LORE_BUDGET = 4096
-MAX_LORE_ENTRIES = 5000
+STANDING_BYTES = 64 * 1024
+TURN_BYTES = 16 * 1024
 
-_BYTES_PER_TOKEN = 4
+Outcome = Literal[
+    "sent", "standing", "told", "no_room", "group", "chance", "delay", "secondary", "no_key", "off"
+]
+
 _MAX_SCANNED_CHARS = 20_000
-_MAX_ROUNDS = 3
-_MAX_PATTERN_CHARS = 1000
-_MAX_PATTERN_REPEATS = 10_000
-_ONE_PATTERN_SECONDS = 0.05
-_ALL_PATTERNS_SECONDS = 1.0
-_PATTERN_KEY = re.compile(r"/(.+)/([a-z]*)", re.DOTALL)
-_DECORATOR = re.compile(r"^@@+(\w+)[ \t]*(.*)\n?", re.MULTILINE)
-_WORLD_FILE_NAMES = {"key": "keys", "keysecondary": "secondary_keys", "order": "insertion_order"}
-_folded_key = lru_cache(maxsize=50_000)(folded)
+_MAX_ROUNDS = 5
 
 
 @dataclass(frozen=True)
@@ -42,166 +35,190 @@ class Lore:
     content: str
 
 
-class _Scan:
-    """The text that keys are looked for in."""
+@dataclass(frozen=True)
+class Scene:
+    """Where a chat stands. `earlier` holds the user's last messages, oldest first."""
 
-    def __init__(self, text: str, macros: Macros, deadline: float) -> None:
-        self._text, self._macros, self._deadline = text, macros, deadline
-        self._folded = folded(text)
-        self.has = cache(self._has)  # Many entries share a key.
-
-    def _has(self, key: str, *, exact_case: bool, whole_words: bool) -> bool:
-        key = self._macros.expand(key) if "{{" in key else key
-        if _PATTERN_KEY.fullmatch(key):
-            return self._has_pattern(key)
-        word = _folded_key(key)
-        if word not in self._folded or (exact_case and key not in self._text):
-            return False
-        return not whole_words or any(contains_folded(self._folded, w) for w in (word, word + "s"))
-
-    def _has_pattern(self, key: str) -> bool:
-        if time.monotonic() > self._deadline or not (pattern := _compile(key)):
-            return False
-        try:
-            return bool(pattern.search(self._text, timeout=_ONE_PATTERN_SECONDS))
-        except TimeoutError:
-            return False
-
-
-class LoreEntry:
-    def __init__(self, row: Row) -> None:
-        self._row = row
-        written = row["content"].replace("\r\n", "\n")
-        self._decorators = dict(_DECORATOR.findall(written))
-        self.content: str = _DECORATOR.sub("", written).strip()
-        self.id = f"lore-{short_hash(self.content)}"
-        self.order = _number(row.get("insertion_order"), 100)
-        self.priority = _number(row.get("priority"), self.order)
-        self.constant = _flag(row.get("constant")) or "activate" in self._decorators
-        held_back = "dont_activate" in self._decorators and "activate" not in self._decorators
-        self.enabled = bool(self.content) and row["enabled"] and not held_back
-        self.keys = _keys(row.get("keys"))
-        self._secondary = _keys(row.get("secondary_keys")) if _flag(row.get("selective")) else []
-
-    def fires(self, scan: _Scan) -> bool:
-        if self.constant:
-            return True
-        if not any(self._found(self.keys, scan)):
-            return False
-        if any(self._found(_keys(self._decorators.get("exclude_keys")), scan)):
-            return False
-        if (also := _keys(self._decorators.get("additional_keys"))) and not any(
-            self._found(also, scan)
-        ):
-            return False
-        found = self._found(self._secondary, scan)
-        outcomes = {1: not all(found), 2: not any(found), 3: all(found)}
-        logic = _number(self._option("selectiveLogic"), 0)
-        return not found or outcomes.get(int(logic), any(found))
-
-    def _found(self, keys: list[str], scan: _Scan) -> list[bool]:
-        exact_case = _flag(self._option("case_sensitive", "caseSensitive"))
-        whole_words = _flag(self._option("match_whole_words", "matchWholeWords"), True)
-        return [scan.has(key, exact_case=exact_case, whole_words=whole_words) for key in keys]
-
-    def _option(self, *names: str) -> Any:
-        places = (self._row, self._row["extensions"])
-        values = (place.get(name) for place in places for name in names)
-        return next((value for value in values if value is not None), None)
-
-
-class Lorebook:
-    def __init__(self, book: Row) -> None:
-        self.book = standard_book(book)
-
-    @cached_property
-    def entries(self) -> list[LoreEntry]:
-        """Those that can fire."""
-        entries = map(LoreEntry, self.book["entries"][:MAX_LORE_ENTRIES])
-        return [entry for entry in entries if entry.enabled and (entry.constant or entry.keys)]
+    message: str
+    earlier: Sequence[str] = ()
+    reply: str = ""
+    """What the character said last."""
+    turn: str = ""
+    """Seeds the chances, so that a turn's prompt is the same however often it is asked for."""
+    turns_before: int = 0
+    told: Collection[str] = ()
 
     @property
-    def budget(self) -> int:
-        tokens = _number(self.book.get("token_budget"), 0)
-        return int(min(tokens * _BYTES_PER_TOKEN, LORE_BUDGET)) if tokens > 0 else LORE_BUDGET
+    def length(self) -> int:
+        """In messages, with the greeting that SillyTavern opens with."""
+        return 2 * max(self.turns_before, len(self.earlier)) + 2
 
-    def choose(
-        self, messages: Sequence[str], macros: Macros, exclude: Collection[str] = ()
-    ) -> list[Lore]:
-        """What the last messages wake, within the budget, in the book's order of insertion."""
-        depth = max(int(_number(self.book.get("scan_depth"), 1)), 1)
-        woken = self._wake("\n".join(messages[-depth:])[-_MAX_SCANNED_CHARS:], macros)
-        fresh = {entry.id: entry for entry in woken if entry.id not in exclude}.values()
-        # Between equals, a constant entry gives way: it can still come with the next turn.
-        ranked = sorted(fresh, key=lambda entry: (-entry.priority, entry.constant))
-        texts = ((entry, macros.expand(entry.content).strip()) for entry in ranked)
-        kept, _ = fit(texts, self.budget, lambda pair: byte_size(pair[1]))
-        kept.sort(key=lambda pair: (pair[0].order, self.entries.index(pair[0])))
-        return [Lore(entry.id, text) for entry, text in kept if text]
+    def lines(self, macros: Macros) -> list[str]:
+        """Each begins with its speaker's name, which keys match too."""
+        lines = []
+        for said in self.earlier:
+            lines += [f"{macros.char}:", f"{macros.user}: {said}"]
+        return [*lines, f"{macros.char}: {self.reply}", f"{macros.user}: {self.message}"]
 
-    def _wake(self, text: str, macros: Macros) -> list[LoreEntry]:
-        deadline = time.monotonic() + _ALL_PATTERNS_SECONDS
-        woken: dict[LoreEntry, None] = {}
-        for _ in range(_MAX_ROUNDS if _flag(self.book.get("recursive_scanning")) else 1):
-            scan = _Scan(text, macros, deadline)
-            new = [entry for entry in self.entries if entry not in woken and entry.fires(scan)]
-            if not new:
+
+@dataclass
+class Choice:
+    lore: list[Lore] = field(default_factory=list)
+    outcomes: dict[LoreEntry, Outcome] = field(default_factory=dict)
+    keys: dict[LoreEntry, str] = field(default_factory=dict)
+    """The key that woke each."""
+
+
+def standing_lore(book: Lorebook, macros: Macros) -> Choice:
+    """For the system prompt."""
+    choice = Choice()
+    entries = _ranked(entry for entry in book.entries if entry.is_standing)
+    _fill(choice, book, entries, macros, STANDING_BYTES, "standing")
+    return choice
+
+
+def turn_lore(book: Lorebook, scene: Scene, macros: Macros) -> Choice:
+    """What the last messages wake. Entries that only other lore wakes get room last."""
+    choice = Choice(outcomes=standing_lore(book, macros).outcomes)
+    choice.outcomes |= {entry: "off" for entry in book.all if not entry.can_fire}
+    woken = _Waking(book, scene, macros, choice).run()
+    choice.outcomes |= {entry: "told" for entry in woken if entry.id in scene.told}
+    fresh = [entry for entry in woken if entry.id not in scene.told]
+    _fill(choice, book, fresh, macros, TURN_BYTES, "sent")
+    return choice
+
+
+class _Waking:
+    def __init__(self, book: Lorebook, scene: Scene, macros: Macros, choice: Choice) -> None:
+        self._book, self._scene, self._macros, self._choice = book, scene, macros, choice
+        self._lines = scene.lines(macros)
+        self._deadline = time.monotonic() + ALL_PATTERNS_SECONDS
+        self._lore_scans: list[Scan] = []
+        self._scans: dict[int, Scan] = {}
+        self._scores: dict[LoreEntry, int] = {}
+        self._taken_groups: set[str] = set()
+
+    def run(self) -> list[LoreEntry]:
+        outcomes, woken = self._choice.outcomes, list[LoreEntry]()
+        waiting = [entry for entry in self._book.entries if not entry.is_standing]
+        standing = [entry for entry, outcome in outcomes.items() if outcome == "standing"]
+        for is_recursion in [False, *[True] * (_MAX_ROUNDS - 1) * self._book.is_recursive]:
+            called = {entry: None for entry in waiting if self._is_called(entry, is_recursion)}
+            waiting = [entry for entry in waiting if entry not in called]
+            new = _ranked(filter(self._is_lucky, self._one_of_each_group(list(called))))
+            self._taken_groups.update(group for entry in new for group in entry.groups)
+            woken += new
+            if not (waiting and self._book.is_recursive and self._read([*new, *standing])):
                 break
-            woken |= dict.fromkeys(new)
-            said = "\n".join(entry.content for entry in new)[:_MAX_SCANNED_CHARS]
-            text = "\n".join([text, macros.expand(said), *hidden_keys(said)])
-        return list(woken)
+            standing = []
+        return woken
+
+    def _read(self, entries: list[LoreEntry]) -> bool:
+        """Add their text to what is scanned. Returns whether there was any."""
+        heard = (entry for entry in entries if not flag(entry.option("prevent_recursion")))
+        text = "\n".join(entry.content for entry in heard)[:STANDING_BYTES]
+        said = "\n".join([self._macros.expand(text), *hidden_keys(text)])
+        self._lore_scans.append(Scan(said, self._macros, self._deadline))
+        return bool(text)
+
+    def _is_called(self, entry: LoreEntry, is_recursion: bool) -> bool:
+        if is_recursion and flag(entry.option("exclude_recursion")):
+            return False
+        obstacle: Outcome | None = None
+        if self._scene.length < entry.delay or (entry.waits_for_recursion and not is_recursion):
+            obstacle = "delay"
+        elif not entry.constant:
+            obstacle = self._obstacle_in_keys(entry)
+        if obstacle:
+            self._choice.outcomes[entry] = obstacle
+        return not obstacle
+
+    def _obstacle_in_keys(self, entry: LoreEntry) -> Outcome | None:
+        if not (primary := self._found(entry, entry.keys)):
+            return "no_key"
+        self._choice.keys[entry] = primary[0]
+        also, barred = (
+            key_list(entry.decorators.get(f"{n}_keys")) for n in ("additional", "exclude")
+        )
+        if self._found(entry, barred) or (also and not self._found(entry, also)):
+            return "secondary"
+        found, logic = len(self._found(entry, entry.secondary)), entry.option("selectiveLogic")
+        has_all = found == len(entry.secondary)
+        holds = {1: not has_all, 2: not found, 3: has_all}.get(int(number(logic, 0)), found > 0)
+        self._scores[entry] = len(primary) + (0 if number(logic, 0) in (1, 2) else found)
+        return None if holds or not entry.secondary else "secondary"
+
+    def _found(self, entry: LoreEntry, keys: list[str]) -> list[str]:
+        if not keys:
+            return []
+        depth = min(
+            int(number(entry.option("scan_depth"), self._book.scan_depth)), len(self._lines)
+        )
+        if depth <= 0:
+            return []
+        if depth not in self._scans:
+            text = "\n".join(self._lines[-depth:])[-_MAX_SCANNED_CHARS:]
+            self._scans[depth] = Scan(text, self._macros, self._deadline)
+        scans = [self._scans[depth], *self._lore_scans]
+        how = {"exact_case": entry.exact_case, "whole_words": entry.whole_words}
+        return [key for key in keys if any(scan.has(key, **how) for scan in scans)]
+
+    def _one_of_each_group(self, called: list[LoreEntry]) -> list[LoreEntry]:
+        best: dict[str, int] = {}
+        for entry in called:
+            best |= {
+                name: max(best.get(name, 0), self._scores.get(entry, 0)) for name in entry.groups
+            }
+
+        def claim(entry: LoreEntry) -> tuple[bool, bool, float]:
+            is_outscored = flag(entry.option("use_group_scoring")) and any(
+                self._scores.get(entry, 0) < best[name] for name in entry.groups
+            )
+            if flag(entry.option("group_override")):
+                return is_outscored, False, -entry.order
+            # Drawn for the whole chat: a rival would contradict the entry that was told already.
+            weight = max(number(entry.option("group_weight"), 100), 1e-9)
+            return is_outscored, True, _dice(self._macros.seed, entry).expovariate(weight)
+
+        taken, winners = set(self._taken_groups), [entry for entry in called if not entry.groups]
+        for entry in sorted((entry for entry in called if entry.groups), key=claim):
+            if taken.isdisjoint(entry.groups):
+                winners.append(entry)
+                taken.update(entry.groups)
+            else:
+                self._choice.outcomes[entry] = "group"
+        return winners
+
+    def _is_lucky(self, entry: LoreEntry) -> bool:
+        turn = self._scene.turn or self._scene.message[:_MAX_SCANNED_CHARS]
+        if entry.chance >= 100 or _dice(turn, entry).random() * 100 < entry.chance:
+            return True
+        self._choice.outcomes[entry] = "chance"
+        return False
 
 
-def standard_book(book: Row) -> Row:
-    """The book in V3's shape, from that or from a SillyTavern world file. Other fields stay."""
-    entries = book.get("entries")
-    rows = list(entries.values()) if isinstance(entries, dict) else entries
-    usable = [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
-    return {"extensions": {}} | book | {"entries": [_standard_entry(row) for row in usable]}
+def _dice(seed: str, entry: LoreEntry) -> random.Random:
+    return random.Random(f"{seed}:{entry.place}".encode("utf-8", "replace"))
 
 
-def _standard_entry(row: Row) -> Row:
-    renamed = {_WORLD_FILE_NAMES.get(name, name): value for name, value in row.items()}
-    entry = {"keys": [], "insertion_order": 100, "use_regex": False} | renamed
-    entry |= {name: row[name] for name in _WORLD_FILE_NAMES.values() if name in row}
-    return entry | {
-        "content": row["content"] if isinstance(row.get("content"), str) else "",
-        "enabled": _flag(row.get("enabled"), True) and not _flag(row.get("disable")),
-        "extensions": row["extensions"] if isinstance(row.get("extensions"), dict) else {},
-    }
+def _ranked(entries: Iterable[LoreEntry]) -> list[LoreEntry]:
+    """Between equals, a constant entry gives way: it can still come with the next turn."""
+    return sorted(entries, key=lambda entry: (-entry.priority, entry.constant))
 
 
-def _keys(value: object) -> list[str]:
-    if isinstance(value, str):
-        value = [value] if _PATTERN_KEY.fullmatch(value) else re.split("[,，]", value)
-    keys = value if isinstance(value, list) else []
-    return [text for key in keys if isinstance(key, str | int) and (text := str(key).strip())]
-
-
-def _number(value: object, default: float) -> float:
-    with suppress(ValueError, OverflowError):
-        if isinstance(value, int | float | str) and math.isfinite(float(value)):
-            return float(value)
-    return default
-
-
-def _flag(value: object, default: bool = False) -> bool:
-    return default if value is None else str(value).lower() in ("true", "1")
-
-
-@lru_cache(maxsize=MAX_LORE_ENTRIES)
-def _compile(key: str) -> Any:
-    """`None` for a pattern that is invalid, or so large that compiling it would stall a turn."""
-    import regex  # Unlike `re`, it takes a timeout.
-
-    source, _, letters = key[1:].rpartition("/")
-    if len(source) > _MAX_PATTERN_CHARS:
-        return None
-    repeats = math.prod(max(int(count), 1) for count in re.findall(r"\{\s*(\d+)", source))
-    flags = {"i": regex.IGNORECASE, "m": regex.MULTILINE, "s": regex.DOTALL}
-    try:
-        chosen = sum(flag for letter, flag in flags.items() if letter in letters)
-        return regex.compile(source, chosen) if repeats <= _MAX_PATTERN_REPEATS else None
-    except (regex.error, ValueError, KeyError, RecursionError):
-        return None
+def _fill(
+    choice: Choice,
+    book: Lorebook,
+    ranked: list[LoreEntry],
+    macros: Macros,
+    budget: int,
+    outcome: Outcome,
+) -> None:
+    """Take what fits, each text once, and put it in the book's order of insertion."""
+    texts = {entry.id: macros.expand(entry.content).strip() for entry in ranked}
+    kept = set(fit(texts, budget, lambda key: byte_size(texts[key]))[0])
+    choice.outcomes |= {entry: outcome if entry.id in kept else "no_room" for entry in ranked}
+    chosen = set(ranked)
+    entries = sorted((entry for entry in book.entries if entry in chosen), key=lambda e: e.order)
+    ids = dict.fromkeys(entry.id for entry in entries if entry.id in kept)
+    choice.lore = [Lore(key, texts[key]) for key in ids if texts[key]]

@@ -12,6 +12,7 @@ TEXT_FIELDS = {"name": "name", "soul": "soul", "moodContract": "mood_contract"}
 """Each editable field's name in a file, and on a `Persona`."""
 
 OWN_MEMORY = "ownMemory"
+PICTURE = "picture"
 
 _SECTION_START = re.compile(r"^(?=##? )", re.MULTILINE)
 _ABOUT_MOOD = re.compile(r"</?mood>|\b(?:vibe|sparks|reflections)\b", re.IGNORECASE | re.ASCII)
@@ -32,6 +33,8 @@ class Persona:
     card: Card | None = None
     own_memory: bool = False
     """Whether it keeps a memory of its own, and sees nothing of the user's."""
+    picture: str = ""
+    """Its name among the `Pictures`."""
 
     @property
     def revision(self) -> str:
@@ -53,6 +56,7 @@ class Persona:
             "edited": self.edited,
             "ownMemory": self.own_memory,
             "loreCount": self.lore_count,
+            "picture": self.picture,
         }
 
     def as_json(self) -> Row:

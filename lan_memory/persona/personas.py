@@ -1,22 +1,25 @@
 """Choosing and reading personas, and making one ready for a prompt."""
 
-from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from lan_memory.caller import GLOBAL_SCOPE, story_scope
 from lan_memory.errors import NotFoundError, StorageError
+from lan_memory.persona.containers import packed_in_png
 from lan_memory.persona.conversion import card_from_persona
 from lan_memory.persona.library import Library, with_edits
-from lan_memory.persona.lore import Lore
+from lan_memory.persona.lore import Choice, Scene, standing_lore, turn_lore
+from lan_memory.persona.lorebook import Lorebook
 from lan_memory.persona.macros import Macros
 from lan_memory.persona.packs import PACKS, pack
 from lan_memory.persona.persona import Persona
+from lan_memory.persona.pictures import blank_picture
 from lan_memory.persona.user_name import UserNames
 from lan_memory.settings import Config
 from lan_memory.settings.persona import DEFAULT_PERSONA
 from lan_memory.store import Store
 from lan_memory.store.entry import Row
+from lan_memory.text.fences import neutralised
 from lan_memory.text.templates import Templates
 
 _DEFAULT_USER = {"zh": "用户", "en": "User"}
@@ -27,42 +30,39 @@ class Personas:
 
     def __init__(self, store: Store, config: Config, templates: Templates | None = None) -> None:
         self._config, self._user_names = config, UserNames(store)
-        self.library = Library(store.files, config, templates or Templates(store.root))
+        self._templates = templates or Templates(store.root)
+        self.library = Library(store.files, config, self._templates)
 
     def active(self, session: str = "", reference: str | None = None) -> Persona:
         """The persona in use, ready for the prompt. A broken file never fails the turn."""
         return self.prepared(self.get(reference), session)
 
     def prepared(self, persona: Persona, session: str = "") -> Persona:
-        """With a card's macros resolved, and with no call for a mood while moods are off."""
+        """With its constant lore, a card's macros resolved, and no mood while moods are off."""
         if not self._config.current.mood:
             persona = replace(persona, mood_contract=persona.contract_without_mood)
-        if not persona.card:
-            return persona  # Only cards have macros. Any other text arrives as it was written.
-        expand = self.macros(persona, session).expand
-        return replace(
-            persona,
-            soul=expand(persona.soul),
-            mood_contract=expand(persona.mood_contract),
-            greeting=expand(persona.greeting),
-        )
+        if persona.card:  # Only cards have macros. Any other text arrives as it was written.
+            expand = self.macros(persona, session).expand
+            persona = replace(
+                persona,
+                soul=expand(persona.soul),
+                mood_contract=expand(persona.mood_contract),
+                greeting=expand(persona.greeting),
+            )
+        book = self._lorebook(persona)
+        if book.entries and (lore := standing_lore(book, self.macros(persona, session)).lore):
+            lines, language = [neutralised(e.content) for e in lore], self._config.current.language
+            text = self._templates.render("lore", language=language, lines=lines, constant=True)
+            persona = replace(persona, soul=f"{persona.soul}\n\n{text}")
+        return persona
 
-    def lore(
-        self,
-        message: str,
-        *,
-        session: str = "",
-        exclude: Collection[str] = (),
-        earlier: Sequence[str] = (),
-        persona: Persona | None = None,
-    ) -> list[Lore]:
-        """The entries that the message wakes, but for the ids in `exclude`, within their budget."""
-        persona = persona or self.get()
-        with suppress(StorageError):  # `status` reports it.
-            book = self.library.lorebook(persona.id)
-            if book.entries:
-                return book.choose([*earlier, message], self.macros(persona, session), exclude)
-        return []
+    def lore(self, persona: Persona, scene: Scene, session: str = "") -> Choice:
+        """What a turn wakes. Before the first reply, the greeting is what was said last."""
+        if not (book := self._lorebook(persona)).all:
+            return Choice()
+        if not (scene.earlier or scene.turns_before or scene.reply):
+            scene = replace(scene, reply=persona.greeting)
+        return turn_lore(book, scene, self.macros(persona, session))
 
     def get(self, reference: str | None = None) -> Persona:
         """As the user edits it: macros unresolved, contract whole."""
@@ -88,6 +88,11 @@ class Personas:
         persona = self.get(reference)
         original = self.library.original(persona.id)
         return card_from_persona(persona, original, self.library.lorebook(persona.id))
+
+    def export_png(self, reference: str | None = None) -> bytes:
+        """The card inside its picture, or inside a blank one."""
+        picture = self.library.pictures.read(self.get(reference).picture) or blank_picture()
+        return packed_in_png(self.export_card(reference), picture)
 
     def status(self) -> dict[str, object]:
         persona, faults = self._in_use()
@@ -125,6 +130,11 @@ class Personas:
             if name := self._user_names.in_scope(scope):
                 return name
         return _DEFAULT_USER[settings.language]
+
+    def _lorebook(self, persona: Persona) -> Lorebook:
+        with suppress(StorageError):  # `status` reports it.
+            return self.library.lorebook(persona.id)
+        return Lorebook({})
 
     def _names(self, persona_id: str) -> list[str]:
         names = []

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import groupby
 from pathlib import PurePosixPath
 
@@ -13,6 +13,7 @@ from lan_memory.persona.cards import read_card
 from lan_memory.persona.library import card_file, edits_file, own_files, parse_edits
 from lan_memory.persona.persona import Persona
 from lan_memory.persona.personas import Personas
+from lan_memory.persona.pictures import PICTURE_NAME
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.entry import Row
@@ -62,6 +63,19 @@ class PersonaTrash:
             if files and persona_id not in live:
                 found.setdefault(persona_id, Deleted(persona_id, changes[0].at, operation, files))
         return list(found.values())
+
+    def drop_pictures(self, cutoff: datetime) -> None:
+        """Those that no persona names, nor has named since then."""
+        library, files = self._personas.library, self._store.files
+        with self._store.lock():
+            if not (unused := library.pictures.names()):
+                return
+            texts = [files.read_text(edits_file(each)) or "" for each in library.ids()]
+            if unused := unused.difference(*map(PICTURE_NAME.findall, texts)):
+                clauses = "WHERE layer = 'file' AND id LIKE 'persona%' AND at >= ?"
+                for change in self._record.changes(clauses, [timestamp(cutoff)]):
+                    unused -= set(PICTURE_NAME.findall(str((change.before or {}).get("text"))))
+                library.pictures.remove(unused)
 
     def restore(self, caller: Caller, reference: str) -> Persona:
         """By its id, or else the latest of that name."""

@@ -191,7 +191,7 @@ class Parts:
     def lore(self, entries: Sequence[Lore]) -> Part:
         """The lorebook has kept to its own budget."""
         lines = {lore.id: neutralised(lore.content) for lore in entries}
-        text = self.render("lore", lines=list(lines.values())) if lines else ""
+        text = self.render("lore", lines=list(lines.values()), constant=False) if lines else ""
         return Part("lore", text, shown=lines)
 
     def render(self, template: str, **values: object) -> str:

@@ -12,7 +12,7 @@ from lan_memory.chats.state import Told
 from lan_memory.chats.turns import Opening, Privacy
 from lan_memory.ids import fingerprint, short_hash
 from lan_memory.mood import Carried
-from lan_memory.persona import Persona, Personas
+from lan_memory.persona import Persona, Personas, Scene
 from lan_memory.prompt.agenda import AgendaNotes
 from lan_memory.prompt.bond import bond_part
 from lan_memory.prompt.changes import as_told, pin_changes, profile_changes
@@ -87,7 +87,7 @@ class Prompts:
             profile,
             bond_part(self._bond(persona, caller), self.parts),
             self.parts.mood(self.mood.latest(persona, caller)),
-            self.parts.lore(self.personas.lore(message, persona=persona)),
+            self.parts.lore(self.personas.lore(persona, Scene(message)).lore),
             recalled := self._recalled(hits),
         ]
         further = [
@@ -243,11 +243,9 @@ class Prompts:
     def _about_message(self, chat: Told, opening: Opening, persona: Persona) -> list[str]:
         caller, message, earlier = opening.caller, _readable(opening.message), opening.earlier
         session = caller.session or ""
-        lore = self.parts.lore(
-            self.personas.lore(
-                message, session=session, exclude=chat.lore, earlier=earlier, persona=persona
-            )
-        )
+        turns = self.chats.get(session).turns if persona.lore_count else 0
+        scene = Scene(message, earlier, opening.last_reply, caller.turn or "", turns, chat.lore)
+        lore = self.parts.lore(self.personas.lore(persona, scene, session).lore)
         chat.lore += lore.shown
         return [self.digest_for(chat, caller), lore.text, *self.recalled_for(chat, opening)]
 

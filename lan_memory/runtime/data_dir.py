@@ -39,6 +39,7 @@ PLACES = (
     Place("config.toml", "settings", holds_words=False, outlasts_restore=True),
     Place("mood.jsonl", "mood", exported=True),
     Place("persona.json", "persona", exported=True),
+    Place("personas/pictures/*", "persona", holds_words=False),
     Place("personas/*", "persona", exported=True),
     Place("casting.json", "persona", exported=True, holds_words=False),
     Place("bond/*", "chats", exported=True),

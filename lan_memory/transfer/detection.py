@@ -158,4 +158,4 @@ def _is_list_row(source: Source) -> bool:
 
 
 def _read_card(source: Source) -> Iterator[Item]:
-    yield read_card(source.whole(MAX_CARD_BYTES))
+    yield read_card(source.whole(MAX_CARD_BYTES), source.name)

@@ -14,8 +14,8 @@ from lan_memory.errors import ConflictError, InvalidInputError, StorageError
 from lan_memory.learning.inbox import MAX_PENDING, Inbox
 from lan_memory.persona import Personas
 from lan_memory.persona.cards import Card
-from lan_memory.persona.editor import KEEPS_APART, PersonaEditor
-from lan_memory.persona.library import card_file
+from lan_memory.persona.cautions import cautions
+from lan_memory.persona.editor import KEEPS_APART, PersonaEditor, already_here
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.change_log import ChangeLog
@@ -106,24 +106,28 @@ class Importer:
 
     def _describe(self, plan: Plan) -> None:
         report = plan.report
-        if plan.card and self._has_card(plan.card):
-            report.skip(Skip("present", plan.card.name))
-        elif plan.card:
-            report.add("personas", plan.card.name)
-            report.notes += plan.card.warnings + [KEEPS_APART] * (not plan.card.is_lorebook)
+        if plan.card:
+            self._describe_card(plan.card, report)
         if (
             report.added["turns"]
             and self._store.count("inbox") + report.added["inbox"] >= MAX_PENDING
         ):
             report.note(f"The inbox holds {MAX_PENDING:,} proposals, so no more are made.")
 
-    def _has_card(self, card: Card) -> bool:
-        library = self._personas.library
+    def _describe_card(self, card: Card, report: Report) -> None:
+        holder = self._editor.holder_of(card)
+        if holder and not self._editor.would_change(holder, card):
+            report.skip(Skip("present", card.name))
+        else:
+            report.add("personas", card.name)
+            report.notes += map(str, cautions(card))
         if card.is_lorebook:
-            known = library.lorebook(self._personas.get().id).book.get("entries", [])
-            return set(map(repr, card.lorebook.book["entries"])) <= set(map(repr, known))
-        stored = (library.card(card_file(persona_id)) for persona_id in library.ids())
-        return any(other and other.data == card.data for other in stored)
+            name = self._personas.get().name
+            report.note(f"This is a lorebook. Its entries join {name}, the persona in use.")
+        elif not holder:
+            report.note(KEEPS_APART)
+        elif holder.edited:
+            report.note(already_here(holder))
 
     def _save(self, plan: Plan, caller: Caller) -> str | None:
         with self._store.change(caller, "import") as draft:
@@ -144,13 +148,9 @@ class Importer:
     def _save_card(self, plan: Plan, caller: Caller) -> str | None:
         assert plan.card
         with self._store.lock():
-            before = self._latest_operation()
+            before = self._editor.last_operation()
             persona = self._editor.import_card(plan.card, caller)
-            operation = self._latest_operation()
+            operation = self._editor.last_operation()
         if not plan.card.is_lorebook:
             plan.report.note(f"To talk to {persona.name}: lan-memory persona use {persona.id}")
         return None if operation == before else operation
-
-    def _latest_operation(self) -> str | None:
-        rows = self._changes.record.rows("SELECT op FROM changes ORDER BY start DESC LIMIT 1")
-        return rows[0][0] if rows else None

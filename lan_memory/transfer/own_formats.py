@@ -23,7 +23,7 @@ TURN_TEXTS = [field.name for field in fields(JournalEntry) if field.name != "at"
 
 _LAYERS: dict[str, Layer] = {LAYER_FILES[layer]: layer for layer in ENTRY_LAYERS}
 _PERSONA_FILE = re.compile(
-    r"(?:persona|casting)\.json|(?:personas/(?:cards/|lore/)?|bond/)"
+    r"(?:persona|casting)\.json|(?:personas/(?:cards/|lore/|lore-edits/)?|bond/)"
     r'(?!\.)[^/\\:*?"<>|\x00-\x1f\ud800-\udfff]{1,100}\.json'
 )
 _JOURNAL_FILE = re.compile(rf"(?:{JOURNAL_FOLDER}|{IMPORTED_FOLDER}|{SUMMARIES_FOLDER})/.+\.md")

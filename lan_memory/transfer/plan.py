@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -118,7 +119,7 @@ class Plan:
             case FoundFile():
                 self._take_file(item, exact)
             case Card():
-                self.card = Card(item.version, self._masked(item.data, exact))
+                self.card = replace(item, data=self._masked(item.data, exact))
             case Skip():
                 self.report.skip(item)
             case Remark():

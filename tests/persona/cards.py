@@ -7,6 +7,7 @@ import zipfile
 import zlib
 
 import png
+from PIL import Image
 
 FIELDS = {
     "name": "Mira",
@@ -49,8 +50,28 @@ def as_png(*chunks):
     return file.getvalue()
 
 
-def as_charx(content, member="card.json"):
+def as_charx(content, member="card.json", assets=()):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(zipfile.ZipInfo(member), content, zipfile.ZIP_DEFLATED)
+        for name, data in [(member, content), *assets]:
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
     return file.getvalue()
+
+
+def image(form="PNG", colour="teal", size=(40, 60), **options):
+    file = io.BytesIO()
+    Image.new("RGB", size, colour).save(file, form, **options)
+    return file.getvalue()
+
+
+def pictured(value, colour="teal"):
+    """A card inside a picture that can be seen."""
+    *chunks, end = png.Reader(bytes=image(colour=colour)).chunks()
+    file = io.BytesIO()
+    png.write_chunks(file, [*chunks, text_chunk(value), end])
+    return file.getvalue()
+
+
+def world(*rows):
+    """A world file, as SillyTavern saves one."""
+    return {"entries": {str(uid): {"uid": uid} | row for uid, row in enumerate(rows)}}

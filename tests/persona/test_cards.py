@@ -7,8 +7,20 @@ import pytest
 
 from lan_memory.errors import InvalidInputError
 from lan_memory.persona.cards import MAX_CARD_BYTES, looks_like_card, read_card
+from lan_memory.persona.cautions import cautions
+from lan_memory.persona.lore import Scene, turn_lore
 from lan_memory.persona.macros import Macros
-from tests.persona.cards import FIELDS, as_charx, as_json, as_png, card, entry, text_chunk
+from tests.persona.cards import (
+    FIELDS,
+    as_charx,
+    as_json,
+    as_png,
+    card,
+    entry,
+    image,
+    text_chunk,
+    world,
+)
 
 PYGMALION = {"char_name": "Mira", "char_persona": FIELDS["description"]}
 FORMS = {
@@ -27,6 +39,7 @@ FORMS = {
     "PNG, iTXt": as_png(text_chunk(card(), kind=b"iTXt")),
     "PNG, ccv3 wins": as_png(text_chunk(card(3), b"ccv3"), text_chunk(card(name="Old"))),
     "CHARX": as_charx(as_json(card(3, assets=[{"uri": "embeded://assets/icon.png"}]))),
+    "CHARX after a JPEG": image("JPEG") + as_charx(as_json(card(3))),
 }
 
 
@@ -44,7 +57,8 @@ REFUSED = {
     "empty": (lambda: b"", "not valid JSON"),
     "a list": (lambda: b"[]", "Expected a character card"),
     "package.json": (lambda: b'{"name":"a","description":"b","version":"1"}', "none of a card's"),
-    "no name": (lambda: as_json(card(name=" ")), "needs a name"),
+    "a long name": (lambda: as_json(card(name="n" * 201)), "needs a name"),
+    "a bare JPEG": (lambda: image("JPEG"), "carries no card"),
     "GBK": (lambda: as_json(card()).decode().encode("gbk"), "not UTF-8"),
     "a bare picture": (as_png, "holds no character card"),
     "half a picture": (lambda: FORMS["PNG"][:-40], "PNG is damaged"),
@@ -80,16 +94,54 @@ def test_other_files_are_not_taken_for_cards(tmp_path):
     assert not looks_like_card(tmp_path)
 
 
-def test_warnings_say_where_a_card_will_behave_differently():
-    book = {"entries": [entry(["sea"], "x" * 5000)]}
-    fields = {"system_prompt": "Obey.", "scenario": "It is {{time}}.", "character_book": book}
+@pytest.mark.parametrize("name", ["", " ", None])
+def test_a_card_with_no_name_is_named_after_its_file(name):
+    data = as_json(card(name=name))
 
-    instructions, lore, macros = read_card(as_json(card(**fields))).warnings
+    assert read_card(data, "downloads/灯塔 keeper.json").name == "灯塔 keeper"
+    assert read_card(data).name == "Character"
+    assert read_card(as_json(card()), "other.json").name == "Mira"
 
-    assert "host's prompt" in instructions
-    assert "4,096 bytes" in lore
-    assert macros.endswith("time.")
-    assert read_card(as_json(card())).warnings == []
+
+def test_cautions_say_where_a_card_will_behave_differently():
+    entries = [
+        entry(["sea"], "x" * 17_000, comment="The sea"),
+        entry([], "Unreachable"),
+        entry(["tide"], "@@depth 2\n<% turn() %>", extensions={"cooldown": 3, "position": 4}),
+        entry(["off"], "{{unused}}", enabled=False, extensions={"vectorized": True}),
+    ]
+    fields = {
+        "system_prompt": "Obey.",
+        "scenario": "It is {{time}}.",
+        "alternate_greetings": ["Ahoy."],
+        "assets": [{"type": "emotion", "uri": "embeded://sad.png"}],
+        "extensions": {"regex_scripts": [{"findRegex": "a"}], "fav": True},
+        "character_book": {"entries": entries, "token_budget": 500},
+    }
+
+    found = cautions(read_card(as_json(card(**fields))))
+
+    assert dict(found) == {
+        "instructions": "",
+        "scripts": "",
+        "no_room": "The sea",
+        "no_keys": "Unreachable",
+        "ignored": "alternate_greetings, assets, regex_scripts, token_budget, cooldown, @@depth, "
+        "position",
+        "macros": "time",
+    }
+    assert all(caution.names in str(caution) for caution in found)
+    assert cautions(read_card(as_json(card(extensions={"world": "Isles"})))) == [("world", "Isles")]
+
+
+def test_fields_that_an_editor_left_blank_are_no_caution():
+    blank = {"sticky": 0, "role": None, "vectorized": False, "automationId": "", "position": 1}
+    blank |= {"characterFilter": {"isExclude": False, "names": [], "tags": []}}
+    extensions = {"world": "", "regex_scripts": [], "depth_prompt": {"prompt": "", "depth": 4}}
+    assets = [{"type": "icon", "uri": "ccdefault:", "name": "main"}]
+
+    assert cautions(read_card(as_json(world({"key": ["a"], "content": "b"} | blank)))) == []
+    assert cautions(read_card(as_json(card(3, extensions=extensions, assets=assets)))) == []
 
 
 def test_damaged_files_are_read_or_refused():
@@ -107,6 +159,7 @@ def test_fields_of_any_type_are_read_or_refused():
     odd = [None, True, -1, 1e999, 10**400, "", "/(/", "\ud83d", [], [None, 3], {}, {"a": []}]
     full = entry(["sea"], "salt", selective=True, secondary_keys=["sea"], constant=False)
     full |= dict.fromkeys(["priority", "insertion_order", "extensions", "selectiveLogic"], 0)
+    full |= dict.fromkeys(["group", "groupWeight", "probability", "scanDepth", "delay"], 1)
 
     def spoil(fields):
         return {name: rng.choice(odd) if rng.random() < 0.2 else v for name, v in fields.items()}
@@ -116,6 +169,6 @@ def test_fields_of_any_type_are_read_or_refused():
         value = card() | {"data": spoil(FIELDS | {"character_book": book, "extensions": {}})}
         with suppress(InvalidInputError):
             read = read_card(json.dumps(value).encode())
-            chosen = read.lorebook.choose(["the sea"], Macros("Mira", "Bo"))
-            written = [read.as_json(), read.warnings, [lore.content for lore in chosen]]
+            chosen = turn_lore(read.lorebook, Scene("the sea"), Macros("Mira", "Bo")).lore
+            written = [read.as_json(), cautions(read), [lore.content for lore in chosen]]
             assert json.dumps(written, allow_nan=False, ensure_ascii=False).encode()

@@ -7,7 +7,7 @@ from lan_memory.caller import Caller
 from lan_memory.edges.tools import TOOLS
 from lan_memory.errors import ConflictError, InvalidInputError, NotFoundError
 from lan_memory.mood import parse_reply
-from lan_memory.persona import Personas
+from lan_memory.persona import Personas, Scene
 from lan_memory.persona.cards import read_card
 from lan_memory.persona.packs import PACKS, pack
 from lan_memory.settings import Config
@@ -21,6 +21,10 @@ BOOK = {"entries": [entry(["reef"], "{{char}} lost a boat on the reef.")]}
 @pytest.fixture(autouse=True)
 def existing_folder(data_dir):
     data_dir.mkdir(exist_ok=True)
+
+
+def woken(personas, message):
+    return [lore.content for lore in personas.lore(personas.active(), Scene(message)).lore]
 
 
 def imported(editor, value):
@@ -198,7 +202,7 @@ def test_a_card_becomes_a_persona_with_its_macros_and_lore(editor, personas, con
     private = {"creator_notes": "NOTES", "creator": "MAKER", "tags": ["TAG"], "nickname": "Mi"}
     rules = {"system_prompt": "{{original}}Be brief.", "post_history_instructions": "Stay dry."}
     mira = imported(editor, card(3, character_book=BOOK, **private, **rules))
-    assert personas.lore("the reef") == []
+    assert woken(personas, "the reef") == []
     config.save({"user_name": "Bo"})
 
     personas.use(mira.id)
@@ -208,7 +212,7 @@ def test_a_card_becomes_a_persona_with_its_macros_and_lore(editor, personas, con
         assert text in soul
     assert not re.search(r"NOTES|MAKER|TAG|<START>|\{\{", soul)
     assert "<mood>" in personas.active().mood_contract
-    assert [lore.content for lore in personas.lore("the reef")] == ["Mi lost a boat on the reef."]
+    assert woken(personas, "the reef") == ["Mi lost a boat on the reef."]
 
 
 def test_a_cards_dice_fall_once_a_chat(editor, personas):
@@ -231,7 +235,7 @@ def test_a_bare_lorebook_joins_the_persona_in_use(editor, personas):
         lan = imported(editor, {"spec": "lorebook_v3", "data": BOOK})
 
     assert (lan.id, lan.lore_count) == ("lan", 1)
-    assert [lore.content for lore in personas.lore("reef")] == ["Lan lost a boat on the reef."]
+    assert woken(personas, "reef") == ["Lan lost a boat on the reef."]
 
 
 def test_an_export_keeps_what_the_card_brought(editor, personas):

@@ -165,19 +165,23 @@ def export(
     /,
     *,
     output: Annotated[
-        Path | None, Parameter(name=["--output", "-o"], help="A new file. Default: stdout.")
+        Path | None,
+        Parameter(name=["--output", "-o"], help="A new .json or .png. Default: stdout."),
     ] = None,
 ) -> None:
-    """Export a persona as a V3 character card, in JSON."""
+    """Export a persona as a V3 character card, in JSON or inside its picture."""
+    is_png = output is not None and output.suffix.lower() == ".png"
     with open_core() as core:
         card = core.personas.export_card(persona)
+        text = json.dumps(card, ensure_ascii=False, indent=2) + "\n"
+        data = core.personas.export_png(persona) if is_png else text.encode()
     if output is None:
         print_json(card)
         return
     if output.expanduser().exists():
         raise InvalidInputError(f"{output} already exists. Name another file, or delete it.")
-    text = json.dumps(card, ensure_ascii=False, indent=2) + "\n"
-    Files(Path.cwd()).write_text(output.expanduser(), text)
+    files, path = Files(Path.cwd()), output.expanduser()
+    files.install(files.stage(path, [data]), path)
     say(f"Wrote {output}.")
 
 

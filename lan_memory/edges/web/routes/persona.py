@@ -1,21 +1,29 @@
 """Personas: choosing, editing, trying, and cards in and out."""
 
 import base64
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
+from starlette.responses import Response
 
 from lan_memory.caller import Caller
 from lan_memory.edges.terminal import MAX_MESSAGE_CHARS
 from lan_memory.edges.terminal.trial import try_message
 from lan_memory.edges.web.endpoint import Input, Json, Router
-from lan_memory.errors import InvalidInputError
+from lan_memory.errors import InvalidInputError, NotFoundError
 from lan_memory.network import MAX_BODY_BYTES
 from lan_memory.persona import Persona
 from lan_memory.persona.cards import MAX_CARD_BYTES, read_card
-from lan_memory.persona.editor import KEEPS_APART, checked_edits
+from lan_memory.persona.cautions import cautions
+from lan_memory.persona.editor import KEEPS_APART, already_here, checked_edits
 from lan_memory.persona.library import with_edits
 from lan_memory.wiring import Core
+
+_PNG_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'none'; sandbox",
+    "X-Content-Type-Options": "nosniff",
+}
 
 router = Router()
 Reference = Annotated[str, Field(min_length=1, max_length=200, description="An id or a name.")]
@@ -50,6 +58,14 @@ class NewPersona(Input):
 
 class CardFile(Input):
     data: str = Field(description="A JSON, PNG or CHARX file of up to 20 MB, in base64.")
+    file_name: str = Field("", max_length=1000, description="Names a card that has no name.")
+    id: Reference | None = Field(
+        None, description="Whom a lorebook joins. Default: the one in use."
+    )
+
+
+class Export(Which):
+    format: Literal["json", "png"] = "json"
 
 
 class Trial(Which):
@@ -123,7 +139,12 @@ def use_persona(core: Core, body: Named) -> Json:
 @router.route("POST", "/persona/reset")
 def reset_persona(core: Core, caller: Caller, body: Seen) -> Json:
     """Go back to the built-in text, or to the imported card."""
-    return _done(core.persona_editor.reset(caller, body.id, body.revision))
+    editor = core.persona_editor
+    with core.store.lock():
+        before = editor.last_operation()
+        persona = editor.reset(caller, body.id, body.revision)
+        operation = editor.last_operation()
+    return _done(persona) | {"operation": None if operation == before else operation}
 
 
 @router.route("GET", "/persona/versions")
@@ -134,26 +155,47 @@ def persona_versions(core: Core, query: Which) -> Json:
 
 @router.route("POST", "/persona/import", max_body=MAX_CARD_BYTES * 4 // 3 + MAX_BODY_BYTES)
 def import_card(core: Core, caller: Caller, body: CardFile) -> Json:
-    """Make a persona from a character card, or add a lorebook to the one in use."""
+    """Make a persona from a character card, or add a lorebook to one. `known`: it was there."""
     try:
         data = base64.b64decode(body.data)
     except ValueError as error:
         raise InvalidInputError("data: send the card's file in base64.") from error
-    card = read_card(data)
-    persona = core.persona_editor.import_card(card, caller)
-    note = KEEPS_APART if persona.own_memory and not card.is_lorebook else ""
-    return _done(persona) | {"warnings": card.warnings, "note": note}
+    card, editor = read_card(data, body.file_name), core.persona_editor
+    with core.store.lock():
+        holder, before = editor.holder_of(card, body.id), editor.last_operation()
+        persona = editor.import_card(card, caller, body.id)
+        operation = editor.last_operation()
+    notes = [KEEPS_APART] * (not holder) + [already_here(persona)] * persona.edited
+    found = cautions(card)
+    return _done(persona) | {
+        "operation": None if operation == before else operation,
+        "lorebook": card.is_lorebook,
+        "known": holder is not None,
+        "warnings": list(map(str, found)),
+        "cautions": [caution.as_json() for caution in found],
+        "note": "" if card.is_lorebook else " ".join(notes),
+    }
 
 
 @router.route("GET", "/persona/export")
-def export_card(core: Core, query: Which) -> Json:
-    """The persona as a V3 character card."""
+def export_card(core: Core, query: Export) -> Json | Response:
+    """The persona as a V3 character card, in JSON or inside its picture."""
+    if query.format == "png":
+        return Response(core.personas.export_png(query.id), 200, _PNG_HEADERS, "image/png")
     return core.personas.export_card(query.id)
+
+
+@router.route("GET", "/persona/picture")
+def read_picture(core: Core, query: Which) -> Response:
+    """The picture of a persona's card, as a PNG."""
+    if not (picture := core.personas.library.pictures.read(core.personas.get(query.id).picture)):
+        raise NotFoundError("This persona has no picture. Import its card as PNG or CHARX.")
+    return Response(picture, 200, _PNG_HEADERS, "image/png")
 
 
 @router.route("POST", "/persona/try")
 def try_persona(core: Core, caller: Caller, body: Trial) -> Json:
-    """A message's prompt, its parts and memories, and a model's reply. Nothing is stored."""
+    """A message's prompt, what it holds or leaves out and why, and a reply. Nothing is stored."""
     draft = checked_edits(soul=body.soul, contract=body.mood_contract)
     persona = with_edits(core.personas.get(body.id), draft)
     asker = Caller(caller.app, project=body.project, persona=persona.id)
