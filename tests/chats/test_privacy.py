@@ -131,7 +131,9 @@ def test_a_key_written_by_hand_is_masked_for_the_model_and_the_file_is_left(benc
     (bench.root / "memory.jsonl").write_text(f'{{"content": "The billing key is {key}"}}\n')
     (bench.root / "pinned.md").write_text(f"[billing] Use {key}\n")
     told = bench.told("what is my billing key")
-    assert (key in told, told.count("[REDACTED")) == (False, 4)
+    assert key not in told
+    assert "The billing key is [REDACTED" in told
+    assert "Use [REDACTED" in told
     assert key in (bench.root / "memory.jsonl").read_text()
 
 
