@@ -508,7 +508,7 @@ class Core:
         from lan_memory.transfer.importer import Importer
 
         parts = self.journal, self.history, self.inbox, self.personas, self.persona_editor
-        return Importer(self.store, self.config, self.changes, *parts)
+        return Importer(self.store, self.config, self.changes, *parts, self.chats, self.profile)
 
     @_part
     def imports(self) -> ImportRuns:
@@ -520,7 +520,7 @@ class Core:
     def exporter(self) -> Exporter:
         from lan_memory.transfer.exporter import Exporter
 
-        return Exporter(self.store, self.journal, self.forgotten)
+        return Exporter(self.store, self.journal, self.chats, self.forgotten)
 
     @_part
     def parts(self) -> Parts:

@@ -71,6 +71,11 @@ class Chats:
                 self._save(chat.model_copy(update={"updated_at": self._store.now()}))
         return sessions
 
+    def file_names(self, session: str) -> tuple[str, str]:
+        """Of its state and of its mark, under the data directory."""
+        state, mark = self._chats.path(session), self._mark(session)
+        return f"chats/{state.name}", f"chats/{mark.name}"
+
     def traces(self, sought: Sought) -> Iterator[Trace]:
         return (
             note.trace(chat.session, chat.project) for chat in self._all() for note in chat.notes

@@ -6,6 +6,7 @@ from itertools import islice
 
 from pydantic import BaseModel, ValidationError
 
+from lan_memory.caller import is_story
 from lan_memory.chats.journal import Journal
 from lan_memory.chats.turn import Turn
 from lan_memory.learning.asking import BYTES_PER_TOKEN
@@ -78,7 +79,7 @@ class ImportedChats:
     def _unread(self, name: str, progress: _Progress) -> Iterator[Turn]:
         taken = set(progress.taken.get(name, []))
         for entry in self._journal.entries(self._store.root / name):
-            if entry.user and entry.trace.origin.turn not in taken:
+            if entry.user and not is_story(entry.project) and entry.trace.origin.turn not in taken:
                 yield readable(entry.as_turn().model_copy(update={"route": ANY_ROUTE}))
 
     def _progress(self) -> _Progress:

@@ -38,6 +38,8 @@ class Purging:
         """For good: from the entries and their record first, and then from every holder."""
         if plan.lineages:
             self._erase_entries(plan, caller)
+        if plan.lineages or plan.chat:
+            self._drop_copied_notes(caller)
         failures = self._erasure.erase(plan.reach) if plan.lineages or plan.chat else []
         self._store.files.sweep(_LEFTOVER_SECONDS)
         if failures:
@@ -83,6 +85,21 @@ class Purging:
             self._store.database.discard()
             self._changes.record.database.discard()
             self._store.files.sweep(older_than_seconds=0, deep=False)
+
+    def _drop_copied_notes(self, caller: Caller) -> None:
+        """An earlier release's import left the text of the focus notes in the record."""
+        with self._store.lock():
+            if any(
+                map(
+                    _copies_notes,
+                    self._changes.record.changes(
+                        "WHERE layer = 'file' AND id NOT LIKE 'persona%'", []
+                    ),
+                )
+            ):
+                with self._store.change(caller, PURGE) as draft:
+                    self._changes.rewrite(draft, lambda change: not _copies_notes(change), [])
+                self._changes.record.database.discard()
 
     def _fall_back(self, draft: Draft, cut: Cut, added: list[Change]) -> set[str]:
         """Returns the ids whose record goes on."""
@@ -140,3 +157,8 @@ class Purging:
             return True
 
         return sorted(filter(holds, file_names(self._store.root, leaving_out=self._backups.folder)))
+
+
+def _copies_notes(change: Change) -> bool:
+    has_text = any("text" in row for row in (change.before, change.after) if row)
+    return change.layer == "file" and has_text and place_of(change.id).owner == "chats"

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from lan_memory.caller import Caller
-from lan_memory.errors import ConflictError, InvalidInputError, StorageError
+from lan_memory.errors import ConflictError, InvalidInputError, NotFoundError, StorageError
 from lan_memory.persona.cards import MAX_NAME_CHARS, Card, stored_card
 from lan_memory.persona.library import (
     card_file,
@@ -27,7 +27,7 @@ from lan_memory.persona.personas import Personas
 from lan_memory.persona.pictures import picture_name
 from lan_memory.persona.trash import DELETION
 from lan_memory.settings import Config
-from lan_memory.store import Store
+from lan_memory.store import Draft, Store
 from lan_memory.store.entry import Row
 from lan_memory.store.record import Record
 from lan_memory.text.budget import byte_size
@@ -76,11 +76,31 @@ class PersonaEditor:
         self.lore = LoreEditor(store, personas.library)
 
     def create(self, caller: Caller, name: str, soul: str, contract: str | None = None) -> Persona:
-        edits = checked_edits(name=name, soul=soul, contract=contract)
         with self._store.change(caller, "create persona") as draft:
-            persona_id = self._new_id(edits["name"])
-            draft.put_file(edits_file(persona_id), _as_file(edits))
+            persona_id = self.create_in(draft, name, soul, contract)
         return self._personas.get(persona_id)
+
+    def create_in(self, draft: Draft, name: str, soul: str, contract: str | None = None) -> str:
+        """As a part of a larger operation. Returns its id."""
+        edits = checked_edits(name=name, soul=soul, contract=contract)
+        persona_id = self._new_id(edits["name"])
+        draft.put_file(edits_file(persona_id), _as_file(edits))
+        return persona_id
+
+    def with_soul(self, soul: str) -> Persona | None:
+        """The user's own persona that has this SOUL, or had it before an edit."""
+        own = (persona for persona in self._personas.all()[0] if persona.kind == "custom")
+        for persona in own:
+            if soul in (persona.soul, *(old.persona.soul for old in self.versions(persona.id))):
+                return persona
+        return None
+
+    def id_for(self, name: str) -> str:
+        """That of the persona of this name, or else the one that it would get."""
+        try:
+            return self._personas.resolve(name)
+        except NotFoundError:
+            return self._new_id(name)
 
     def copy(
         self,

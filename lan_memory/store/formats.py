@@ -25,6 +25,8 @@ _HEADING_OR_RULE = re.compile(r"\s{0,3}(?:#{1,6}(?:\s|$)|(?:-{3,}|\*{3,}|={3,})\
 # The JavaScript plugin put `[] ` before untagged lines, once more at each restart.
 _EMPTY_TAGS = re.compile(r"(?:\[\] ?)+")
 _TAGGED = re.compile(r"(?:[-*+] +)?(?:\[([^\]]+)\](?!\()|【([^】]+)】)\s*(\S.*)?", re.DOTALL)
+_BULLET = re.compile(r"( {0,3})(?:[-*+•]|\d{1,3}[.)])[ \t]+(?!\[[ xX]\])(?=\S)")
+_SUBHEADING = re.compile(r" {0,3}#{2,6}[ \t]+(.{1,200}?)[\s#:：]*$")
 _CONFLICT_MARKER = re.compile(r"(?:<{7}|\|{7}|>{7})(?:\s|$)")
 _IN_CONFLICT = "it is the marker of a merge conflict, so choose between the versions around it"
 _NOT_UTF8 = "it is not UTF-8"
@@ -79,7 +81,7 @@ def render(layer: Layer, row: Row) -> str:
     if layer != "pinned":
         return dump_json(row) + "\n"
     first, *rest = row["content"].split("\n")
-    opening = f"[{row['tag']}] {first}" if row["tag"] else _escaped(first)
+    opening = f"[{row['tag']}] {first}" if row["tag"] else _escaped(first, is_first=True)
     return "".join(f"{line}\n" for line in [opening, *map(_escaped, rest)])
 
 
@@ -101,21 +103,23 @@ def _json_block(line: str) -> Block:
 def _pin_blocks(lines: list[str]) -> Iterator[Block]:
     pin: list[str] = []
     comment: list[str] = []
+    heading = ""
     last_close = max((number for number, line in enumerate(lines) if "-->" in line), default=-1)
     for number, line in enumerate(lines):
         text = _without_empty_tags(line)
         if comment or text.lstrip().startswith("<!--"):
             comment.append(line)
         elif not _ends_pin(text):
-            if pin and _starts_pin(text):
-                yield _pin_block(pin)
+            if pin and (_starts_pin(text) or _is_next_item(pin[0], text)):
+                yield _pin_block(pin, heading)
                 pin = []
             pin.append(line)
             continue
         if pin:
-            yield _pin_block(pin)
+            yield _pin_block(pin, heading)
             pin = []
         if not comment:
+            heading = _heading_after(text, heading)
             yield Block(line, problem=_IN_CONFLICT if _CONFLICT_MARKER.match(text) else "")
         elif number > last_close:
             # Closed here, a comment left open hides neither the pins below nor those added later.
@@ -124,7 +128,7 @@ def _pin_blocks(lines: list[str]) -> Iterator[Block]:
             yield Block("".join(comment))
             comment = []
     if pin:
-        yield _pin_block(pin)
+        yield _pin_block(pin, heading)
 
 
 def _starts_pin(text: str) -> bool:
@@ -134,19 +138,34 @@ def _starts_pin(text: str) -> bool:
     return bool(tagged) and not is_checkbox
 
 
+def _is_next_item(first: str, text: str) -> bool:
+    """A list below a pin's own words is a part of that pin. A bare list is a pin an item."""
+    above, item = _BULLET.match(_without_empty_tags(first)), _BULLET.match(text)
+    return bool(above and item and len(item[1]) <= len(above[1]))
+
+
+def _heading_after(line: str, heading: str) -> str:
+    if subheading := _SUBHEADING.match(line):
+        return subheading[1]
+    return "" if _HEADING_OR_RULE.match(line) else heading
+
+
 def _ends_pin(line: str) -> bool:
     return not line.strip() or bool(_HEADING_OR_RULE.match(line) or _CONFLICT_MARKER.match(line))
 
 
-def _pin_block(lines: list[str]) -> Block:
+def _pin_block(lines: list[str], heading: str) -> Block:
     raw = "".join(lines)
     if _UNDECODABLE.search(raw):
         return Block(raw, problem=_NOT_UTF8)
     first, *rest = (_without_empty_tags(line).rstrip("\r\n") for line in lines)
     if tagged := _TAGGED.match(first):
         tag, first = (tagged[1] or tagged[2]).strip(), tagged[3] or ""
+    elif item := _BULLET.match(first):
+        # Without its heading, an item under "Never do" would say the opposite.
+        tag, first = "", ": ".join(filter(None, [well_formed(heading), first[item.end() :]]))
     else:
-        tag, first = "", _unescaped(first)
+        tag, first = "", _unescaped(first, is_first=True)
     content = "\n".join([first, *map(_unescaped, rest)]).strip()
     if not content:
         return Block(raw, problem="it has a tag and no text")
@@ -158,20 +177,21 @@ def _without_empty_tags(line: str) -> str:
     return line[prefix.end() :] if prefix else line
 
 
-def _is_special(line: str) -> bool:
+def _is_special(line: str, is_first: bool) -> bool:
     """Whether the line, with no backslashes before it, would be read as more than plain text."""
     line = line.lstrip("\\")
     return bool(
         _ends_pin(line)
         or _TAGGED.match(line)
+        or (is_first and _BULLET.match(line))
         or _EMPTY_TAGS.match(line)
         or line.lstrip().startswith(("<!--", "\ufeff"))
     )
 
 
-def _escaped(line: str) -> str:
-    return "\\" + line if _is_special(line) else line
+def _escaped(line: str, is_first: bool = False) -> str:
+    return "\\" + line if _is_special(line, is_first) else line
 
 
-def _unescaped(line: str) -> str:
-    return line.removeprefix("\\") if _is_special(line) else line
+def _unescaped(line: str, is_first: bool = False) -> str:
+    return line.removeprefix("\\") if _is_special(line, is_first) else line

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from lan_memory.caller import GLOBAL_SCOPE
 from lan_memory.chats.bond import BOND_FOLDER, Bond
+from lan_memory.chats.chats import Chats
 from lan_memory.chats.focus import FOCUS_FILE, FocusNotes, without_notes
 from lan_memory.chats.journal import Journal
 from lan_memory.chats.journal_format import JournalEntry
@@ -38,33 +39,40 @@ _BLOCK_MARKUP = re.compile(r"^([ \t]*(?:\d+(?=[.)](?:\s|$)))?)([#>+=|-]|(?<=\d)[
 
 
 class Exporter:
-    def __init__(self, store: Store, journal: Journal, forgotten: Forgotten) -> None:
+    def __init__(self, store: Store, journal: Journal, chats: Chats, forgotten: Forgotten) -> None:
+        self._chats = chats
         self._store, self._journal, self._forgotten = store, journal, forgotten
 
     def export(self, form: Format = "jsonl", *, chats: bool = True) -> Iterator[bytes]:
         """The entries are those of one moment. Chats are streamed after them, with no lock held."""
         with self._store.settled():
             entries = {layer: list(self._store.entries(layer)) for layer in ENTRY_LAYERS}
-        turns = self._turns() if chats else iter(())
-        return _chunks(
-            self._jsonl(entries, turns) if form == "jsonl" else _markdown(entries, turns)
-        )
+        if form == "jsonl":
+            return _chunks(self._jsonl(entries, chats))
+        return _chunks(_markdown(entries, self._turns() if chats else iter(())))
 
-    def _jsonl(
-        self, entries: dict[Layer, list[Entry]], turns: Iterator[JournalEntry]
-    ) -> Iterator[str]:
+    def _jsonl(self, entries: dict[Layer, list[Entry]], chats: bool) -> Iterator[str]:
         for layer, listed in entries.items():
             for entry in listed:
                 is_known_by_row = row_id(layer, entry.row) == entry.id or layer == "pinned"
                 yield _line(layer, entry.row if is_known_by_row else entry.as_row())
         for name in self._carried_files():
-            yield _line("file", {"name": name, "text": self._remembered(name)})
+            text = self._remembered(name)
+            if text := text if chats else _without_chats(name, text):
+                yield _line("file", {"name": name, "text": text})
+        if chats:
+            yield from self._of_chats()
+
+    def _of_chats(self) -> Iterator[str]:
         for line in self._store.files.lines(MOOD_FILE):
             record = parse_record(encode(line))
             is_forgotten = record and record.trace.is_in(self._forgotten.reach)
             if isinstance(row := parse_line(line), dict) and not is_forgotten:
                 yield _line("mood", row)
-        for turn in turns:
+        for chat in sorted(self._chats.newest_first(), key=lambda chat: chat.session):
+            if (is_off_record := self._chats.is_off_record(chat.session)) or chat.turns:
+                yield _line("chat", chat.model_dump() | {"off_record": is_off_record})
+        for turn in self._turns():
             texts = {name: text for name in TURN_TEXTS if (text := getattr(turn, name))}
             yield _line("turn", {"at": turn.at.isoformat(timespec="minutes"), **texts})
 
@@ -91,6 +99,16 @@ class Exporter:
         for path in [*imported, *reversed(daily)]:
             entries, forgotten = self._journal.entries(path), self._forgotten.reach
             yield from (entry for entry in entries if not entry.trace.is_in(forgotten))
+
+
+def _without_chats(name: str, text: str) -> str:
+    """A bond's notes retell chats, so it keeps only its first day."""
+    try:
+        if name.startswith(f"{BOND_FOLDER}/"):
+            return Bond(met=Bond.model_validate_json(text).met).model_dump_json(indent=2) + "\n"
+    except ValidationError:
+        return ""
+    return text
 
 
 def _line(kind: str, row: Row) -> str:

@@ -6,23 +6,14 @@ from lan_memory.chats.journal_format import JournalEntry
 from lan_memory.persona.cards import Card
 from lan_memory.store.entry import Layer, Row
 
-SkipCode = Literal[
-    "present",
-    "repeated",
-    "forgotten",
-    "conflict",
-    "empty",
-    "unreadable",
-    "too_long",
-    "trashed",
-    "not_a_fact",
-    "private",
-    "hidden",
-    "abandoned",
-    "attachment",
-    "heading",
-    "other_file",
-]
+
+class Place(NamedTuple):
+    file: str
+    number: int
+    unit: Literal["line", "item"] = "line"
+
+    def __str__(self) -> str:
+        return f"{self.file}, {self.unit} {self.number}"
 
 
 class FoundEntry(NamedTuple):
@@ -31,10 +22,20 @@ class FoundEntry(NamedTuple):
 
 
 class FoundTurns(NamedTuple):
-    """Turns that are masked together. With `propose`, the user's words are searched for facts."""
+    """Turns that are masked together. With `propose`, the user's words are searched for facts.
+
+    With a `character` they are role-play, and belong to that character's story.
+    """
 
     entries: list[JournalEntry]
     propose: bool = False
+    character: str = ""
+
+
+class FoundChat(NamedTuple):
+    """What another Lan knew of a chat: its place in the list, its topic and its open steps."""
+
+    row: Row
 
 
 class FoundMood(NamedTuple):
@@ -42,24 +43,36 @@ class FoundMood(NamedTuple):
 
 
 class FoundFile(NamedTuple):
-    """A persona's file or the focus notes, under its name in the data directory."""
+    """A persona's file, a bond or the focus notes, under its name in the data directory."""
 
     name: str
     text: str
 
 
-class Skip(NamedTuple):
-    """`example` says which one, or where it is."""
+class FoundPersona(NamedTuple):
+    name: str
+    soul: str
 
-    code: SkipCode
-    example: str = ""
+
+class Skip(NamedTuple):
+    """`code` is a key of `REASONS`, and `cause` of `CAUSES`. `example` is which one, or where."""
+
+    code: str
+    example: str | Place = ""
     times: int = 1
+    cause: str = ""
 
 
 class Remark(NamedTuple):
-    """Something that the user should know before agreeing."""
+    """Something that the user should know before agreeing. `code` is a key of `REMARKS`."""
 
-    text: str
+    code: str
+    values: dict[str, str | int] = {}
 
 
-Item = FoundEntry | FoundTurns | FoundMood | FoundFile | Card | Skip | Remark
+Found = FoundEntry | FoundTurns | FoundChat | FoundMood | FoundFile | FoundPersona | Card
+Item = Found | Skip | Remark
+
+
+def unreadable(where: str | Place, cause: str) -> Skip:
+    return Skip("unreadable", where, cause=cause)

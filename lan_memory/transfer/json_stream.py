@@ -12,7 +12,7 @@ from typing import Any
 
 from lan_memory.errors import InvalidInputError
 from lan_memory.store.entry import Row
-from lan_memory.transfer.items import Skip
+from lan_memory.transfer.items import Place, Skip, unreadable
 from lan_memory.transfer.sources import Source
 
 MAX_VALUE_CHARACTERS = 32 * 2**20
@@ -45,16 +45,16 @@ def json_rows(source: Source) -> Iterator[Row | Skip]:
             if len(line) == MAX_VALUE_CHARACTERS:
                 raise _too_large(f"Line {number} of {source.name}")
             if _UNDECODABLE.search(line):
-                yield Skip("unreadable", f"{source.name}, line {number}: save it as UTF-8")
+                yield unreadable(Place(source.name, number), "not_utf8")
             elif isinstance(row := parse_line(line), dict):
                 yield row
             elif line.strip():
-                yield Skip("unreadable", f"{source.name}, line {number}: not a JSON object")
+                yield unreadable(Place(source.name, number), "not_json")
 
 
-def json_values(source: Source) -> Iterator[Any]:
+def json_values(source: Source, encoding: str = "") -> Iterator[Any]:
     """The elements of a top-level array, or values that follow one another."""
-    with source.stream() as file:
+    with source.stream(encoding) as file:
         window, position, depth = "", 0, 0
         while True:
             gap = _BETWEEN_VALUES.match(window, position)
@@ -74,6 +74,10 @@ def json_values(source: Source) -> Iterator[Any]:
                     ) from error
                 if not more:
                     return
+                if not more.isascii() and _UNDECODABLE.search(more):
+                    raise InvalidInputError(
+                        f"{source.name} is not readable text. Save it as UTF-8."
+                    ) from error
                 window += more
             else:
                 yield value

@@ -51,7 +51,7 @@ class NewEntries:
         if len(content) > MAX_CONTENT_CHARACTERS or len(tags) > MAX_TAGS:
             return Skip("too_long", content)
         if any(len(tag) > MAX_TAG_CHARACTERS for tag in tags):
-            return Skip("too_long", f"a tag of over {MAX_TAG_CHARACTERS} characters on {content}")
+            return Skip("too_long", content, cause="long_tag")
         if not content.strip():
             return Skip("empty", entry.id)
         if self._changes.was_removed(content):

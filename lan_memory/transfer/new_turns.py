@@ -45,7 +45,7 @@ class NewTurns:
             if self._is_stored(original) or self._is_stored(pieces[0]):
                 self._report.skip(Skip("present", label))
             elif self._forgotten.turns and entry.trace.is_in(self._forgotten):
-                self._report.skip(Skip("forgotten", f"a turn of {entry.at:%Y-%m-%d}"))
+                self._report.skip(Skip("forgotten", f"{entry.at:%Y-%m-%d}"))
             elif not exact and _whole_key(entry) in self._written:
                 self._report.skip(Skip("repeated", label))
             else:

@@ -11,7 +11,17 @@ from lan_memory.chats.journal_format import JournalEntry
 from lan_memory.mood.log import MOOD_FILE
 from lan_memory.store.entry import ENTRY_LAYERS, Layer, Row, has_content
 from lan_memory.store.formats import LAYER_FILES, read_blocks
-from lan_memory.transfer.items import FoundEntry, FoundFile, FoundMood, FoundTurns, Item, Skip
+from lan_memory.transfer.items import (
+    FoundChat,
+    FoundEntry,
+    FoundFile,
+    FoundMood,
+    FoundTurns,
+    Item,
+    Place,
+    Skip,
+    unreadable,
+)
 from lan_memory.transfer.json_stream import json_rows, parse_line
 from lan_memory.transfer.other_tools import journal_entries
 from lan_memory.transfer.sources import Source
@@ -45,7 +55,7 @@ def read_directory_file(source: Source) -> Iterator[Item]:
     if _LAYERS.get(name) == "pinned":
         yield from read_pins(source)
     elif is_carried_file(name):
-        yield _file(name, source.saved_text()[0] if source.size else "")
+        yield _file(name, source.saved_text() if source.size else "")
     elif name.endswith(".md"):
         for found in journal_entries(source):
             yield found if isinstance(found, Skip) else FoundTurns([found])
@@ -55,12 +65,13 @@ def read_directory_file(source: Source) -> Iterator[Item]:
 
 
 def read_pins(source: Source) -> Iterator[Item]:
-    text, line = source.saved_text()[0], 1
+    yield from source.encoding_remarks()
+    text, line = source.saved_text(), 1
     for block in read_blocks("pinned", re.findall(r".*\n|.+", text)):
         if block.row:
             yield FoundEntry("pinned", block.row)
         elif block.problem:
-            yield Skip("unreadable", f"{source.name}, line {line}: {block.problem}")
+            yield unreadable(Place(source.name, line), "bad_pin")
         elif block.raw.strip():
             yield Skip("heading", block.raw)
         line += block.raw.count("\n")
@@ -82,22 +93,22 @@ def _row(kind: str, row: Row, place: str) -> Item:
         return _file(str(row.get("name")), row["text"])
     if kind == "turn":
         return _turn(row, place)
-    return Skip("unreadable", f"{place}: a row lacks its text, or is from a newer Lan")
+    return FoundChat(row) if kind == "chat" else unreadable(place, "unknown_row")
 
 
 def _file(name: str, text: str) -> Item:
     if not is_carried_file(name):
         return Skip("other_file", name)
     if not isinstance(parse_line(text), dict):
-        return Skip("unreadable", f"{name}: not a JSON object")
+        return unreadable(name, "not_json")
     return FoundFile(name, text)
 
 
 def _turn(row: Row, place: str) -> Item:
     texts = {name: row[name] for name in TURN_TEXTS if isinstance(row.get(name), str)}
     try:
-        at = datetime.fromisoformat(str(row.get("at"))).replace(tzinfo=None)
+        at = datetime.fromisoformat(str(row.get("at")))
     except ValueError:
-        return Skip("unreadable", f"{place}: a turn has no time")
+        return unreadable(place, "no_time")
     entry = JournalEntry(at, **texts)
-    return FoundTurns([entry]) if entry.text.strip() else Skip("empty", f"{place}: a turn")
+    return FoundTurns([entry]) if entry.text.strip() else Skip("empty", place)

@@ -6,17 +6,19 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from lan_memory.caller import PROJECT_ID
-from lan_memory.clock import system_clock, timestamp
+from lan_memory.caller import PROJECT_ID, Origin
+from lan_memory.clock import timestamp
 from lan_memory.errors import InvalidInputError
+from lan_memory.memory.rows import new_row
 from lan_memory.store.entry import Layer, Row
 from lan_memory.transfer.dates import DateColumn
-from lan_memory.transfer.items import FoundEntry, Item, Remark, Skip
+from lan_memory.transfer.items import FoundEntry, Item, Place, Remark, Skip, unreadable
+from lan_memory.transfer.sources import Source
 
 MAX_ENTRIES = 200_000
 MAX_VALUES = 5_000_000
 """Cells or JSON values in one list."""
-ORIGIN = {"source": "user", "app": "import"}
+APP = "import"
 DEFAULT_CATEGORY = "general"
 
 # Where a row has several columns for one field, the first named here wins.
@@ -42,9 +44,9 @@ _LAYERS: dict[str, Layer] = {
 
 
 class Record(NamedTuple):
-    """A row under the list's own column names. `place` names its file and line."""
+    """A row under the list's own column names."""
 
-    place: str
+    place: Place
     cells: Row
 
 
@@ -70,20 +72,24 @@ def check_count(count: int) -> None:
         raise InvalidInputError(f"One import takes {MAX_ENTRIES:,} entries at most. Split it up.")
 
 
+def memory_row(content: str, tags: list[str], at: str, updated_at: str = "") -> Row:
+    stated = {"tags": tags, "content": content.strip(), "updated_at": updated_at or at}
+    return new_row("memory", at, APP, Origin()) | stated
+
+
 def to_entries(
-    records: Sequence[Record], layer: Layer = "memory", *, keep_others: bool = False
+    source: Source, records: Sequence[Record], layer: Layer = "memory", *, keep_others: bool = False
 ) -> Iterator[Item]:
     """`keep_others` stores the columns that Lan does not know, as it does in its own files."""
     check_count(len(records))
     split = [(record.place, *_split(record.cells)) for record in records]
-    dates = DateColumn(
-        known.get(field, "") for _, known, _ in split for field in ("created_at", "updated_at")
-    )
-    started, unused = timestamp(system_clock()), dict[str, None]()
+    stated = (known.get(name, "") for _, known, _ in split for name in ("created_at", "updated_at"))
+    dates = DateColumn(stated, source.zone)
+    started, unused = timestamp(source.now), dict[str, None]()
     for place, known, others in split:
         content = known.get("content")
         if content is None or isinstance(content, dict | list | bool):
-            yield Skip("unreadable", f'{place}: it has no "content" text')
+            yield unreadable(place, "no_content")
             continue
         if not str(content).strip():
             yield Skip("empty", place)
@@ -92,12 +98,12 @@ def to_entries(
             at = dates.read(known[field], place)
             known[field] = at and timestamp(at)
             if not at:
-                yield Remark(f"In {place}, a date was not understood, so today's is used.")
+                yield Remark("bad_date", {"file": place.file})
         known["created_at"] = known.get("created_at") or started
         yield _entry(known, others if keep_others else {}, layer)
         unused |= dict.fromkeys(() if keep_others else others)
     if unused:
-        yield Remark(f"These columns are not imported: {', '.join(list(unused)[:20])}.")
+        yield Remark("unused_columns", {"columns": ", ".join(list(unused)[:20])})
 
 
 def _split(cells: Row) -> tuple[Row, Row]:
@@ -117,14 +123,14 @@ def _entry(known: Row, others: Row, layer: Layer) -> FoundEntry:
     layer = _LAYERS.get(_plain(str(known.get("layer"))), layer)
     content, created = str(known["content"]).strip(), known["created_at"]
     tags = list(dict.fromkeys([*tags_of(known.get("tags")), *tags_of(known.get("category"))]))
+    row = new_row(layer, created, APP, Origin())
     if layer == "pinned":
-        return FoundEntry(layer, {"tag": "".join(tags[:1]), "content": content})
+        return FoundEntry(layer, row | {"tag": "".join(tags[:1]), "content": content})
     if layer == "experience":
         category = str(known.get("category") or "".join(tags[:1])).strip() or DEFAULT_CATEGORY
-        row = {"category": category, "content": content, "created_at": created, "app": "import"}
+        row |= {"category": category, "content": content}
     else:
-        times = {"created_at": created, "updated_at": known.get("updated_at") or created}
-        row = {"tags": tags, "content": content, **times, **ORIGIN}
+        row = memory_row(content, tags, created, known.get("updated_at") or "")
     # Another program's "scope" would hide the entry from every chat.
     if PROJECT_ID.fullmatch(scope := str(known.get("scope"))):
         row["scope"] = scope

@@ -4,42 +4,16 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from lan_memory.memory.fields import MAX_CONTENT_CHARACTERS, MAX_TAGS
 from lan_memory.text.budget import clip
-from lan_memory.text.encoding import well_formed
+from lan_memory.text.encoding import one_line, well_formed
 from lan_memory.text.secrets import mask_secrets
-from lan_memory.transfer.items import Skip, SkipCode
+from lan_memory.transfer.items import Place, Skip
+from lan_memory.transfer.wording import CAUSES, KINDS, REASONS, REMARKS, WARNINGS
 
-KINDS = {
-    "pinned": ("pin", "pins"),
-    "memory": ("memory", "memories"),
-    "experience": ("experience", "experiences"),
-    "inbox": ("proposal for the inbox", "proposals for the inbox"),
-    "chats": ("past chat", "past chats"),
-    "turns": ("turn of searchable history", "turns of searchable history"),
-    "moods": ("mood", "moods"),
-    "personas": ("persona or lorebook", "personas or lorebooks"),
-    "focus": ("set of focus notes", "sets of focus notes"),
-}
-REASONS: dict[SkipCode, str] = {
-    "present": "Lan has it already.",
-    "repeated": "It comes earlier in this import.",
-    "forgotten": "You forgot or rejected it here. Restore it from the trash, or remember it anew.",
-    "conflict": "Lan has its own version, and keeps that.",
-    "empty": "It has no text.",
-    "unreadable": "It could not be read. Mend it and import again.",
-    "too_long": f"It is over {MAX_CONTENT_CHARACTERS:,} characters or {MAX_TAGS} tags. Split it.",
-    "trashed": "It is in the other program's trash.",
-    "not_a_fact": "It is a cached chat message, not a fact.",
-    "private": 'The chat was marked "do not remember".',
-    "hidden": "It is a system, tool or reasoning message, not dialogue.",
-    "abandoned": "The message was edited or regenerated, so it is not in the visible thread.",
-    "attachment": "It is an image or an attached file. Only the words of a chat are kept.",
-    "heading": "It is a title or a heading, not an entry.",
-    "other_file": "The file is not one that Lan reads in this folder or archive.",
-}
 _SHOWN = 3
-_MAX_NOTES = 20
+_MOST_OF_A_REMARK = 20
+
+_Values = tuple[tuple[str, str | int], ...]
 
 
 @dataclass
@@ -47,28 +21,54 @@ class Report:
     formats: dict[str, str] = field(default_factory=dict)
     added: Counter[str] = field(default_factory=Counter)
     samples: dict[str, list[str]] = field(default_factory=dict)
-    skipped: Counter[SkipCode] = field(default_factory=Counter)
-    examples: dict[SkipCode, list[str]] = field(default_factory=dict)
+    skipped: Counter[str] = field(default_factory=Counter)
     secrets: dict[str, None] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
     operation: str | None = None
+    _skips: dict[str, list[Skip]] = field(default_factory=dict)
+    _remarks: dict[str, Counter[_Values]] = field(default_factory=dict)
 
     @property
     def total(self) -> int:
         return self.added.total() - self.added["chats"]  # A chat is counted by its turns.
 
+    @property
+    def examples(self) -> dict[str, list[str]]:
+        return {code: list(map(_worded, skips)) for code, skips in self._skips.items()}
+
+    @property
+    def remarks(self) -> list[dict[str, Any]]:
+        """Among a remark's values, `n` is how often it was made."""
+        return [
+            {"code": code, "values": values, "warning": code in WARNINGS}
+            | {"text": REMARKS[code].format(**values)}
+            for code, made in self._remarks.items()
+            for values in (dict(each, n=n) for each, n in made.items())
+        ]
+
+    @property
+    def notes(self) -> list[str]:
+        return [remark["text"] for remark in self.remarks]
+
     def add(self, kind: str, sample: str = "") -> None:
         self.added[kind] += 1
-        _show(self.samples.setdefault(kind, []), sample)
+        shown = self.samples.setdefault(kind, [])
+        if len(shown) < _SHOWN and (line := _shortened(sample)) and line not in shown:
+            shown.append(line)
 
     def skip(self, skip: Skip) -> None:
-        if skip.times:
-            self.skipped[skip.code] += skip.times
-            _show(self.examples.setdefault(skip.code, []), skip.example)
+        if not skip.times:
+            return
+        self.skipped[skip.code] += skip.times
+        if len(shown := self._skips.setdefault(skip.code, [])) < _SHOWN:
+            example = skip.example if isinstance(skip.example, Place) else _shortened(skip.example)
+            if (example or skip.cause) and (one := Skip("", example, 1, skip.cause)) not in shown:
+                shown.append(one)
 
-    def note(self, text: str) -> None:
-        if text not in self.notes and len(self.notes) < _MAX_NOTES:
-            self.notes.append(text)
+    def note(self, code: str, /, **values: str | int) -> None:
+        made = self._remarks.setdefault(code, Counter())
+        key = tuple((k, well_formed(v) if isinstance(v, str) else v) for k, v in values.items())
+        if key in made or len(made) < _MOST_OF_A_REMARK:
+            made[key] += 1
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -82,16 +82,25 @@ class Report:
             ],
             "skipped": [
                 {"code": code, "reason": REASONS[code], "count": n, "examples": self.examples[code]}
+                | {"details": list(map(_detail, self._skips[code]))}
                 for code, n in self.skipped.most_common()
             ],
             "secrets": list(self.secrets),
             "notes": self.notes,
+            "remarks": self.remarks,
             "operation": self.operation,
         }
 
 
-def _show(shown: list[str], text: str) -> None:
-    if len(shown) < _SHOWN:
-        line = clip(" ".join(mask_secrets(well_formed(text[:4000])).text.split()), 160)
-        if line and line not in shown:
-            shown.append(line)
+def _shortened(text: str) -> str:
+    return clip(one_line(mask_secrets(well_formed(text[:4000])).text), 160)
+
+
+def _worded(skip: Skip) -> str:
+    return ": ".join(filter(None, [well_formed(str(skip.example)), CAUSES.get(skip.cause)]))
+
+
+def _detail(skip: Skip) -> dict[str, object]:
+    if isinstance(place := skip.example, Place):
+        return {"text": well_formed(place.file), place.unit: place.number, "cause": skip.cause}
+    return {"text": place, "cause": skip.cause}

@@ -66,7 +66,7 @@ class ImportRuns:
         self._runs: dict[str, ImportRun] = {}
         self._lock = threading.RLock()
 
-    def start(self, upload: Path, name: str) -> ImportRun:
+    def start(self, upload: Path, name: str, project: str | None = None) -> ImportRun:
         """Take the file over, and begin its preview."""
         run, kept = ImportRun(name), self._files.stage(STAGING, [])
         try:
@@ -76,7 +76,7 @@ class ImportRuns:
             with self._lock:
                 self._make_room()
                 self._runs[run.id] = run
-                self._begin(run, lambda: self._preview(run, kept))
+                self._begin(run, lambda: self._preview(run, kept, project))
         except BaseException:
             kept.unlink(missing_ok=True)
             raise
@@ -117,9 +117,9 @@ class ImportRuns:
             self.cancel(oldest.id)
             del self._runs[oldest.id]
 
-    def _preview(self, run: ImportRun, path: Path) -> None:
+    def _preview(self, run: ImportRun, path: Path, project: str | None) -> None:
         try:
-            plan = self._importer.preview(path, run.hear, run.name)
+            plan = self._importer.preview(path, run.hear, run.name, project)
         finally:
             path.unlink(missing_ok=True)
         with self._lock:

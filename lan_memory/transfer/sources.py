@@ -8,12 +8,15 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from datetime import datetime
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
+from lan_memory.clock import Clock, Zone, zone_of
 from lan_memory.errors import InvalidInputError
 from lan_memory.text.encoding import well_formed
+from lan_memory.transfer.items import Item, Remark
 
 MAX_IMPORT_BYTES = 4 * 2**30
 """Of an upload, and of all the files that are read, once unpacked."""
@@ -29,16 +32,30 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Unicod
 _LIST_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb2312", "gb18030", "cp1252"]
 # Any bytes pass for Windows-1252, which the library may rank first. Few fit these by chance.
 _PREFERRED = ("utf_8", "gb2312")
+_HIDDEN_HOMES = (".memsearch", ".dsh", ".claude", ".openclaw", ".hermes")
 
 
 @dataclass(frozen=True)
 class Source:
-    """`name` is relative to the folder or zip. `advance` hears of each read, in bytes."""
+    """`name` is relative to the folder or zip. `advance` hears of each read, in bytes.
+
+    The importer adds the user's `clock` before a reader is given the source.
+    """
 
     name: str
     size: int
     open: Callable[[], IO[bytes]]
     advance: Callable[[int], None] = lambda _: None
+    clock: Clock | None = None
+
+    @cached_property
+    def now(self) -> datetime:
+        assert self.clock
+        return self.clock()
+
+    @property
+    def zone(self) -> Zone:
+        return zone_of(lambda: self.now)
 
     @property
     def path(self) -> PurePosixPath:
@@ -60,9 +77,9 @@ class Source:
         return self.first_bytes.startswith(_ZIP_SIGNATURES)
 
     @contextmanager
-    def stream(self) -> Iterator[IO[str]]:
-        """The Unicode text that a program wrote. Bytes that are not text become surrogates."""
-        encoding = json.detect_encoding(self.first_bytes)
+    def stream(self, encoding: str = "") -> Iterator[IO[str]]:
+        """By default the Unicode that a program wrote. Bytes that are not text are surrogates."""
+        encoding = encoding or json.detect_encoding(self.first_bytes)
         with reading(self.name), self.open() as file:
             metered = io.BufferedReader(_Metered(file, self.advance), _HEAD_BYTES)
             yield io.TextIOWrapper(metered, encoding, "surrogateescape")
@@ -71,21 +88,37 @@ class Source:
         if self.size > limit:
             raise InvalidInputError(f"{self.name} is over {limit >> 20} MB. Split it up.")
         with reading(self.name), self.open() as file:
-            data = file.read(limit)
-        self.advance(len(data))
-        return data
+            return file.read(limit)
 
-    def saved_text(self) -> tuple[str, str]:
-        """The text that an editor or a spreadsheet saved, and its encoding."""
+    @cached_property
+    def encoding(self) -> str:
+        """That in which an editor or a spreadsheet saved it."""
         from charset_normalizer import from_bytes
 
         matches = from_bytes(self.whole(), threshold=10, cp_isolation=_LIST_ENCODINGS)
         if not matches:
             raise InvalidInputError(f"{self.name} is not readable text. Save it as UTF-8.")
         match = max(matches, key=lambda m: [e in m.could_be_from_charset for e in _PREFERRED])
-        encoding = match.encoding.replace("gb2312", "gb18030")  # Windows maps `—` as the latter.
-        text = match.raw.decode(encoding).removeprefix("\ufeff")
-        return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
+        return match.encoding.replace("gb2312", "gb18030")  # Windows maps `—` as the latter.
+
+    def saved_text(self) -> str:
+        text = self.whole().decode(self.encoding).removeprefix("\ufeff").removesuffix("\x1a")
+        return text.replace("\r\n", "\n").replace("\r", "\n")
+
+    def encoding_remarks(self) -> Iterator[Remark]:
+        if not self.encoding.startswith(("utf", "ascii")):
+            yield Remark("encoding", {"file": self.name, "encoding": self.encoding})
+
+
+Reader = Callable[[Source], Iterator[Item]]
+
+
+class Part(NamedTuple):
+    """A file to read. `code` is a key of `FORMATS`, and is empty for a file that is left out."""
+
+    code: str
+    source: Source
+    read: Reader
 
 
 class _Metered(io.RawIOBase):
@@ -172,7 +205,7 @@ def _open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
 
 
 def _is_clutter(name: str) -> bool:
-    is_hidden = name.startswith(".") and name not in ("..", ".memsearch", ".dsh")
+    is_hidden = name.startswith(".") and name not in ("..", *_HIDDEN_HOMES)
     return is_hidden or name in ("__MACOSX", "node_modules")
 
 

@@ -9,14 +9,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from lan_memory.errors import InvalidInputError
-from lan_memory.transfer.items import Item, Skip
+from lan_memory.transfer.items import Place, Skip, unreadable
 from lan_memory.transfer.records import (
     MAX_ENTRIES,
     MAX_VALUES,
     Record,
-    check_count,
     field_of,
-    to_entries,
 )
 from lan_memory.transfer.sources import MAX_WHOLE_BYTES
 
@@ -52,28 +50,26 @@ def find_header(text: str, is_table: bool) -> Header | None:
     return best[-1] if (best := min(ranked, default=None)) else None
 
 
-def read_table(name: str, text: str, header: Header | None) -> Iterator[Item]:
+def read_table(name: str, text: str, header: Header | None) -> Iterator[Record | Skip]:
     """With no header, there must be just one column."""
     header = header or _one_column(name, text)
     if sum(map(text.count, header.delimiter + "\n")) > MAX_VALUES:
         raise InvalidInputError(f"{name} has over {MAX_VALUES:,} cells. Split it up.")
-    columns, records = header.columns, list[Record]()
+    columns = header.columns
     try:
         for line, cells in _rows(text, header.delimiter):
-            check_count(len(records))
-            place = f"{name}, line {line}"
+            place = Place(name, line)
             if line < header.line or (line > header.line > 0 and cells == columns):
                 yield Skip("heading", " ".join(cells))
             elif any(cells[len(columns) :]):
-                yield Skip("unreadable", f"{place}: more cells than columns. Quote the text")
+                yield unreadable(place, "extra_cells")
             elif line > header.line:
-                records.append(Record(place, _named(columns, cells)))
+                yield Record(place, _named(columns, cells))
     except csv.Error as error:
         raise InvalidInputError(
             f"{name}, {error}: a quotation mark is out of place or is never closed. Put the whole "
             'cell in quotes, and write a quote inside it as "".'
         ) from error
-    yield from to_entries(records)
 
 
 def _named(columns: list[str], cells: list[str]) -> dict[str, str]:

@@ -52,6 +52,12 @@ def pins(text):
         ("[a] steps\n- [ ] one\n- [x] two\n", [("a", "steps\n- [ ] one\n- [x] two")]),
         ("[] [] # Title\n[a] one\n[] [] two\n", [("a", "one\ntwo")]),
         ("#hashtag\n", [("", "#hashtag")]),
+        (
+            "* one\n  * of it\n* two\n1. three\n",
+            [("", "one\n  * of it"), ("", "two"), ("", "three")],
+        ),
+        ("[a] steps\n- one\n- two\n", [("a", "steps\n- one\n- two")]),
+        ("## Never do\n- push\n# More\n- tea\n", [("", "Never do: push"), ("", "tea")]),
     ],
 )
 def test_pins_as_people_write_them(text, expected):

@@ -74,7 +74,13 @@ def test_only_dialogue_is_kept(bring, save, turns):
     private = chatgpt("Keep this out", chat="private", is_do_not_remember=True)
     report = bring(save([chatgpt_tree(nodes), private, 7]))
     assert sides(turns()) == [("What is this plant?", "A fern.")]
-    assert report.skipped == {"hidden": 5, "attachment": 1, "private": 1, "unreadable": 1}
+    assert report.skipped == {
+        "hidden": 5,
+        "attachment": 1,
+        "private": 1,
+        "unreadable": 1,
+        "markup": 1,
+    }
 
 
 def test_claude_joins_text_blocks_and_leaves_out_reasoning(bring, save, turns):

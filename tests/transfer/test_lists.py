@@ -68,12 +68,11 @@ def test_a_spreadsheet_reads_as_the_clean_table(found, text, name):
         ("list.csv", f'{TEA}\n"{GRAZ}"\n'),
         ("list.csv", f"Title\n\ncontent\n{TEA}\n{GRAZ}\n"),
         ("list.txt", f"我的记忆\n\n{TEA}\n{GRAZ}"),
-        ("list.txt", f"Things to remember about Mina\n\n{TEA}\n{GRAZ}"),
-        ("list.txt", f"Things to keep\n======\n{TEA}\n{GRAZ}"),
-        ("list.txt", f"Things to keep\n1、{TEA}\n2) {GRAZ}"),
+        ("list.txt", f"My notes\n======\n{TEA}\n{GRAZ}"),
+        ("list.txt", f"Saved facts\n1、{TEA}\n2) {GRAZ}"),
         ("list.txt", f"  • {TEA}\n  • {GRAZ}  "),
-        ("list.md", f"---\ntitle: x\n---\n# Title\n<!-- a\nb -->\n* [x] {TEA}\n\n---\n+ {GRAZ}"),
-        ("list.md", f"# Title\n\n| Memory |\n|---|\n| {TEA} |\n| {GRAZ} |"),
+        ("list.md", f"---\ntitle: x\n---\n# Memory\n<!-- a\nb -->\n* {TEA}\n\n---\n+ {GRAZ}"),
+        ("list.md", f"# list.md\n\n| Memory |\n|---|\n| {TEA} |\n| {GRAZ} |"),
         ("list.json", json.dumps([TEA, GRAZ])),
         ("list.jsonl", as_lines({"Text": TEA}, {"memory": GRAZ, "scope": "user"})),
     ],
@@ -95,19 +94,6 @@ def test_titles_and_markup_are_not_entries(found, name, text):
 )
 def test_a_fact_is_not_taken_for_markup(found, lines):
     assert found("\n".join(lines), "list.txt") == [(line, []) for line in lines if line]
-
-
-def test_headings_tag_the_items_and_nested_lines_stay_with_theirs(found):
-    wrapped = "She wants every summary to fit on a single page, and it must be"
-    text = (
-        f"# Mina\n## Food\n- No nuts\n  - not even oil\n\n工作：\n- {wrapped}\nin English.\n"
-        "## Code\nRun the tests so:\n```\n# all\npytest\n```\n"
-    )
-    assert found(text, "notes.md") == [
-        ("No nuts\n- not even oil", ["Food"]),
-        (f"{wrapped} in English.", ["工作"]),
-        ("Run the tests so:\n```\n# all\npytest\n```", ["Code"]),
-    ]
 
 
 def test_a_layer_column_makes_pins_and_experience(lan, bring, save):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
+from lan_memory.caller import GLOBAL_SCOPE, PROJECT_ID, project_id
 from lan_memory.edges.cli.common import (
     AsJson,
     Yes,
@@ -30,21 +31,29 @@ _OTHER_FORMATS = (".csv", ".tsv", ".xls", ".xlsx", ".doc", ".docx", ".pdf", ".ht
 
 
 def import_path(
-    path: Path, /, *, yes: Yes = False, dry_run: bool = False, as_json: AsJson = False
+    path: Path,
+    /,
+    *,
+    project: str | None = None,
+    yes: Yes = False,
+    dry_run: bool = False,
+    as_json: AsJson = False,
 ) -> None:
-    """Import chats, memories or a character card. It shows a preview, then asks.
+    """Import chats, memories, an agent's folder or a card. It shows a preview, then asks.
 
     Parameters
     ----------
     path
         A file, a folder or a zip. The format is told from the content.
+    project
+        The folder or id of the project that instructions are for, or `global`. Default: their own.
     dry_run
         Only show the preview.
     """
     with open_core() as core:
         with _progress_bar() as progress:
-            plan = core.importer.preview(path.expanduser(), progress)
-        report, previewed = plan.report, len(plan.report.notes)
+            plan = core.importer.preview(path.expanduser(), progress, project=_project(project))
+        report, previewed = plan.report, plan.report.notes
         try:
             if not as_json:
                 say(*_preview_lines(report, masks=core.config.current.secrets == "redact"))
@@ -59,7 +68,7 @@ def import_path(
         print_json({"ok": True, "dryRun": dry_run, **report.as_dict()})
     elif report.operation:
         say(f"Imported {_additions(report)}. `lan-memory undo` takes it all back.")
-        say(*report.notes[previewed:])
+        say(*(note for note in report.notes if note not in previewed))
     else:
         say("Nothing was changed.")
 
@@ -80,7 +89,7 @@ def export(
     form
         Default: markdown for a file that ends in .md, else jsonl.
     no_chats
-        Leave the history of chats out.
+        Leave out the chats, and the moods and notes that retell them.
     """
     target = output.expanduser().absolute() if output else None
     form = form or _form_named_by(target)
@@ -97,6 +106,18 @@ def export(
             sys.stdout.buffer.writelines(chunks)
             sys.stdout.flush()
         warn(*(f"The export may be incomplete. {fault}" for fault in core.store.faults()))
+
+
+def _project(named: str | None) -> str | None:
+    if named is None or named == GLOBAL_SCOPE:
+        return named
+    if (folder := Path(named).expanduser()).is_dir():
+        return project_id(folder)
+    if PROJECT_ID.fullmatch(named):
+        return named
+    raise InvalidInputError(
+        f"{named} is neither a folder nor a project's id. `lan-memory project` lists the ids."
+    )
 
 
 def _form_named_by(target: Path | None) -> Literal["jsonl", "markdown"]:
@@ -116,7 +137,7 @@ def _check_target(target: Path, data_dir: Path, yes: bool) -> None:
 
 
 def _preview_lines(report: "Report", *, masks: bool) -> Iterator[str]:
-    from lan_memory.transfer.report import KINDS, REASONS
+    from lan_memory.transfer.wording import KINDS, REASONS
 
     yield f"Format: {', '.join(report.formats.values())}"
     yield "To add:" if report.total else "There is nothing new."
@@ -131,11 +152,11 @@ def _preview_lines(report: "Report", *, masks: bool) -> Iterator[str]:
         yield from (f"      {example}" for example in report.examples[code])
     if report.secrets:
         yield f"Secrets {'masked' if masks else 'found'}: {', '.join(report.secrets)}."
-    yield from report.notes
+    yield from ("Warning: " * each["warning"] + each["text"] for each in report.remarks)
 
 
 def _additions(report: "Report") -> str:
-    from lan_memory.transfer.report import KINDS
+    from lan_memory.transfer.wording import KINDS
 
     return ", ".join(counted(n, *KINDS[kind]) for kind in KINDS if (n := report.added[kind]))
 

@@ -1,23 +1,30 @@
 """Import and export."""
 
-from pathlib import Path
+import os
+from pathlib import Path, PureWindowsPath
 from typing import Literal
 
 from pydantic import Field
 from starlette.responses import Response, StreamingResponse
 
-from lan_memory.caller import Caller
+from lan_memory.caller import Caller, check_project, project_id
 from lan_memory.edges.web.endpoint import Input, Json, Router
+from lan_memory.errors import InvalidInputError
 from lan_memory.wiring import Core
 
 MAX_UPLOAD_BYTES = 4 * 2**30
 
 router = Router()
+_IMPORTS_LISTED = 10
 _FILE_TYPES = {"jsonl": ("jsonl", "application/x-ndjson"), "markdown": ("md", "text/markdown")}
 
 
 class Upload(Input):
     name: str = Field("the upload", max_length=255, description="The file's name.")
+    project: str | None = Field(
+        None, max_length=300, description="The project that instructions are for, or `global`."
+    )
+    workspace: str | None = Field(None, description="Its folder, in place of `project`.")
 
 
 class JobId(Input):
@@ -30,9 +37,23 @@ class Export(Input):
 
 
 @router.route("POST", "/import/upload", max_body=MAX_UPLOAD_BYTES)
-def upload_file(core: Core, query: Upload, upload: Path) -> Json:
+def upload_file(core: Core, caller: Caller, query: Upload, upload: Path) -> Json:
     """Send a file as the raw body, and start its preview. Nothing is added until it is applied."""
-    return core.imports.start(upload, query.name).as_dict()
+    project = query.project
+    if query.workspace:
+        folder = os.path.expanduser(query.workspace)  # noqa: PTH111 (It does not raise.)
+        if not (Path(folder).is_absolute() or PureWindowsPath(folder).is_absolute()):
+            raise InvalidInputError("Give the whole path of the project's folder.")
+        project = project_id(folder)
+    elif project:
+        check_project(project, caller, lambda: [each.id for each in core.projects.all()])
+    return core.imports.start(upload, query.name, project).as_dict()
+
+
+@router.route("GET", "/imports")
+def list_imports(core: Core) -> Json:
+    """The latest imports that are not undone, each with the `operation` that undoes it."""
+    return {"items": core.importer.undoable(_IMPORTS_LISTED)}
 
 
 @router.route("GET", "/import/progress")
