@@ -220,19 +220,22 @@ def _entries(name: str, blocks: list[_Block]) -> Iterator[Record | Skip]:
     headings: list[_Block] = []
     lead_ins: list[str] = []
     led: int | None = None
+    unused: dict[int, str] = {}
     for block, below in zip(blocks, [*blocks[1:], None], strict=False):
         if block.kind in ("heading", "rule") or led not in (None, block.group):
             lead_ins, led = [], None
         if block.kind == "heading":
             headings = [*(above for above in headings if above.level < block.level), block]
-            if not below or (below.kind == "heading" and below.level <= block.level):
-                yield Skip("heading", block.text)
+            unused[block.number] = block.text
         elif below and _leads_in(block, below):
             lead_ins, led = [*(lead_ins if led is None else []), block.text], None
         elif block.kind != "rule":
             led = block.group
+            for heading in headings:
+                unused.pop(heading.number, None)
             labels = [*(heading.text for heading in headings), *lead_ins]
             yield _record(name, block, list(filter(None, map(_label, labels))))
+    yield from (Skip("heading", text) for text in unused.values())
 
 
 def _leads_in(block: _Block, below: _Block) -> bool:

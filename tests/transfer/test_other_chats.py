@@ -122,7 +122,7 @@ def test_a_sillytavern_chat_stays_in_its_story(lan, bring, save, turns, encoding
     assert (lan.store.count("inbox"), lan.learner.imported.estimate()["messages"]) == (0, 0)
 
     def search():
-        return lan.call("lan_search_history", {"query": "Atlantis"})["results"]
+        return lan.call("lan_search_history", {"query": "Atlantis"}, session="s1")["results"]
 
     bring(save(as_json(card()), "mira.json"))
     assert search() == []
