@@ -2,6 +2,7 @@
 
 import { AGENDA } from "./zh/agenda.js";
 import { BACKUPS } from "./zh/backups.js";
+import { CARDS } from "./zh/cards.js";
 import { CHANGES } from "./zh/changes.js";
 import { CONSOLIDATE } from "./zh/consolidate.js";
 import { ENTRIES } from "./zh/entries.js";
@@ -18,6 +19,7 @@ import { TRANSFER } from "./zh/transfer.js";
 export const ZH = {
   ...AGENDA,
   ...BACKUPS,
+  ...CARDS,
   ...CHANGES,
   ...CONSOLIDATE,
   ...ENTRIES,

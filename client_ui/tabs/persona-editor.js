@@ -142,8 +142,9 @@ export class PersonaEditor {
 
   async #resetText() {
     const [{ id, revision }, shown] = [this.#stored, this.texts()];
-    this.#adopt((await api.post("persona/reset", { id, revision })).persona, shown);
-    await done(t("Reset. Your text is under Earlier versions."));
+    const reset = await api.post("persona/reset", { id, revision });
+    this.#adopt(reset.persona, shown);
+    await done(t("Reset. Your text is under Earlier versions."), reset);
   }
 
   /**

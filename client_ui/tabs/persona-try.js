@@ -4,20 +4,20 @@ import { api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { named, t } from "../i18n.js";
 import { moodCard } from "../mood-card.js";
-import { removals } from "../notices.js";
-import { badge, budgetMeter, disclosure, footer, form, note, prose } from "../widgets/controls.js";
+import { failed, removals } from "../notices.js";
+import { budgetMeter, disclosure, form, prose } from "../widgets/controls.js";
 import { row, section, submitButton, textArea, warning } from "../widgets/controls.js";
+import { isStory, projectChoice } from "../widgets/origin.js";
+import { reasons } from "./persona-reasons.js";
 
 /** @typedef {{name: string, text: string, bytes: number, budget: number | null}} Part */
-/** @typedef {{words: string[], related: string[], parts: Record<string, number>}} Why */
-/** @typedef {{content: string, layer: string, score: number, why: Why}} Recalled */
+/** @typedef {Prompt & import("./persona-reasons.js").Reasons} Trial */
 /**
- * @typedef {object} Trial
+ * @typedef {object} Prompt
  * @property {string} prompt
  * @property {number} bytes
  * @property {Part[]} parts
  * @property {string[]} leftOut
- * @property {Recalled[]} memories
  * @property {string | null} model
  * @property {{text: string, mood: import("../mood.js").Mood | null} | null} reply
  * @property {string | null} error
@@ -33,17 +33,7 @@ const NAMES = {
   lore: "Lorebook",
   agenda: "Agenda",
   digest: "Focus",
-  memory: "Recallable",
-  experience: "Experience",
-};
-
-/** @type {Record<string, import("../i18n.js").Phrase>} */
-const SCORE_PARTS = {
-  meaning: "Close in meaning.",
-  time: "From the time asked about.",
-  subject: "On the same subject.",
-  context: "Saved beside a match.",
-  dated: "Says when.",
+  bond: "Shared past",
 };
 
 /** @param {() => {id: string, soul: string, moodContract: string}} draft */
@@ -51,33 +41,56 @@ export function trySection(draft) {
   const message = textArea(t("A message to try"), { required: true });
   const result = h("div", { class: "stack" });
   const state = h("p", { class: "note grow", role: "status" });
-  removals.addEventListener("removal", () => (fill(result), fill(state)));
+  const project = projectChoice(clear);
+  let [latest, shown] = [0, ""];
+  removals.addEventListener("removal", clear);
 
-  async function submit() {
-    const body = { ...draft(), message: message.value };
-    // The prompt comes at once, and the reply can take a while.
-    /** @type {Trial} */
-    const trial = await api.post("persona/try", { ...body, reply: false });
-    const answer = h("div", { class: "stack" });
-    fill(result, answer, ...explanation(trial));
-    state.textContent = trial.model
-      ? t("Asking {model}…", { model: trial.model })
-      : t("No model is set, so there is no reply.");
-    if (!trial.model) return;
+  /** An answer that is still on its way is dropped too. */
+  function clear() {
+    latest++;
+    fill(result);
+    fill(state);
+  }
+
+  /** Not awaited by the form, which would ignore another try until the model had answered. */
+  async function run() {
+    clear();
+    const mine = latest;
+    const body = { ...draft(), message: message.value, project: project.select.value || null };
     try {
-      fill(answer, replyOf(await api.post("persona/try", { ...body, reply: true })));
-    } finally {
-      state.textContent = "";
+      // The prompt comes at once, and the reply can take a while.
+      /** @type {Trial} */
+      const trial = await api.post("persona/try", { ...body, reply: false });
+      if (mine !== latest) return;
+      const answer = h("div", { class: "stack" });
+      fill(result, answer, ...explanation(trial));
+      if (!trial.model) return fill(state, t("No model is set, so there is no reply."));
+      fill(state, t("Asking {model}…", { model: trial.model }));
+      const answered = await api.post("persona/try", { ...body, reply: true });
+      if (mine !== latest) return;
+      fill(answer, replyOf(answered));
+      fill(state);
+    } catch (error) {
+      if (mine !== latest) return;
+      fill(state);
+      failed(error);
     }
   }
 
+  /** @param {import("./persona.js").Persona} persona */
+  async function show({ id, ownMemory }) {
+    if (id !== shown) clear();
+    shown = id;
+    /** @type {{items: {id: string}[]}} */
+    const { items } = await api.get("projects");
+    const projects = items.map((each) => each.id).filter((each) => !isStory(each));
+    project.offer(ownMemory ? [] : projects); // A story is in no project.
+  }
+
   const hint = t("See the prompt for a message, with the text above. Nothing is stored.");
-  return section(
-    t("Try"),
-    hint,
-    form({ submit }, message, row(state, submitButton(t("Try")))),
-    result,
-  );
+  const controls = row(state, project.select, submitButton(t("Try")));
+  const asking = form({ submit: () => void run() }, message, controls);
+  return { element: section(t("Try"), hint, asking, result), show };
 }
 
 /** @param {Trial} trial */
@@ -87,16 +100,8 @@ function replyOf({ reply, error }) {
 }
 
 /** @param {Trial} trial */
-function explanation({ prompt, bytes, parts, leftOut, memories }) {
-  const recalled = memories.map(({ content, layer, score, why }) => {
-    const facts = [
-      badge(named(NAMES, layer)),
-      ...reasons(why),
-      t("score {n}", { n: score.toFixed(2) }),
-    ];
-    return h("li", {}, prose(content), footer(facts));
-  });
-  const label = t("Why each memory was chosen");
+function explanation(trial) {
+  const { prompt, bytes, parts, leftOut } = trial;
   return [
     ...parts.filter((part) => part.bytes || part.budget).map(partSize),
     leftOut.length > 0 &&
@@ -104,20 +109,8 @@ function explanation({ prompt, bytes, parts, leftOut, memories }) {
         h("p", {}, t("Left out, for lack of room:")),
         leftOut.map((text) => prose(text)),
       ),
-    h("h4", {}, label),
-    recalled.length
-      ? h("ul", { class: "list", "aria-label": label }, recalled)
-      : note(t("This message recalls nothing.")),
+    ...reasons(trial),
     disclosure(t("The exact prompt ({n} bytes)", { n: bytes }), h("pre", { tabIndex: 0 }, prompt)),
-  ];
-}
-
-/** @param {Why} why */
-function reasons({ words, related, parts }) {
-  return [
-    words.length > 0 && t("Matches {words}.", { words: words.join(", ") }),
-    related.length > 0 && t("Related to {words}.", { words: related.join(", ") }),
-    ...Object.keys(parts).map((part) => named(SCORE_PARTS, part, "")),
   ];
 }
 

@@ -1,14 +1,16 @@
 /** Choosing, creating, importing and exporting personas. */
 
-import { api, request } from "../api.js";
-import { download, fill, h } from "../dom.js";
+import { api } from "../api.js";
+import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
 import { done, guarded } from "../notices.js";
-import { badge, button, fileButton, form, note, option, row } from "../widgets/controls.js";
-import { stack, submitButton, textInput, warning } from "../widgets/controls.js";
+import { badge, button, form, note, option, row } from "../widgets/controls.js";
+import { stack, submitButton, textInput } from "../widgets/controls.js";
 import { bondView } from "./persona-bond.js";
+import { cardButtons, portrait } from "./persona-card.js";
 import { distinctName, projectPersonas } from "./persona-casting.js";
 import { PersonaEditor } from "./persona-editor.js";
+import { loreView } from "./persona-lore.js";
 import { memoryRows } from "./persona-memory.js";
 import { personaTrash } from "./persona-trash.js";
 import { trySection } from "./persona-try.js";
@@ -22,13 +24,11 @@ import { trySection } from "./persona-try.js";
  * @property {boolean} edited
  * @property {boolean} ownMemory
  * @property {string} userName
- * @property {number} loreCount
+ * @property {string} picture empty if it has none
  * @property {string} revision
  * @property {string} soul
  * @property {string} moodContract
  */
-
-const MAX_CARD_MB = 20;
 
 export function personaTab() {
   const chooser = h("select", { class: "grow", "aria-label": t("Persona") });
@@ -38,6 +38,8 @@ export function personaTab() {
   let persona;
   let chosen = "";
   const [memory, bond, projects] = [memoryRows(), bondView(), projectPersonas()];
+  const [picture, lore] = [portrait(), loreView()];
+  const trial = trySection(() => ({ id: persona.id, ...editor.texts() }));
   const trash = personaTrash((id) => (chosen = id));
 
   async function refresh() {
@@ -49,33 +51,21 @@ export function personaTab() {
     chooser.value = chosen = id;
     const inUse = badge(t("In use"), "good");
     fill(state, id === active ? inUse : button(t("Use this persona"), use, "primary"));
-    const lore = persona.loreCount && t("{n} lorebook {n|entry|entries}", { n: persona.loreCount });
-    about.textContent = [persona.description, lore].filter(Boolean).join(" · ");
+    about.textContent = persona.description;
     remove.hidden = persona.kind === "builtin";
-    const own = [editor.show(persona), memory.show(persona), bond.show(id)];
-    await Promise.all([...own, projects.refresh(), trash.refresh()]);
+    const whole = [editor, memory, picture, trial].map((view) => view.show(persona));
+    await Promise.all([
+      ...whole,
+      lore.show(id),
+      bond.show(id),
+      projects.refresh(),
+      trash.refresh(),
+    ]);
   }
 
   async function use() {
     await api.post("persona/use", { id: persona.id });
     await done(t("{name} is now in use.", { name: persona.name }));
-  }
-
-  async function exportCard() {
-    const card = await request("GET", "persona/export", { id: persona.id });
-    download(await card.blob(), `${persona.name}.json`);
-  }
-
-  /** @param {File} file */
-  async function importCard(file) {
-    const imported = await api.post("persona/import", { data: await encoded(file) });
-    /** @type {string[]} */
-    const warnings = imported.warnings;
-    chosen = imported.persona.id;
-    const apart = t("This persona keeps a memory of its own. The switch below changes that.");
-    const cautions = warnings.length > 0 && warning(warnings.map((text) => h("p", {}, text)));
-    fill(extra, imported.note && note(apart), cautions);
-    await done(t("Imported {name}.", { name: imported.persona.name }), imported);
   }
 
   function askForName() {
@@ -106,29 +96,20 @@ export function personaTab() {
     "div",
     { class: "row start" },
     button(t("New"), askForName),
-    fileButton(t("Import card"), ".json,.png,.charx", importCard),
-    button(t("Export card"), exportCard),
+    cardButtons(
+      () => persona,
+      (id) => (chosen = id),
+      extra,
+    ),
     remove,
   );
-  const trial = trySection(() => ({ id: persona.id, ...editor.texts() }));
-  const head = [row(chooser, state), about, tools, extra, memory.element];
-  const lists = h("section", { class: "stack" }, bond.element, projects.element, trash.element);
-  return { element: stack(head, lists, editor.element, trial), refresh };
-}
-
-/**
- * @param {File} file
- * @returns {Promise<string>} base64
- */
-async function encoded(file) {
-  if (file.size > MAX_CARD_MB * 2 ** 20) {
-    throw new Error(t("A card can be at most {n} MB. Export it as JSON.", { n: MAX_CARD_MB }));
-  }
-  const reader = new FileReader();
-  await new Promise((resolve, reject) => {
-    reader.onload = resolve;
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file);
-  });
-  return String(reader.result).split(",")[1] ?? "";
+  const who = stack(row(chooser, state), about, tools);
+  const head = [
+    h("div", { class: "beside-portrait" }, picture.element, who),
+    extra,
+    memory.element,
+  ];
+  const views = [lore, bond, projects, trash].map((view) => view.element);
+  const lists = h("section", { class: "stack" }, views);
+  return { element: stack(head, lists, editor.element, trial.element), refresh };
 }

@@ -4,7 +4,6 @@ export const PERSONA = {
   "In use": "使用中",
   "Use this persona": "使用此人格",
   "{name} is now in use.": "已切换到{name}。",
-  "{n} lorebook {n|entry|entries}": "{n} 条世界书条目",
   New: "新建",
   "Name of the new persona": "新人格的名字",
   Create: "创建",

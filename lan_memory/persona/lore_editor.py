@@ -27,15 +27,22 @@ class LoreEditor:
         self._store, self._library = store, library
 
     def has(self, persona_id: str, card: Card) -> bool:
-        return card.lorebook.places <= self._library.lorebook(persona_id).places
+        live, own = self._library.lorebook(persona_id).places, self.of_card(persona_id)
+        added = {entry.place: entry.row for entry in self._added(persona_id).all}
+        return all(
+            entry.place in live and (entry.place in own or added[entry.place] == entry.row)
+            for entry in card.lorebook.all
+        )
 
     def add(self, caller: Caller, persona_id: str, card: Card) -> None:
         """Entries of this book that the user had removed come back. Edited ones stay edited."""
         with self._store.change(caller, "import lorebook") as draft:
             if self.has(persona_id, card):
                 return
-            book, places = self._added(persona_id).joined(card.lorebook), card.lorebook.places
-            text = stored_card({"spec": "lorebook_v3", "data": book.book})
+            old, places = self._added(persona_id), card.lorebook.places
+            rows = {entry.place: entry.row for entry in [*old.all, *card.lorebook.all]}
+            book = card.lorebook.book | old.book | {"entries": list(rows.values())}
+            text = stored_card({"spec": "lorebook_v3", "data": book})
             draft.put_file(lore_file(persona_id), text)
             edits = self._library.lore_edits(persona_id).items()
             self._save(draft, persona_id, {k: v for k, v in edits if v or k not in places})

@@ -67,7 +67,7 @@ class Screen:
 
     def shows_as_text(self, text=MARKUP):
         self.says(text)
-        expect(self.root.locator("img, b")).to_have_count(0)
+        expect(self.root.locator("img:not(.portrait img), b")).to_have_count(0)
 
 
 def chat(lan, session, *messages, reply="Noted.", project="shop-0123abcd"):

@@ -9,8 +9,10 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 
+from lan_memory.persona.cards import read_card
 from tests.client_ui.dsh_web import open_host
 from tests.client_ui.screen import MARKUP, contents, mood_block
+from tests.persona.cards import card, pictured
 from tests.support.dsh import DshHome, wait_until
 from tests.support.lans import OpenLan, files_holding
 from tests.support.scripted_model import Reply
@@ -99,6 +101,15 @@ def test_a_file_goes_in_and_out_through_the_host(host):
     screen.press("Import")
     screen.says("This was added")
     assert "周五要提交季度预算" in screen.download("Export JSONL").path().read_text("utf-8")
+
+
+def test_a_cards_picture_shows_and_goes_out_through_the_host(host):
+    screen = host.settings()
+    screen.open("Persona")
+    expect(screen.field("SOUL")).not_to_be_empty()
+    screen.upload("Import card", "mira.png", pictured(card()))
+    expect(screen.role("img", "Picture of Mira")).to_have_js_property("naturalWidth", 40)
+    assert read_card(screen.download("Export PNG").path().read_bytes()).picture
 
 
 def test_the_raw_block_never_shows_and_its_card_survives_a_reload_and_a_branch(host):

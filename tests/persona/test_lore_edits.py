@@ -45,6 +45,13 @@ def test_a_lorebook_joins_the_persona_that_is_named_and_can_be_taken_away(api, l
     assert len(listed(api)) == 3
 
 
+def test_a_newer_copy_of_a_lorebook_brings_its_entries_new_options(api):
+    for chance in (10, 90):
+        upload(api, world({"key": ["tide"], "content": "Six.", "probability": chance}))
+
+    assert [item["probability"] for item in listed(api, "lan")] == [90]
+
+
 def test_an_edit_reaches_the_chat_the_export_and_a_copy_and_records_little(api, lan):
     [item], record = listed(api), lan.data_dir / "history.jsonl"
     size, changes = record.stat().st_size, {"content": "A wreck.", "keys": ["shoal", " "]}

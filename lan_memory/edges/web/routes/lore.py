@@ -17,6 +17,7 @@ Keys = Annotated[list[Annotated[str, Field(max_length=1000)]], Field(max_length=
 
 class Listing(Which):
     query: str = Field("", max_length=1000, description="Only entries that hold this text.")
+    entry: Id | None = Field(None, description="Only this entry.")
     limit: int = Field(50, ge=1, le=500)
     offset: int = Field(0, ge=0)
 
@@ -39,7 +40,7 @@ def list_lore(core: Core, query: Listing) -> Json:
     """A persona's lore entries. `imported` counts those that are not its card's own."""
     persona_id = core.personas.resolve(query.id)
     book = core.personas.library.lorebook(persona_id)
-    entries = book.all
+    entries = [entry for entry in book.all if query.entry in (None, entry.place)]
     if wanted := folded(query.query):
         entries = [e for e in entries if wanted in folded(" ".join([e.title, *e.keys, e.content]))]
     return {
