@@ -2,13 +2,21 @@
 
 import { api } from "../api.js";
 import { isComposing } from "../dom.js";
-import { formatDay, paragraph, t } from "../i18n.js";
+import { language, paragraph, t } from "../i18n.js";
 import { messageOf, secretsFound } from "../notices.js";
 
 /** @import { Item } from "./chat-view.js" */
 /** @import { React } from "./host.js" */
 /** @typedef {{text: string, operation?: string | null, isFault?: boolean}} Outcome */
 /** @typedef {(outcome: Outcome) => void} Report */
+
+const DAY_MS = 86_400_000;
+/** @type {[Intl.RelativeTimeFormatUnit, number][]} */
+const UNITS = [
+  ["year", 365],
+  ["month", 30],
+  ["week", 7],
+];
 
 /** @param {React} React */
 export function rowView(React) {
@@ -81,7 +89,7 @@ export function rowView(React) {
         : [button(t("Wrong"), edit), takeBack];
     const aside = item.how
       ? item.before && t("was: {text}", { text: item.before })
-      : formatDay(item.saidAt);
+      : ago(item.saidAt);
     return e(
       "li",
       { "data-standing": item.standing || undefined },
@@ -106,6 +114,16 @@ function labelOf({ how, standing }) {
   if (standing) return t("From now on");
   if (how === "waiting") return t("Remember this?");
   return how === "corrected" ? t("Updated") : t("Remembered");
+}
+
+/** @param {string} time a pin has none */
+function ago(time) {
+  const midnight = (/** @type {Date} */ date) => date.setHours(0, 0, 0, 0);
+  const days = Math.round((midnight(new Date()) - midnight(new Date(time))) / DAY_MS);
+  if (!(days >= 0)) return "";
+  const [unit, length] = UNITS.find(([, each]) => days >= 2 * each) ?? ["day", 1];
+  const words = new Intl.RelativeTimeFormat(language(), { numeric: "auto" });
+  return words.format(-Math.round(days / length), unit);
 }
 
 /** @param {Item} item */

@@ -24,9 +24,9 @@ _MOST_RENAMES = 20
 
 def chat_view(core: Core, session: str) -> Row:
     """A branch shows its ancestors' turns too, which the host knows by the same names."""
-    # Read first: what has stopped waiting is then among the changes that are read next.
-    is_learning = any(turn.session == session for turn in core.learner.backlog.turns())
+    # In the order in which a turn passes through them, so that it cannot slip between two reads.
     is_under_way = core.chats.receipts.is_under_way(session)
+    is_learning = any(turn.session == session for turn in core.learner.backlog.turns())
     turns = [turn for chat in _with_ancestors(core, session) for turn in _turns(core, chat)]
     return {
         "offRecord": core.chats.is_off_record(session),

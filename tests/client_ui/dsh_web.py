@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from contextlib import contextmanager, suppress
+from urllib.parse import urljoin
 
 from playwright.sync_api import TimeoutError as TimedOut
 from playwright.sync_api import expect
@@ -26,6 +27,11 @@ class Host:
             self.page.get_by_role("button", name="New session").last.click()
         expect(open_chat).to_contain_text("New Session")
         expect(self.page.locator("[data-turn-tail]")).to_have_count(0)
+
+    def learn_now(self, words):
+        """Once these words wait. Behind the page's back, so that it has to notice for itself."""
+        wait_until(lambda: words in self.home.stored("learning/waiting.jsonl"))
+        assert self.page.request.post(urljoin(self.url, "/api/dsh-lan-memory/learn")).ok
 
     def command(self, line, expected):
         """Run one of Lan's slash commands, and return its answer."""

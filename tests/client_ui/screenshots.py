@@ -4,11 +4,13 @@ The entries are invented, and the reply and the learning are scripted.
 """
 
 import tempfile
+from datetime import timedelta
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
 from lan_memory.caller import Caller
+from lan_memory.clock import system_clock
 from tests.client_ui.conftest import CHROMIUM
 from tests.client_ui.dsh_web import open_host
 from tests.support.dsh import DshHome
@@ -52,6 +54,35 @@ Not tonight. **Tidepool ships on Thursdays**, and you have not rehearsed the mig
 of the database yet. Run that now, and tomorrow is ten quiet minutes."""
 
 
+QUESTION = "Any idea for a birthday present for Ada? She's just moved to Falmouth."
+ANSWER = """<mood>
+Vibe: Pleased, like finding a shell that I put away weeks ago
+</mood>
+
+Your sister loves sea swimming, and now she has the sea at her door. Get her a **fleece-lined \
+changing robe**. She will thank you on every cold walk back up the beach."""
+
+
+def weeks_ago():
+    return system_clock() - timedelta(weeks=3)
+
+
+def picture_the_line(host):
+    moved = {"quote": "She's just moved to Falmouth", "content": "Ada has moved to Falmouth"}
+    fact = moved | {"message": 1, "kind": "person", "scope": "global"}
+    host.model.learn = lambda asked: {"facts": [fact] * ("Falmouth" in str(asked["messages"]))}
+    chatting = host.model.fallback
+    host.model.fallback = lambda asked: chatting(asked) if asked.tool_names else Reply("A present")
+    host.new_chat()
+    host.say(QUESTION, Reply(ANSWER))
+    host.learn_now(moved["quote"])
+    expect(host.lines).to_contain_text(moved["content"])
+    host.lines.locator("summary").click()
+    host.lines.get_by_text("sea swimming").hover()
+    chat = {"x": 281, "y": 0, "width": 919, "height": 545}
+    host.page.screenshot(path=IMAGES / "in-chat.png", clip=chat)
+
+
 def take_pictures(host):
     host.say("Can I just push the Tidepool release tonight?", Reply(REPLY))
     host.cards.locator("summary").click()
@@ -70,7 +101,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         home = DshHome(folder)
         reader = FakeModel()
-        with OpenLan(home.data_dir, chat_model=reader) as lan:
+        with OpenLan(home.data_dir, clock=weeks_ago, chat_model=reader) as lan:
             lan.call("lan_pin", {"tag": "name", "content": "Call me Robin."})
             lesson = "Run the migration on a copy of the database before a release."
             lan.call("lan_exp_record", {"category": "releases", "content": lesson})
@@ -82,6 +113,8 @@ def main():
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
         with open_host(browser, home, "Tidepool release", device_scale_factor=1.5) as host:
             take_pictures(host)
+            host.close_settings()
+            picture_the_line(host)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """The line under a reply and the slash commands, inside real `dsh web`. The model is scripted."""
 
 import re
-from urllib.parse import urljoin
+import socket
 
 import pytest
 from playwright.sync_api import expect
@@ -12,10 +12,17 @@ from tests.client_ui.screen import MARKUP, contents
 from tests.support.dsh import DshHome, wait_until
 from tests.support.entries import add_many
 from tests.support.lans import OpenLan, files_holding
-from tests.support.scripted_model import Reply
+from tests.support.scripted_model import Reply, ScriptedModel
 
 # Too long for the profile, and so notes are recalled as in a large store.
 FILLER = "Lorem ipsum. " * 600
+RIVAL = """
+export const inject = ["commands"];
+export function apply(ctx) {
+  const handler = () => ({ kind: "success" });
+  ctx.commands.register({ name: "dream", description: "Mine", handler });
+}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -46,10 +53,8 @@ def finding(quote, content, kind="profile", **more):
 
 
 def learn(host, quote, *fact, **more):
-    """Behind the page's back, so that it has to notice for itself."""
     host.model.learn = finding(quote, *fact, **more)
-    wait_until(lambda: quote in host.home.stored("learning/waiting.jsonl"))
-    assert host.page.request.post(urljoin(host.url, "/api/dsh-lan-memory/learn")).ok
+    host.learn_now(quote)
 
 
 def press(place, name):
@@ -227,3 +232,30 @@ def test_the_line_survives_a_restart_of_dsh(browser, tmp_path):
         host.page.get_by_role("treeitem", name=re.compile("oboe")).last.click()
         press(host.lines, "Undo")
         expect(host.lines).to_have_text("Undone.")
+
+
+@pytest.mark.slow
+def test_the_commands_are_there_while_lan_is_down_and_yield_a_name_that_is_taken(browser, tmp_path):
+    home = DshHome(tmp_path)
+    home.add_buttons({"insert": [{"id": "rival", "name": "./rival.mjs"}]})
+    (home.path / "rival.mjs").write_text(RIVAL)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        home.env["DSH_LAN_URL"] = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        home.install()
+        with open_page(browser, home) as host:
+            host.new_chat()
+            host.command("/off-the-record", "Lan is down, so nothing was done")
+            host.command("/lan-dream", "Lan is down, so nothing was done")
+            expect(host.page.locator(".lan-off-record")).to_have_count(0)
+
+
+@pytest.mark.slow
+def test_a_host_with_no_commands_still_has_the_rest(tmp_path):
+    home = DshHome(tmp_path)
+    home.add_buttons({"id": "commands", "disabled": True})
+    home.install()
+    with ScriptedModel() as model, home.sdk(model) as dsh:
+        assert dsh.call("a", "lan_remember", content="The user plays the oboe")["ok"]
+        assert "commands" in dsh.stderr, "DSH's own plugins say that they miss it"
+        assert "[lan-memory]" not in dsh.stderr

@@ -122,12 +122,16 @@ def _forgotten(request: Request, done: Sequence[Forgot]) -> list[str]:
         "Send it again to forget that too.",
         f"另有 {left} 轮对话提到这些词。再发一次可以一并忘掉。",
     )
+    amounts = [
+        (entries, counted(entries, "memory", "memories"), f" {entries} 条记忆"),
+        (len(turns), counted(len(turns), "past turn", "past turns"), f" {len(turns)} 轮对话"),
+    ]
+    english = " and ".join(words for count, words, _ in amounts if count) or "it"
+    chinese = "和".join(words for count, _, words in amounts if count)
     return [
         request.say(
-            f"Forgot {counted(entries, 'memory', 'memories')} and "
-            f"{counted(len(turns), 'past turn', 'past turns')}. "
-            "The trash, under Settings → Lan, shows what went and restores it.",
-            f"已忘掉 {entries} 条记忆和 {len(turns)} 轮对话。可以到“设置 → 澜”的回收站查看或恢复。",
+            f"Forgot {english}. The trash, under Settings → Lan, shows what went and restores it.",
+            f"已忘掉{chinese}。可以到“设置 → 澜”的回收站查看或恢复。",
         ),
         more if left else "",
         request.say(
