@@ -1,6 +1,7 @@
 /** Calls Lan's REST routes. */
 
 import { t } from "./i18n.js";
+import { loadMessages, translated } from "./messages.js";
 
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Query */
 
@@ -47,6 +48,7 @@ export async function request(method, path, query = {}, body) {
     headers.set("Content-Type", isFile ? "application/octet-stream" : "application/json");
   }
   const sent = { method, headers, body: isFile ? body : JSON.stringify(body) };
+  await loadMessages();
   const response = await fetch(url, sent).catch(() => {
     throw new ApiError(t("Lan did not answer. Check that it is still running."), 0);
   });
@@ -61,7 +63,7 @@ async function explain(response) {
     return t("This page is not logged in. Open the full address printed when Lan or DSH started.");
   }
   const answer = await response.json().catch(() => null);
-  return answer?.error ?? `${response.status} ${response.statusText}`;
+  return translated(answer?.error ?? `${response.status} ${response.statusText}`);
 }
 
 /**

@@ -3,6 +3,7 @@
 import { api } from "./api.js";
 import { fill, h } from "./dom.js";
 import { language, t } from "./i18n.js";
+import { translated } from "./messages.js";
 import { done, messageOf } from "./notices.js";
 import { isUnderWay, setupView } from "./setup.js";
 import { button, note } from "./widgets/controls.js";
@@ -11,6 +12,7 @@ import { button, note } from "./widgets/controls.js";
  * @typedef {object} Status
  * @property {boolean} running
  * @property {string[]} faults
+ * @property {string[]} [notes]
  * @property {string} [setup]
  * @property {string} [command]
  * @property {number} [pinned]
@@ -36,6 +38,7 @@ export function header(offersSamples) {
     const state = JSON.stringify([
       running,
       faults,
+      status.notes,
       setup,
       pinned,
       memory,
@@ -56,6 +59,7 @@ export function header(offersSamples) {
     fill(
       banners,
       faults.length > 0 && faultList(faults),
+      status.notes?.length && h("div", { class: "banner" }, paragraphs(status.notes)),
       setup && setupView(setup),
       samples > 0 ? sampleRemoval() : offersSamples && isEmpty && sampleOffer(),
     );
@@ -89,7 +93,12 @@ function healthInWords({ running, faults, setup }) {
 
 /** @param {string[]} faults */
 function faultList(faults) {
-  return h("div", { class: "warning", role: "alert" }, ...faults.map((text) => h("p", {}, text)));
+  return h("div", { class: "warning", role: "alert" }, paragraphs(faults));
+}
+
+/** @param {string[]} messages */
+function paragraphs(messages) {
+  return messages.map((text) => h("p", {}, translated(text)));
 }
 
 function sampleOffer() {

@@ -11,6 +11,9 @@ export function setLanguage(tag) {
   locale = /^zh\b/i.test(tag) ? "zh-CN" : "en";
 }
 
+/** Fires `choice` when the user picks a language. Only the standalone page follows it. */
+export const languageChoices = new EventTarget();
+
 export function language() {
   return locale;
 }

@@ -3,6 +3,7 @@
 import { api } from "./api.js";
 import { fill, h } from "./dom.js";
 import { paragraph, t } from "./i18n.js";
+import { translated } from "./messages.js";
 
 /** @typedef {{operation?: string | null, secrets?: string[]}} Written */
 
@@ -63,7 +64,7 @@ export function offerUndo(message, takeBack) {
 
 /** @param {string[]} kinds */
 export function secretsFound(kinds) {
-  const values = { kinds: kinds.join(", ") };
+  const values = { kinds: kinds.map(translated).join(", ") };
   return t("A secret was found ({kinds}). Secrets are masked unless you turned that off.", values);
 }
 

@@ -6,6 +6,8 @@ import { language } from "./i18n.js";
 import { failed, notices, onChange } from "./notices.js";
 import { commandNote, isUnderWay } from "./setup.js";
 import { pageTabs } from "./views.js";
+import { welcome } from "./welcome.js";
+import { stacked } from "./widgets/tabs.js";
 
 const STATUS_EVERY_MS = 10_000;
 const SETUP_EVERY_MS = 1_000;
@@ -21,7 +23,8 @@ export function settingsPage({ offersSamples }) {
   const waiting = h("span", { class: "count" });
   const head = header(offersSamples);
   const tabs = pageTabs(waiting);
-  tabs.element.hidden = true;
+  const body = stacked(welcome(tabs.open), tabs);
+  body.element.hidden = true;
   const foot = h("footer", { hidden: true });
   let lastCounts = "";
   let isSettingUp = false;
@@ -34,7 +37,7 @@ export function settingsPage({ offersSamples }) {
       fill(foot, commandNote(status.command));
       foot.hidden = false;
     }
-    if (status.running) tabs.element.hidden = false;
+    if (status.running) body.element.hidden = false;
     const counts = String([status.pinned, status.memory, status.experience, status.inbox]);
     const hasNews = status.running && counts !== lastCounts;
     lastCounts = counts;
@@ -42,13 +45,13 @@ export function settingsPage({ offersSamples }) {
   }
 
   async function refresh() {
-    if (!tabs.element.hidden) await Promise.all([refreshStatus(), tabs.refresh().catch(failed)]);
-    else if ((await refreshStatus()).running) await tabs.refresh().catch(failed);
+    if (!body.element.hidden) await Promise.all([refreshStatus(), body.refresh().catch(failed)]);
+    else if ((await refreshStatus()).running) await body.refresh().catch(failed);
   }
 
   /** Lan learns in the background, so the open view can fall behind with no action here. */
   async function tick() {
-    if (!document.hidden && (await refreshStatus()).hasNews) await tabs.refresh().catch(failed);
+    if (!document.hidden && (await refreshStatus()).hasNews) await body.refresh().catch(failed);
   }
 
   function watch() {
@@ -68,7 +71,7 @@ export function settingsPage({ offersSamples }) {
     "div",
     { class: "lan", lang: language() },
     head.element,
-    tabs.element,
+    body.element,
     foot,
     notices,
   );

@@ -1,10 +1,11 @@
 /** The entry of the page that `lan-memory serve` shows. */
 
 import { connect } from "./api.js";
-import { language, setLanguage, t } from "./i18n.js";
+import { language, languageChoices, setLanguage, t } from "./i18n.js";
 import { settingsPage, styled } from "./page.js";
 
 const TOKEN = "lan-memory:token";
+const LANGUAGE = "lan-memory:language";
 
 /** Moves the token from the address to this tab's storage, so that a copied link holds none. */
 function logIn() {
@@ -19,7 +20,11 @@ function logIn() {
 logIn();
 // Pasting the full address into a tab that is already here changes only the fragment.
 window.addEventListener("hashchange", () => location.reload());
-setLanguage(navigator.language);
+languageChoices.addEventListener("choice", (event) => {
+  localStorage.setItem(LANGUAGE, /** @type {CustomEvent<string>} */ (event).detail);
+  location.reload();
+});
+setLanguage(localStorage.getItem(LANGUAGE) ?? navigator.language);
 document.documentElement.lang = language();
 document.title = t("Lan");
 

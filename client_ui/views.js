@@ -3,6 +3,7 @@
 import { t } from "./i18n.js";
 import { aboutTab } from "./tabs/about.js";
 import { agendaTab } from "./tabs/agenda.js";
+import { changesTab } from "./tabs/changes.js";
 import { consolidateTab } from "./tabs/consolidate.js";
 import { dataTab } from "./tabs/data.js";
 import { historyTab } from "./tabs/history.js";
@@ -10,6 +11,7 @@ import { inboxTab } from "./tabs/inbox.js";
 import { layerTab } from "./tabs/layer.js";
 import { moodTab } from "./tabs/mood.js";
 import { personaTab } from "./tabs/persona.js";
+import { settingsTab } from "./tabs/settings.js";
 import { grouped, tabbed } from "./widgets/tabs.js";
 
 const OPEN_TAB = "lan-memory:tab";
@@ -29,10 +31,14 @@ export function pageTabs(waiting) {
       { id: "persona", label: t("Persona"), build: personaTab },
       { id: "mood", label: t("Mood"), build: moodTab },
     ]),
-    ...grouped(t("What happened"), [{ id: "history", label: t("History"), build: historyTab }]),
+    ...grouped(t("What happened"), [
+      { id: "history", label: t("History"), build: historyTab },
+      { id: "changes", label: t("Changes"), build: changesTab },
+    ]),
     ...grouped(t("Upkeep"), [
       { id: "consolidate", label: t("Consolidate"), build: consolidateTab },
       { id: "data", label: t("Data"), build: dataTab },
+      { id: "settings", label: t("Settings"), build: settingsTab },
     ]),
   ];
   return tabbed(t("Lan"), views, {

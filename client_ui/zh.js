@@ -12,6 +12,7 @@ import { IN_CHAT } from "./zh/in-chat.js";
 import { LEARNING } from "./zh/learning.js";
 import { MOOD } from "./zh/mood.js";
 import { PERSONA } from "./zh/persona.js";
+import { SETTINGS } from "./zh/settings.js";
 import { SETUP } from "./zh/setup.js";
 import { SHARED } from "./zh/shared.js";
 import { TRANSFER } from "./zh/transfer.js";
@@ -29,6 +30,7 @@ export const ZH = {
   ...LEARNING,
   ...MOOD,
   ...PERSONA,
+  ...SETTINGS,
   ...SETUP,
   ...SHARED,
   ...TRANSFER,

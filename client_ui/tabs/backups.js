@@ -32,7 +32,7 @@ export function backupsView() {
     size: 5,
     key: (/** @type {Backup} */ { name }) => name,
     render: backupItem,
-    empty: () => t("No backups yet. One is made each day, and before each consolidation."),
+    empty: () => t("No backups yet. One is made each day, and before each dream."),
     async load(range) {
       const answer = await api.get("backups");
       folder.textContent = t("Kept in {folder}", { folder: answer.folder });

@@ -1,19 +1,20 @@
-/** The change record: what happened to a layer, and to one entry. */
+/** The change record: every operation, and what happened to one entry. */
 
 import { api } from "../api.js";
 import { h } from "../dom.js";
 import { formatTime, named, t } from "../i18n.js";
 import { done, undo } from "../notices.js";
 import { comparison } from "../widgets/comparison.js";
-import { badge, button, footer, note, prose } from "../widgets/controls.js";
+import { badge, button, footer, note, option, prose, row } from "../widgets/controls.js";
 import { pagedList } from "../widgets/list.js";
 import { origin } from "../widgets/origin.js";
+import { stacked } from "../widgets/tabs.js";
 import { dateBadges, kindBadge } from "./details.js";
 import { idOf, labelsOf } from "./entry.js";
 
 /** @import { Entry, Layer } from "./entry.js" */
 /** @typedef {{at: string, action: string, by: object}} Stamp */
-/** @typedef {Stamp & {layer: string, before: Entry | null, after: Entry | null}} Change */
+/** @typedef {Stamp & {layer: string, id: string, before: Entry | null, after: Entry | null}} Change */
 /** @typedef {Stamp & {operation: string, count: number, undone: boolean, partly: boolean, changes: Change[]}} Operation */
 
 const CHANGES_SHOWN = 3;
@@ -24,7 +25,7 @@ const ACTIONS = {
   remember: "Added",
   record: "Added",
   learn: "Learned",
-  propose: "Learned",
+  propose: "Proposed",
   describe: "Sorted by kind",
   edit: "Edited",
   update: "Corrected",
@@ -39,41 +40,94 @@ const ACTIONS = {
   "add samples": "Added samples",
   "remove samples": "Removed samples",
   "edited outside Lan": "Edited outside Lan",
+  reject: "Rejected",
+  expire: "Emptied old trash",
+  "dismiss loss": "Dismissed a loss",
+  "create persona": "Created",
+  "edit persona": "Edited",
+  "reset persona": "Reset",
+  "delete persona": "Deleted",
+  "restore persona": "Restored",
+  "choose persona": "Chose a persona",
+  "import card": "Imported",
+  "import lorebook": "Imported a lorebook",
+  "edit lore": "Edited lore",
+  "remove lore": "Removed lore",
+  "attach project": "Attached a project",
+  "detach project": "Detached a project",
 };
 
-/** @param {Layer} layer */
-export function changesView(layer) {
-  return pagedList({
+/** @type {Record<string, import("../i18n.js").Phrase>} By the start of a file's name. */
+const FILES = {
+  casting: "A persona for each project",
+  projects: "Project",
+  journal: "Journal",
+  focus: "Focus notes",
+  bond: "Shared past",
+  mood: "Moods",
+};
+
+/** @type {Record<string, import("../i18n.js").Phrase>} */
+const PLACES = { pinned: "Pinned", memory: "Recallable", experience: "Experience", inbox: "Inbox" };
+
+/** What these did cannot be taken back. */
+const FINAL = ["purge", "expire", "dismiss loss"];
+
+export function changesTab() {
+  const layer = h(
+    "select",
+    { "aria-label": t("Changes to show"), onchange: () => list.restart() },
+    option("", t("Everything")),
+    ["pinned", "memory", "experience"].map((name) => option(name, t(PLACES[name]))),
+  );
+  const list = pagedList({
     label: t("Changes"),
     key: (/** @type {Operation} */ { operation }) => operation,
-    render: (operation) => operationItem(layer, operation),
+    render: operationItem,
     empty: () => t("Each change will be listed here, and can be undone."),
-    load: (range) => api.get("changes", { layer, ...range }),
+    load: (range) => api.get("changes", { layer: layer.value, ...range }),
   });
+  const about = t("What you, your assistant and Lan changed, newest first.");
+  return stacked(row(h("p", { class: "note grow" }, about), layer), list);
 }
 
-/**
- * @param {Layer} layer
- * @param {Operation} operation
- */
-function operationItem(layer, { operation, at, action, by, count, undone, partly, changes }) {
+/** @param {Operation} operation */
+function operationItem({ operation, at, action, by, count, undone, partly, changes }) {
   // A forgotten wording leaves its entry's text as it was, so its mark is what there is to show.
   const marks = changes.filter((change) => change.layer === "forgotten" && textOf(change));
-  const own = changes.filter((change) => change.layer === layer);
-  const shown = [...marks, ...own].slice(0, CHANGES_SHOWN);
-  const more = count - shown.length;
+  const entries = changes.filter(({ layer }) => layer in PLACES);
+  // An accepted proposal is shown as what it became.
+  const kept = entries.filter(({ layer }) => layer !== "inbox");
+  const telling = [...marks, ...(kept.length ? kept : entries)];
+  const shown = telling.slice(0, CHANGES_SHOWN);
+  const more = telling.length - shown.length + (shown.length ? count - changes.length : 0);
+  const places = new Set(telling.map(({ layer }) => named(PLACES, layer, "")));
   const facts = [
     badge(action === "forget" && marks.length ? t("Forgotten") : named(ACTIONS, action)),
     undone && badge(t(partly ? "Partly undone" : "Undone")),
+    ...places,
     formatTime(at),
     origin(by),
   ];
-  const isUndoable = !undone && action !== "purge";
+  const isUndoable = !undone && !FINAL.includes(action);
+  const files = new Set(changes.filter(({ layer }) => layer === "file").map(fileInWords));
   return [
     ...shown.flatMap(changeParts),
     more > 0 && note(t("{n} more {n|entry|entries}", { n: more })),
+    files.size > 0 && prose([...files].join(" · ")),
     footer(facts, isUndoable && button(t("Undo"), () => undo(operation), "quiet")),
   ];
+}
+
+/** @param {Change} change */
+function fileInWords({ id, before, after }) {
+  const persona = /^personas\/([^/.]+)/.exec(id)?.[1] ?? (id === "persona.json" && t("Lan"));
+  if (!persona) return named(FILES, id.split(/[/.]/)[0], id);
+  try {
+    return t("Persona: {name}", { name: JSON.parse(Object(after ?? before).text).name ?? persona });
+  } catch {
+    return t("Persona: {name}", { name: persona }); // The record holds only a large file's checksum.
+  }
 }
 
 /** @param {Change} change */

@@ -8,7 +8,7 @@ import { badge, button, disclosure, footer, note, prose, row } from "../widgets/
 import { searchBox } from "../widgets/controls.js";
 import { pagedList } from "../widgets/list.js";
 import { origin, scopeBadge } from "../widgets/origin.js";
-import { settingRows } from "../widgets/settings.js";
+import { dayChoices, settingRows } from "../widgets/settings.js";
 import { stacked, tabbed } from "../widgets/tabs.js";
 import { eraseChat } from "./erasing.js";
 import { focusView } from "./focus.js";
@@ -122,8 +122,6 @@ function chatItem(chat) {
 }
 
 function recordingSettings() {
-  /** @type {(n: number) => [number, string]} */
-  const days = (n) => [n, t("{n} days", { n })];
   return settingRows([
     {
       name: "journal",
@@ -134,13 +132,13 @@ function recordingSettings() {
       name: "journal_days",
       label: t("Keep turns for"),
       hint: t("Older turns are deleted. Imported chats always stay."),
-      choices: [...[7, 30, 90, 365].map(days), [0, t("Always")]],
+      choices: dayChoices(),
     },
     {
       name: "mood_days",
       label: t("Keep moods for"),
       hint: t("Older moods are deleted."),
-      choices: [...[7, 30, 90, 365].map(days), [0, t("Always")]],
+      choices: dayChoices(),
     },
     {
       name: "journal_tool_calls",

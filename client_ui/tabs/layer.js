@@ -6,7 +6,6 @@ import { t } from "../i18n.js";
 import { budgetMeter, note, option, row, searchBox, stack, warning } from "../widgets/controls.js";
 import { pagedList } from "../widgets/list.js";
 import { stacked, tabbed } from "../widgets/tabs.js";
-import { changesView } from "./changes.js";
 import { addForm } from "./entry-forms.js";
 import { entryItem } from "./entry-item.js";
 import { LAYERS, NO_TAG, idOf } from "./entry.js";
@@ -21,7 +20,6 @@ export function layerTab(layer) {
   const views = tabbed(t("View"), [
     { id: "entries", label: t("Entries"), build: () => entriesView(layer) },
     { id: "trash", label: t("Trash"), build: () => trashView(layer) },
-    { id: "changes", label: t("Changes"), build: () => changesView(layer) },
   ]);
   views.element.classList.add("with-lead");
   views.element.prepend(note(t(LAYERS[layer].about)));

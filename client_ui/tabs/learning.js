@@ -3,6 +3,7 @@
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { paragraph, t } from "../i18n.js";
+import { translated } from "../messages.js";
 import { changed, done } from "../notices.js";
 import { confirm } from "../widgets/confirm.js";
 import { button, note, row } from "../widgets/controls.js";
@@ -98,7 +99,7 @@ async function learnNow() {
     described && t("Sorted {n} older {n|memory|memories} by kind.", { n: described }),
     waiting && t("{n} {n|message is|messages are} still waiting for a model.", { n: waiting }),
   ];
-  if (faults.length) throw new Error(paragraph([...sentences, ...faults]));
+  if (faults.length) throw new Error(paragraph([...sentences, ...faults.map(translated)]));
   await done(paragraph(sentences) || t("No message was waiting to be read."));
 }
 

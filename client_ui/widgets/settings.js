@@ -14,6 +14,7 @@ import { note, option } from "./controls.js";
  * @property {[string | number | boolean | null, string][]} [choices] null is the unset state
  * @property {number} [max]
  * @property {boolean} [isText]
+ * @property {(value: unknown) => unknown} [onSaved]
  */
 /** @typedef {{name: string, value: unknown, locked: boolean}} Stored */
 
@@ -34,14 +35,20 @@ export function settingRows(settings, onSaved) {
   };
 }
 
+/** @returns {[number, string][]} how long something may be kept */
+export function dayChoices() {
+  return [7, 30, 90, 365, 0].map((n) => [n, n ? t("{n} days", { n }) : t("Always")]);
+}
+
 /**
  * @param {Setting} setting
  * @param {() => unknown} [onSaved]
  */
-function settingRow({ name, label, hint, choices, max, isText }, onSaved) {
+function settingRow(setting, onSaved) {
+  const { name, label, hint, choices, max, isText } = setting;
   const typed = max ? numberField(max) : isText && typedField(h("input", { type: "text" }));
   const { control, read, write } = choices ? chooser(choices) : typed || toggle();
-  Object.assign(control, { ariaLabel: label, disabled: true });
+  Object.assign(control, { name, ariaLabel: label, disabled: true });
   const explanation = note(hint);
 
   control.onchange = guarded(async () => {
@@ -52,6 +59,7 @@ function settingRow({ name, label, hint, choices, max, isText }, onSaved) {
         );
       }
       await api.patch("settings", { [name]: read() });
+      await setting.onSaved?.(read());
       await onSaved?.();
     } finally {
       await changed(); // After a failure too, so that the control shows what is stored.

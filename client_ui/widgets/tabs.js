@@ -13,7 +13,7 @@ let lists = 0;
  * @param {string} label
  * @param {Tab[]} tabs
  * @param {{kind?: string, first?: string | null, onOpen?: (id: string) => void}} [options]
- * @returns {View}
+ * @returns {View & {open: (id: string) => Promise<void>}}
  */
 export function tabbed(label, tabs, { kind = "segments", first, onOpen } = {}) {
   const prefix = `lan-tabs-${++lists}`;
@@ -65,6 +65,7 @@ export function tabbed(label, tabs, { kind = "segments", first, onOpen } = {}) {
   return {
     element: h("div", { class: "stack" }, list, panel),
     refresh: () => views[current].refresh(),
+    open: (id) => open(tabs.findIndex((tab) => tab.id === id)),
   };
 }
 

@@ -5,7 +5,7 @@ export const BACKUPS = {
   "Back up now": "立即备份",
   "Backed up.": "已备份。",
   "Kept in {folder}": "保存在 {folder}",
-  "No backups yet. One is made each day, and before each consolidation.":
+  "No backups yet. One is made each day, and before each dream.":
     "还没有备份。每天以及每次整理之前都会自动备份。",
   Daily: "每日",
   Manual: "手动",

@@ -52,7 +52,7 @@ def _known_zone(name: str) -> str:
 class CoreSettings(BaseModel, frozen=True, defer_build=True):
     language: Annotated[Language, BeforeValidator(_primary_tag)] = Field(
         default_factory=_locale_language,
-        description="Language of the built-in personas and prompts. Default: from the locale.",
+        description="Language of commands, personas and prompts. Default: from the locale.",
     )
     time_zone: Annotated[str, AfterValidator(_known_zone)] = Field(
         "",
@@ -68,6 +68,7 @@ class CoreSettings(BaseModel, frozen=True, defer_build=True):
     agenda_bytes: int = Field(
         2048, ge=0, le=65_536, description="Room for the day's agenda in a chat. 0 turns it off."
     )
+    welcome: bool = Field(True, description="Show the page's introduction for a first visit.")
     subagent_pins: bool = Field(False, description="Give subagents the pins.")
     trash_days: int = Field(
         30, ge=0, le=36_500, description="Days that the trash keeps an entry. 0 keeps all."

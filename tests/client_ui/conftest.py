@@ -29,6 +29,12 @@ def browser():
         yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
+@pytest.fixture(autouse=True)
+def returning_user(data_dir, monkeypatch):
+    """Only the tests of the first visit see its introduction."""
+    monkeypatch.setenv("DSH_LAN_WELCOME", "false")
+
+
 @pytest.fixture
 def visit(browser, server):
     """Opens the standalone page. A script error, or a request to elsewhere, fails the test."""

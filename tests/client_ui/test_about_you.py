@@ -172,8 +172,7 @@ def test_learning_describing_and_forgetting_a_wording_read_well_as_changes(visit
     ]
     lan.learn()
     lan.call("lan_forget", {"keyword": "Marcus"})
-    screen = visit("Recallable")
-    screen.role("tab", "Changes", screen.role("tablist", "View")).click()
+    screen = visit("Changes")
     forgot, sorted_, learned = (screen.items("Changes").nth(number) for number in range(3))
     expect(forgot).to_contain_text("Forgotten")
     expect(forgot.locator(".del .prose")).to_have_text("Is dating Marcus")

@@ -80,7 +80,7 @@ def test_the_keyboard_moves_through_tabs_and_keeps_its_place_after_a_delete(visi
         lan.call("lan_remember", {"content": text})
     screen = visit("About you")
     keys = screen.page.keyboard
-    for key, tab in [("ArrowLeft", "Data"), ("Home", "About you"), ("ArrowRight", "Agenda")]:
+    for key, tab in [("ArrowLeft", "Settings"), ("Home", "About you"), ("ArrowRight", "Agenda")]:
         keys.press(key)
         expect(screen.role("tab", tab)).to_be_focused()
         expect(screen.role("tabpanel", tab)).to_be_visible()

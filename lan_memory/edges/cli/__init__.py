@@ -61,6 +61,9 @@ COMMANDS = {
     },
 }
 
+# A command also answers to its name on the page.
+ALIASES = {"dream": "consolidate"}
+
 
 def main() -> None:
     # A hook has no time to load the parser, whose exit code for wrong usage would block the turn.

@@ -5,7 +5,16 @@ from typing import Any
 
 from lan_memory.caller import GLOBAL_SCOPE
 from lan_memory.edges.agenda import DEFAULT_DAYS, agenda_report
-from lan_memory.edges.cli.common import AsJson, caller, open_core, print_json, say, warn
+from lan_memory.edges.cli.common import (
+    AsJson,
+    caller,
+    open_core,
+    print_json,
+    say,
+    show,
+    translated,
+    warn,
+)
 from lan_memory.ids import short_id
 from lan_memory.text.dates import WEEKDAYS
 from lan_memory.text.encoding import one_line
@@ -37,10 +46,11 @@ def agenda(
     if as_json:
         print_json(report)
         return
-    say(f"{_day(report['today'])} ({report['timeZone'] or 'UTC' + report['utcOffset']})")
+    show(f"{_day(report['today'])} ({report['timeZone'] or 'UTC' + report['utcOffset']})")
     for stage, heading in _HEADINGS.items():
         if lines := [_line(item) for item in report["items"] if item["stage"] == stage]:
-            say("", heading, *lines)
+            say("", heading)
+            show(*lines)
     if not report["items"]:
         warn("Nothing is due. Mention a plan in a chat, or use `lan-memory remember --on`.")
 
@@ -49,8 +59,8 @@ def _line(item: dict[str, Any]) -> str:
     when = [
         item["day"] and _day(item["day"]),
         item["time"],
-        item["lastDay"] != item["day"] and f"to {_day(item['lastDay'])}",
-        item["yearly"] and "(every year)",
+        item["lastDay"] != item["day"] and translated(f"to {_day(item['lastDay'])}"),
+        item["yearly"] and translated("(every year)"),
     ]
     scope = "" if item["scope"] == GLOBAL_SCOPE else f"[{item['scope']}] "
     columns = short_id(item["id"]), " ".join(filter(None, when)), scope + one_line(item["content"])
@@ -58,4 +68,4 @@ def _line(item: dict[str, Any]) -> str:
 
 
 def _day(day: str) -> str:
-    return f"{WEEKDAYS[date.fromisoformat(day).weekday()][:3]} {day}"
+    return f"{translated(WEEKDAYS[date.fromisoformat(day).weekday()])[:3]} {day}"

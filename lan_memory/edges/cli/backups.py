@@ -14,6 +14,8 @@ from lan_memory.edges.cli.common import (
     open_core,
     print_json,
     say,
+    show,
+    translated,
 )
 from lan_memory.errors import NotFoundError
 from lan_memory.wiring import Core
@@ -29,7 +31,7 @@ def backup(*, as_json: AsJson = False) -> None:
     if as_json:
         print_json({"ok": True, "backup": made.as_dict()})
     else:
-        say(str(made.path))
+        show(str(made.path))
 
 
 def backups(*, others: bool = False, as_json: AsJson = False) -> None:
@@ -49,8 +51,8 @@ def backups(*, others: bool = False, as_json: AsJson = False) -> None:
     none = "There are no backups of other stores." if others else _NONE_YET
     say(f"In {folder}:" if found else none)
     for each in found:
-        remark = "  (it does not say which store it is of)" * (each.owner == "unknown")
-        say(f"  {local_time(timestamp(each.at))}  {each.name}{remark}")
+        remark = translated("  (it does not say which store it is of)") * (each.owner == "unknown")
+        show(f"  {local_time(timestamp(each.at))}  {each.name}{remark}")
     if foreign and not others:
         say(_OF_OTHERS.format(len(foreign)))
 

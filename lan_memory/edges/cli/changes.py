@@ -8,10 +8,13 @@ from lan_memory.edges.cli.common import (
     caller,
     counted,
     entry_line,
+    layer_name,
     local_time,
     open_core,
     print_json,
     say,
+    show,
+    translated,
     typed,
 )
 from lan_memory.edges.cli.memory import Count
@@ -41,11 +44,12 @@ def undo(operation: str | None = None, /, *, as_json: AsJson = False) -> None:
     verb = "Partly undid" if undone.kept or undone.note else "Undid"
     say(f'{verb} "{undone.action}": {counted(len(undone.reverted), "change", "changes")} reverted.')
     reverted = [replace(c, before=c.after, after=c.before) for c in undone.reverted[:_SHOWN]]
-    say(*map(_change_line, reverted))
+    show(*map(_change_line, reverted))
     if more := len(undone.reverted) - len(reverted):
         say(f"  and {more:,} more")
     if undone.kept:
-        say("Left alone, because it was changed again since:", *map(_change_line, undone.kept))
+        say("Left alone, because it was changed again since:")
+        show(*map(_change_line, undone.kept))
     say(*filter(None, [undone.note]))
 
 
@@ -69,10 +73,9 @@ def changes(entry_id: str | None = None, /, *, limit: Count = 20, as_json: AsJso
         return
     for each in operations:
         undone = ", partly undone" if each.partly else ", undone" if each.undone else ""
-        say(
-            f"{each.id}  {local_time(each.at)}  {each.action} ({each.by.get('app', 'lan')}{undone})"
-        )
-        say(*(_change_line(change) for change in each.changes if change.layer != "note"))
+        action, app = translated(each.action), each.by.get("app", "lan")
+        show(f"{each.id}  {local_time(each.at)}  {action} ({app}{translated(undone)})")
+        show(*(_change_line(change) for change in each.changes if change.layer != "note"))
         say(*([f"  and {each.count - _SHOWN:,} more"] if each.count > _SHOWN else []))
     say(*([] if operations else ["Nothing has been changed yet."]))
 
@@ -85,12 +88,15 @@ def trash(*, as_json: AsJson = False) -> None:
         others = {"personas": [each.as_json() for each in personas]} if personas else {}
         print_json({"count": len(gone), "items": [change.as_trash() for change in gone]} | others)
         return
-    lines = [f"{local_time(c.at)}  {c.layer}  {entry_line(c.entry)}" for c in gone if c.entry]
+    lines = [
+        f"{local_time(c.at)}  {layer_name(c.layer)}  {entry_line(c.entry)}" for c in gone if c.entry
+    ]
     lines += [
-        f"{local_time(each.at)}  persona  {each.name} (`lan-memory persona restore {each.id}`)"
+        f"{local_time(each.at)}  {translated('Persona')}  {each.name} "
+        f"(`lan-memory persona restore {each.id}`)"
         for each in personas
     ]
-    say(*(lines or ["The trash is empty."]))
+    show(*(lines or [translated("The trash is empty.")]))
 
 
 def losses(*, take_back: bool = False, dismiss: bool = False, as_json: AsJson = False) -> None:
@@ -106,34 +112,35 @@ def losses(*, take_back: bool = False, dismiss: bool = False, as_json: AsJson = 
     if take_back and dismiss:
         raise InvalidInputError("Choose --take-back or --dismiss, not both.")
     result: dict[str, object]
+    listed: list[str] = []
     with open_core() as core:
         if take_back:
             count, operation = core.losses.take_back(caller())
             result = {"ok": True, "restored": count, "operation": operation}
-            lines = [f"Took back {counted(count)}."]
+            outcome = f"Took back {counted(count)}."
         elif dismiss:
             count = core.losses.dismiss(caller())
-            result, lines = {"ok": True, "dismissed": count}, [f"Dismissed {counted(count)}."]
+            result, outcome = {"ok": True, "dismissed": count}, f"Dismissed {counted(count)}."
         else:
             found = core.losses.open()
             result = {"items": [loss.as_dict(len(loss.changes)) for loss in found]}
-            lines = [line for loss in found for line in _loss_lines(loss)]
-            lines.append("Add --take-back, or --dismiss." if found else "Nothing is missing.")
+            listed = [line for loss in found for line in _loss_lines(loss)]
+            outcome = "Add --take-back, or --dismiss." if found else "Nothing is missing."
     if as_json:
         print_json(result)
     else:
-        say(*lines)
+        show(*listed, translated(outcome))
 
 
 def _loss_lines(loss: Loss) -> Iterator[str]:
     kept = f". {loss.backup} is kept." if loss.backup else ""
-    yield f"Noticed {local_time(loss.at)}: {counted(len(loss.changes))}{kept}"
+    yield translated(f"Noticed {local_time(loss.at)}: {counted(len(loss.changes))}{kept}")
     for change in loss.changes[:_LOSSES_SHOWN]:
         yield _change_line(replace(change, after=None))
         if change.after:
             yield _change_line(replace(change, before=None))
     if len(loss.changes) > _LOSSES_SHOWN:
-        yield f"  and {len(loss.changes) - _LOSSES_SHOWN:,} more, which --json lists"
+        yield translated(f"  and {len(loss.changes) - _LOSSES_SHOWN:,} more, which --json lists")
 
 
 def _revisions(entry_id: str, as_json: bool) -> None:
@@ -147,10 +154,11 @@ def _revisions(entry_id: str, as_json: bool) -> None:
         print_json({"items": [change.as_dict() for change in found]})
         return
     for change in found:
-        say(f"{change.op}  {local_time(change.at)}  {change.action}", _change_line(change))
+        show(f"{change.op}  {local_time(change.at)}  {translated(change.action)}")
+        show(_change_line(change))
 
 
 def _change_line(change: Change) -> str:
     sign = "+" if change.before is None else "-" if change.after is None else "~"
     text = " ".join(change.entry.content.split()) if change.entry else change.id
-    return f"  {sign} {change.layer}: {clip(text, 160)}"
+    return f"  {sign} {layer_name(change.layer)}: {clip(text, 160)}"

@@ -4,7 +4,7 @@ import os
 import sys
 from contextlib import suppress
 
-from lan_memory.edges.cli.common import caller, open_core, printable, warn
+from lan_memory.edges.cli.common import caller, open_core, printable, translated, warn
 from lan_memory.edges.status import report
 from lan_memory.errors import LanError
 from lan_memory.mood import Mood, parse_reply
@@ -47,7 +47,7 @@ class Terminal:
         self.notice(f"[{name} failed: {cause}]" if failed else f"[{name}]")
 
     def notice(self, text: str) -> None:
-        self._console.print(printable(text), style="dim", soft_wrap=True)
+        self._console.print(printable(translated(text)), style="dim", soft_wrap=True)
 
     def _print(self, text: str) -> None:
         """Printed text cannot be taken back, so go on from where the two last agreed."""
@@ -68,7 +68,7 @@ class Terminal:
         for name, items in mood.as_json().items():
             if items:
                 lines = items if isinstance(items, str) else "\n".join(items)
-                pools.add_row(name.title(), printable(lines))
+                pools.add_row(translated(name.title()), printable(lines))
         self._console.print(Panel(pools, expand=False, style="dim", border_style="cyan"))
 
 

@@ -13,6 +13,8 @@ from lan_memory.edges.cli.common import (
     open_core,
     print_json,
     say,
+    show,
+    translated,
     typed,
     warn,
 )
@@ -39,8 +41,8 @@ def list_proposals(*, limit: Count = 50, as_json: AsJson = False) -> None:
         print_json({"count": total, "items": items})
         return
     for item in items:
-        scope = "" if item["scope"] == GLOBAL_SCOPE else f"[project {item['scope']}] "
-        say(f"{item['id']}  {scope}{item['content']}")
+        scope = "" if item["scope"] == GLOBAL_SCOPE else translated(f"[project {item['scope']}] ")
+        show(f"{item['id']}  {scope}{item['content']}")
         if item["quote"] not in ("", item["content"]):
             say(f"    You said: {item['quote']}")
         if item["replaces"]:
@@ -103,10 +105,10 @@ def history(*words: str, chat: str = "", limit: Count = 10, as_json: AsJson = Fa
         return
     for item in found.items:
         origin = [item["at"].replace("T", " "), item["title"], item["session"], item["project"]]
-        say("  ".join(part for part in origin if part not in ("", GLOBAL_SCOPE)))
+        show("  ".join(part for part in origin if part not in ("", GLOBAL_SCOPE)))
         for label, side in (("You", "user"), ("Reply", "reply"), ("Notes", "notes")):
             if item[side]:
-                say(f"  {label}: {excerpt(item[side], query, _EXCERPT_BYTES)}")
+                show(f"  {translated(label)}: {excerpt(item[side], query, _EXCERPT_BYTES)}")
     if not found.total:
         say("No turn matches." if query or chat else "The journal is empty.")
     elif found.total > len(found.items):
@@ -152,8 +154,9 @@ def focus(
         print_json({"items": [note.as_dict(name) for name, note in shown.items()]})
         return
     for name, note in shown.items():
-        say(f"{name}  {local_time(note.updated_at)}  {'from your chats' if note.auto else 'set'}")
-        say(f"  {note.text}", *(f"  Next: {step}" for step in note.next_steps))
+        source = translated("from your chats") if note.auto else translated("set")
+        show(f"{name}  {local_time(note.updated_at)}  {source}", f"  {note.text}")
+        say(*(f"  Next: {step}" for step in note.next_steps))
     if not shown:
         say(f"There is no focus note{f' for {project}' if project else ''}.")
 
@@ -169,7 +172,8 @@ def list_chats(*, limit: Count = 20, as_json: AsJson = False) -> None:
         return
     for item in items:
         state = "off the record" if item["offRecord"] else counted(item["turns"], "turn", "turns")
-        say(f"{item['session']}  {local_time(item['updatedAt'])}  {state}  {item['title']}".strip())
+        cells = item["session"], local_time(item["updatedAt"]), translated(state), item["title"]
+        show("  ".join(cells).strip())
     if not total:
         say("No chat has been recorded yet.")
 

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Annotated
+from unicodedata import east_asian_width
 
 from cyclopts import Parameter
 
 from lan_memory.caller import GLOBAL_SCOPE, Caller, project_id
 from lan_memory.clock import Zone, local_moment, system_clock, zone_of
-from lan_memory.errors import InvalidInputError
+from lan_memory.errors import InvalidInputError, LanError
 from lan_memory.runtime.time_zone import TimeZone
 from lan_memory.settings import Config
 from lan_memory.store.entry import Entry
@@ -21,6 +22,15 @@ from lan_memory.wiring import Core
 AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
 Yes = Annotated[bool, Parameter(name=["--yes", "-y"], help="Do not ask first.")]
 
+# As on the page.
+_LAYER_NAMES = {
+    "pinned": "Pinned",
+    "memory": "Recallable",
+    "experience": "Experience",
+    "inbox": "Inbox",
+    "forgotten": "Forgotten",
+    "file": "File",
+}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -47,14 +57,46 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
-def say(*lines: str) -> None:
-    for line in lines:
-        print(printable(line))
+def translated(message: str) -> str:
+    """One of Lan's own messages, in the user's language."""
+    if not _is_chinese():
+        return message
+    from lan_memory.edges.chinese import in_chinese
+
+    return in_chinese(message)
 
 
-def warn(*lines: str) -> None:
+@cache
+def _is_chinese() -> bool:
+    try:
+        return Config().current.language == "zh"
+    except (LanError, OSError):  # This may be the very failure that is being reported.
+        return False
+
+
+def say(*messages: str) -> None:
+    """Lan's own words. A line that begins with the user's text goes to `show`."""
+    show(*map(translated, messages))
+
+
+def warn(*messages: str) -> None:
+    show(*map(translated, messages), aside=True)
+
+
+def show(*lines: str, aside: bool = False) -> None:
+    """Lines as they are, whatever the language."""
     for line in lines:
-        print(printable(line), file=sys.stderr)
+        print(printable(line), file=sys.stderr if aside else sys.stdout)
+
+
+def column(label: str, width: int) -> str:
+    """A label of Lan's, padded. A Chinese character takes two cells."""
+    label = translated(label)
+    return label + " " * (width - sum(1 + (east_asian_width(c) in "WF") for c in label))
+
+
+def layer_name(layer: str) -> str:
+    return translated(_LAYER_NAMES.get(layer, layer))
 
 
 def print_json(value: object) -> None:
@@ -62,13 +104,14 @@ def print_json(value: object) -> None:
 
 
 def entry_line(entry: Entry) -> str:
-    labels = [*entry.tags, *([] if entry.scope == GLOBAL_SCOPE else [f"project {entry.scope}"])]
+    project = [] if entry.scope == GLOBAL_SCOPE else [translated(f"project {entry.scope}")]
+    labels = [*entry.tags, *project]
     label = f"[{', '.join(labels)}] " if labels else ""
     return f"{entry.id}  {label}{entry.content}".replace("\n", "\n    ")
 
 
 def show_entries(entries: Iterable[Entry]) -> None:
-    say(*(f"  {entry_line(entry)}" for entry in entries))
+    show(*(f"  {entry_line(entry)}" for entry in entries))
 
 
 def local_time(stamp: str) -> str:
@@ -91,6 +134,6 @@ def confirm(question: str, yes: bool) -> None:
         return
     if not sys.stdin.isatty():
         raise InvalidInputError(f"{question} Nothing was changed. Add --yes to go ahead.")
-    warn(f"{question} [y/N]")
+    show(f"{translated(question)} [y/N]", aside=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes", "是"):
         raise InvalidInputError("Nothing was changed.")

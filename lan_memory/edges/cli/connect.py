@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
-from lan_memory.edges.cli.common import Yes, confirm, print_json, say, warn
+from lan_memory.edges.cli.common import Yes, confirm, print_json, say, show, translated, warn
 from lan_memory.edges.cli.mcp import remote_lan
 from lan_memory.edges.connect import NAME, App, Connection, known_apps, server_entry
 from lan_memory.edges.connect.connection import SKILL
@@ -191,6 +191,6 @@ def _each(steps: Sequence[Step], action: Callable[[Step], bool]) -> tuple[list[S
         try:
             passed += [step] if action(step) else []
         except LanError as error:
-            warn(f"{step.app.title}: {error}")
+            show(f"{step.app.title}: {translated(str(error))}", aside=True)
             failed = True
     return passed, failed

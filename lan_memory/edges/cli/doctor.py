@@ -2,7 +2,16 @@
 
 import sys
 
-from lan_memory.edges.cli.common import AsJson, counted, open_core, print_json, say
+from lan_memory.edges.cli.common import (
+    AsJson,
+    column,
+    counted,
+    open_core,
+    print_json,
+    say,
+    show,
+    translated,
+)
 from lan_memory.edges.doctor import Check, examine
 
 
@@ -23,8 +32,9 @@ def doctor(*, as_json: AsJson = False) -> int:
 
 
 def _show(check: Check) -> None:
-    label = f"{check.state.upper() if check.faults else check.state:<6}{check.name:<12}"
-    for line in [*check.facts, *(f"! {fault}" for fault in check.faults)] or [""]:
-        say(label + line)
-        label = " " * len(label)
+    label = column(check.state.upper() if check.faults else check.state, 6) + column(check.name, 12)
+    faults = [f"! {translated(fault)}" for fault in check.faults]
+    for line in [*map(translated, check.facts), *faults] or [""]:
+        show(label + line)
+        label = " " * 18
     sys.stdout.flush()

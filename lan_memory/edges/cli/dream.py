@@ -7,7 +7,17 @@ from cyclopts import App, Parameter
 
 from lan_memory.caller import GLOBAL_SCOPE
 from lan_memory.dream import Change, Progress, Report
-from lan_memory.edges.cli.common import AsJson, caller, open_core, print_json, say, warn
+from lan_memory.edges.cli.common import (
+    AsJson,
+    caller,
+    layer_name,
+    open_core,
+    print_json,
+    say,
+    show,
+    translated,
+    warn,
+)
 from lan_memory.errors import InvalidInputError, LanError, NotFoundError
 
 app = App(name="dream", help="Merge duplicate memories. Doubtful changes wait for your review.")
@@ -147,8 +157,9 @@ def _show_report(result: Report) -> None:
 
 
 def _show_change(change: Change) -> None:
-    place = change.layer if change.scope == GLOBAL_SCOPE else f"{change.layer}, {change.scope}"
-    say(f"{change.id}  {change.status}: {change.kind} ({place}). {change.reason}")
+    place = layer_name(change.layer) + f", {change.scope}" * (change.scope != GLOBAL_SCOPE)
+    status, kind, reason = map(translated, (change.status, change.kind, change.reason))
+    show(f"{change.id}  {status}: {kind} ({place}). {reason}")
     replaced = change.sources[:1] if change.kind == "supersede" else change.sources
     lines = [*(("-", source.content) for source in replaced), ("+", change.content)]
-    say(*(f"  {sign} {text}".replace("\n", "\n    ") for sign, text in lines if text), "")
+    show(*(f"  {sign} {text}".replace("\n", "\n    ") for sign, text in lines if text), "")

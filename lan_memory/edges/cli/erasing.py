@@ -12,8 +12,9 @@ from lan_memory.edges.cli.common import (
     open_core,
     print_json,
     say,
+    show,
+    translated,
     typed,
-    warn,
 )
 from lan_memory.errors import InvalidInputError
 from lan_memory.memory.purge_plan import Plan
@@ -91,17 +92,16 @@ def _erase(
 ) -> None:
     if preview:
         shown = core.purging.preview(plan)
-        return print_json(shown) if as_json else say(*_lines(shown), shown["note"])
+        return print_json(shown) if as_json else show(*_lines(shown), translated(shown["note"]))
     if question:
-        warn(*_lines(core.purging.preview(plan)))
+        show(*_lines(core.purging.preview(plan)), aside=True)
         confirm(question, yes=False)
     result = core.purging.apply(plan, caller())
     if as_json:
         return print_json({"ok": True} | result)
     backups = (f"  {name}" for name in result["backups"])
-    return say(
-        f"{outcome(result)} {result['note']}", *backups, *_lines({"stillIn": result["stillIn"]})
-    )
+    say(f"{outcome(result)} {result['note']}")
+    return show(*backups, *_lines({"stillIn": result["stillIn"]}))
 
 
 def _chat_outcome(result: Row) -> str:
@@ -118,14 +118,14 @@ def _chat_outcome(result: Row) -> str:
 def _lines(preview: Row) -> Iterator[str]:
     for name, heading in _HEADINGS.items():
         items = preview.get(name, [])
-        yield from [f"{heading}:"] * bool(items)
+        yield from [f"{translated(heading)}:"] * bool(items)
         for item in items:
             if "kind" in item:
-                yield "  {0}  {kind} of chat {session}: {text}".format(
-                    local_time(item["at"]), **item
-                )
+                source = translated(f"{item['kind']} of chat {item['session']}")
+                yield f"  {local_time(item['at'])}  {source}: {item['text']}"
             else:
                 yield f"  {item['id']}  {item['content']}"
-                yield from (f"    What stays: {text}" for text in item.get("becomes", []))
+                for text in item.get("becomes", []):
+                    yield translated(f"    What stays: {text}")
         if more := preview.get("counts", {}).get(name, len(items)) - len(items):
-            yield f"  and {more:,} more"
+            yield translated(f"  and {more:,} more")

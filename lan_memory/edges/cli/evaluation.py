@@ -3,7 +3,17 @@
 import sys
 from dataclasses import asdict
 
-from lan_memory.edges.cli.common import AsJson, Yes, confirm, print_json, say, warn
+from lan_memory.edges.cli.common import (
+    AsJson,
+    Yes,
+    column,
+    confirm,
+    print_json,
+    say,
+    show,
+    translated,
+    warn,
+)
 from lan_memory.settings import Config
 
 
@@ -25,7 +35,8 @@ def evaluate(*, yes: Yes = False, as_json: AsJson = False) -> None:
     else:
         say(f"{report.model}, in {'Chinese' if report.language == 'zh' else 'English'}")
         for check in report.checks:
-            say(f"{'ok' if check.passed else 'FAIL':<6}{check.title + ':':<31}{check.result}")
+            verdict, title = "ok" if check.passed else "FAIL", translated(check.title) + ":"
+            show(column(verdict, 6) + column(title, 31) + translated(check.result))
             say(*(f"        {remark}" for remark in check.remarks))
         say(*report.faults)
     if not report.passed:

@@ -4,7 +4,18 @@ import json
 import sys
 from pathlib import Path
 
-from lan_memory.edges.cli.common import AsJson, caller, open_core, print_json, say, typed, warn
+from lan_memory.edges.cli.common import (
+    AsJson,
+    caller,
+    column,
+    open_core,
+    print_json,
+    say,
+    show,
+    translated,
+    typed,
+    warn,
+)
 from lan_memory.edges.status import report
 from lan_memory.errors import InvalidInputError, NotFoundError
 from lan_memory.settings import Config
@@ -23,18 +34,19 @@ def status(*, as_json: AsJson = False) -> None:
     budget = state["pinBudget"]
     left_out = f"; {len(budget['leftOut'])} left out" if budget["leftOut"] else ""
     used = f"{budget['used']:,} of {budget['limit']:,} bytes"
+    dream = "running" if state["dreamRunning"] else state["dreamSummary"] or "none yet"
     rows = {
         "Data": state["dataDir"],
         "Persona": state["parts"].get("personas", {}).get("name"),
-        "Pinned": f"{state['pinned']:,} ({used}{left_out})",
-        "Memory": f"{state['memory']:,}",
+        "Pinned": f"{state['pinned']:,} ({translated(used)}{translated(left_out)})",
+        "Recallable": f"{state['memory']:,}",
         "Experience": f"{state['experience']:,}",
         "Inbox": f"{state['inbox']:,}",
-        "Mood": (state["lastMood"] or "none yet").partition("\n")[0],
-        "Dream": "running" if state["dreamRunning"] else state["dreamSummary"] or "none yet",
-        "Model": state["model"] or "none set (inside DSH, the host's is used)",
+        "Mood": (state["lastMood"] or translated("none yet")).partition("\n")[0],
+        "Consolidate": translated(dream),
+        "Model": state["model"] or translated("none set (inside DSH, the host's is used)"),
     }
-    say(*(f"{name:<11} {value}" for name, value in rows.items()))
+    show(*(f"{column(name, 11)} {value}" for name, value in rows.items()))
     say(*(f"Note: {note}" for note in state["notes"]))
     say(*(f"Fault: {fault}" for fault in state["faults"]))
 
@@ -123,6 +135,6 @@ def config(
         print_json({"items": items})
         return
     for item in items:
-        say(f"{item['name']} = {json.dumps(item['value'], ensure_ascii=False)}")
+        show(f"{item['name']} = {json.dumps(item['value'], ensure_ascii=False)}")
         say(f"    {item['description']}")
     say(*([] if items else [f"Saved {name}."]))

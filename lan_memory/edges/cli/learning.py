@@ -11,6 +11,8 @@ from lan_memory.edges.cli.common import (
     open_core,
     print_json,
     say,
+    show,
+    translated,
     warn,
 )
 from lan_memory.edges.profile import profile_view
@@ -20,10 +22,10 @@ from lan_memory.wiring import Core
 
 _TITLES = {
     "profile": "Who you are",
-    "person": "Your people",
-    "preference": "Tastes and habits",
-    "instruction": "Standing instructions",
-    "project": "This project",
+    "person": "People",
+    "preference": "Preferences",
+    "instruction": "Instructions",
+    "project": "Project facts",
     "plan": "Plans",
     "note": "Other notes",
 }
@@ -38,10 +40,11 @@ def profile(*, as_json: AsJson = False) -> None:
     for group in view["groups"]:
         say(_TITLES[group["kind"]])
         for item in group["items"]:
-            when = " ".join(filter(None, [item["on"], item["until"] and f"until {item['until']}"]))
-            remark = "" if item["inPrompt"] else "recalled when it is relevant"
+            until = item["until"] and translated(f"until {item['until']}")
+            when = " ".join(filter(None, [item["on"], until]))
+            remark = "" if item["inPrompt"] else translated("recalled when it is relevant")
             remarks = ", ".join(filter(None, [when, remark]))
-            say(f"  {item['id']}  {item['content']}{f' ({remarks})' if remarks else ''}")
+            show(f"  {item['id']}  {item['content']}{f' ({remarks})' if remarks else ''}")
             say(
                 *[f"      You said: {item['quote']}"] * (item["quote"] not in ("", item["content"]))
             )

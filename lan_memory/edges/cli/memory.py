@@ -11,10 +11,13 @@ from lan_memory.edges.cli.common import (
     confirm,
     counted,
     entry_line,
+    layer_name,
     open_core,
     print_json,
     say,
+    show,
     show_entries,
+    translated,
     typed,
     warn,
 )
@@ -48,7 +51,8 @@ def pin(
         saved = core.memories.add("pinned", fields, caller(), replaces=typed(replaces or ""))
         _report(core, "Pinned", saved, as_json)
         if left_out := core.parts.pins().left_out:
-            warn("These pins are saved but do not fit the prompt:", *left_out.values())
+            warn("These pins are saved but do not fit the prompt:")
+            show(*left_out.values(), aside=True)
 
 
 def remember(
@@ -178,7 +182,7 @@ def list_entries(
         return
     for name, (entries, total) in pages.items():
         cut = f", the newest {len(entries)}; --limit 0 lists all" if total > len(entries) else ""
-        say(f"{name}: {counted(total)}{cut}")
+        show(f"{layer_name(name)}: {translated(counted(total))}{translated(cut)}")
         show_entries(reversed(entries))
 
 
@@ -202,7 +206,7 @@ def forget(
         gone = core.forgetting.forget(layer, keyword, here, confirmed=yes)
         if not gone.is_empty and not gone.operation:
             entries = [*gone.entries, *(lineage.entry for lineage in gone.wordings)]
-            warn(*map(entry_line, entries))
+            show(*map(entry_line, entries), aside=True)
             what = f"{len(entries)} entries" if entries else f"{gone.turns} turns of past chats"
             confirm(f"Move these {what} to the trash?", yes)
             gone = core.forgetting.forget(layer, keyword, here, confirmed=True)
@@ -264,7 +268,7 @@ def _report(core: Core, verb: str, saved: Saved, as_json: bool) -> None:
         verb = "Joined with an equal entry" if saved.replaced else "Already there"
     elif not saved.operation:
         verb = "Unchanged"
-    say(f"{verb}: {entry_line(saved.entry)}")
+    show(f"{translated(verb)}: {entry_line(saved.entry)}")
     if saved.replaced and saved.replaced.content != saved.entry.content:
         say(f"It replaces: {saved.replaced.content}")
     if saved.same_tag:

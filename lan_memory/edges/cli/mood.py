@@ -5,7 +5,16 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from lan_memory.edges.cli.common import AsJson, caller, open_core, print_json, say, warn
+from lan_memory.edges.cli.common import (
+    AsJson,
+    caller,
+    column,
+    open_core,
+    print_json,
+    say,
+    show,
+    warn,
+)
 from lan_memory.mood import Carried, MoodRecord
 from lan_memory.mood.days import Day
 from lan_memory.text.encoding import one_line
@@ -38,8 +47,9 @@ def mood(
         shown = {"latest": latest and latest.as_json(), "carried": _share(carried)}
         print_json({"persona": speaker.id, **shown, "days": [day.as_json() for day in past]})
     elif latest:
-        say(f"{speaker.name}{f', {at:%Y-%m-%d %H:%M}' if at else ''}", *_pools(latest))
-        say(f"A new chat in this project is told {_TOLD[_share(carried)]}.", "", *map(_line, past))
+        show(f"{speaker.name}{f', {at:%Y-%m-%d %H:%M}' if at else ''}", *_pools(latest))
+        say(f"A new chat in this project is told {_TOLD[_share(carried)]}.", "")
+        show(*map(_line, past))
     else:
         say(f"{speaker.name} has no mood yet. Each reply in a chat adds one.")
     if not status["enabled"]:
@@ -57,7 +67,7 @@ def _share(carried: Carried | None) -> str:
 def _pools(record: MoodRecord) -> list[str]:
     pools = record.mood.as_json() | {"vibe": [record.mood.vibe]}
     return [
-        f"  {'' if number else name.title():<13}{item}"
+        f"  {column('' if number else name.title(), 13)}{item}"
         for name, items in pools.items()
         for number, item in enumerate(filter(None, items))
     ]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from lan_memory.edges.cli import stories
+from lan_memory.edges.cli import common, stories
 from lan_memory.edges.cli.common import (
     AsJson,
     caller,
@@ -15,6 +15,7 @@ from lan_memory.edges.cli.common import (
     open_core,
     print_json,
     say,
+    translated,
     warn,
 )
 from lan_memory.edges.cli.stories import Which
@@ -45,7 +46,7 @@ def list_personas(*, as_json: AsJson = False) -> None:
             persona.lore_count
         )
         mark = "*" if persona.id == active else " "
-        say(f"{mark} {persona.id}  {persona.name} ({', '.join(notes)})")
+        common.show(f"{mark} {persona.id}  {persona.name} ({', '.join(map(translated, notes))})")
     warn(*faults)
 
 
@@ -62,7 +63,7 @@ def show(persona: Which = None, /, *, as_json: AsJson = False) -> None:
     if as_json:
         print_json(found.as_json())
     else:
-        say(found.soul, "", found.mood_contract)
+        common.show(found.soul, "", found.mood_contract)
 
 
 @app.command
@@ -129,7 +130,7 @@ def versions(
         return
     for number, version in numbered.items():
         start = clip(" ".join(version.persona.soul.split()), 70)
-        say(f"{number:3}  {local_time(version.replaced_at)}  {start}")
+        common.show(f"{number:3}  {local_time(version.replaced_at)}  {start}")
     if not numbered:
         say("There are no earlier versions yet.")
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import App, CycloptsError, Group, Parameter, UnknownOptionError, UnusedCliTokensError
 
-from lan_memory.edges.cli import COMMANDS
+from lan_memory.edges.cli import ALIASES, COMMANDS
 from lan_memory.errors import LanError
 from lan_memory.resources import version
 
@@ -27,12 +27,14 @@ def build_app(only: str | None = None) -> App:
         result_action="return_value",
         error_formatter=_usage_error,
     )
+    only = next((name for name, alias in ALIASES.items() if alias == only), only)
     is_known = any(only in commands for commands in COMMANDS.values())
     for order, (title, commands) in enumerate(COMMANDS.items()):
         group = Group(title, sort_key=order)
         for name, target in commands.items():
             if name == only or not is_known:
-                app.command(pkgutil.resolve_name(f"lan_memory.edges.cli.{target}"), name=name)
+                command = pkgutil.resolve_name(f"lan_memory.edges.cli.{target}")
+                app.command(command, name=name, alias=ALIASES.get(name))
                 app[name].group = group
     app.meta.default(_read_flags)
     return app
@@ -50,7 +52,13 @@ def _usage_error(error: CycloptsError) -> "Text":
     ):
         cause = "That is not an option. Put -- before text that starts with a hyphen."
     command = " ".join(["lan-memory", *(error.command_chain or ()), "--help"])
-    return Text(f"lan-memory: {cause} See `{command}`.")
+    return Text(_failure(cause, f"See `{command}`."))
+
+
+def _failure(*messages: str) -> str:
+    from lan_memory.edges.cli.common import translated
+
+    return "lan-memory: " + " ".join(map(translated, messages))
 
 
 def _read_flags(
@@ -67,7 +75,7 @@ def _read_flags(
     data_dir
         The data directory. Default: DSH_LAN_DATA_DIR, or ~/.dsh/hanako.
     language
-        The language of the built-in personas and prompts.
+        The language of messages, and of the built-in personas and prompts.
     model
         A litellm model name, for chat and dream.
     api_base
@@ -88,8 +96,8 @@ def run() -> None:
         tokens = app.meta()  # None when it has shown the help or the version.
         sys.exit(None if tokens is None else app(tokens))
     except LanError as error:
-        sys.exit(f"lan-memory: {error}")
+        sys.exit(_failure(str(error)))
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:  # Such as a name too long, or a working directory that is gone.
-        sys.exit(f"lan-memory: {str(error)[:500]}")
+        sys.exit(_failure(str(error)[:500]))

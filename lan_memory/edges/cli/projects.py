@@ -12,6 +12,8 @@ from lan_memory.edges.cli.common import (
     open_core,
     print_json,
     say,
+    show,
+    translated,
     typed,
     warn,
 )
@@ -87,9 +89,9 @@ def _named(core: Core, text: str) -> str:
 
 
 def _show(project: Project, *, is_here: bool) -> None:
-    sizes = f"{counted(project.entries)}, {counted(project.chats, 'chat', 'chats')}"
-    say(f"{project.id}  {sizes}{'  (this folder)' if is_here else ''}")
+    sizes = map(translated, [counted(project.entries), counted(project.chats, "chat", "chats")])
+    show(f"{project.id}  {', '.join(sizes)}{translated('  (this folder)') * is_here}")
     if project.path:
-        say(f"  {project.path}{'' if project.found else '  (not on this machine)'}")
+        show(f"  {project.path}" + translated("  (not on this machine)") * (not project.found))
     if project.aliases:
         say(f"  Also: {', '.join(project.aliases)}")

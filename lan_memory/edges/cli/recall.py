@@ -3,10 +3,13 @@
 from lan_memory.edges.cli.common import (
     AsJson,
     caller,
+    column,
     entry_line,
     open_core,
     print_json,
     say,
+    show,
+    translated,
     typed,
     warn,
 )
@@ -63,9 +66,9 @@ def recall(
     for hit in hits:
         _show(hit, why)
     for each in found if source else ():
-        say(f"{each.date or 'undated':10}  [{source and source.title} {each.kind}] {each.content}")
+        show(f"{_day(each.date)}  [{source and source.title} {each.kind}] {each.content}")
     if not hits and not found:
-        warn("Nothing matches. Try other words" + ("." if all_projects else ", or --all-projects."))
+        warn(f"Nothing matches. Try other words{'' if all_projects else ', or --all-projects'}.")
 
 
 def _wait_for_vectors(recall: Recall) -> None:
@@ -78,13 +81,18 @@ def _wait_for_vectors(recall: Recall) -> None:
             warn(f"Embedded {semantic['done']:,} of {semantic['total']:,} entries…")
 
 
+def _day(date: str | None) -> str:
+    return date or column("undated", 10)
+
+
 def _show(hit: Hit, why: bool) -> None:
     ended = f"  (ended {hit.entry.until})" if hit.has_ended else ""
     when = f"  (on {hit.entry.on})" if hit.entry.on else ""
-    say(f"{hit.date or 'undated':10}  {entry_line(hit.entry)}{when}{ended}")
+    show(f"{_day(hit.date)}  {entry_line(hit.entry)}{translated(when)}{translated(ended)}")
     for old in hit.earlier:
         state = ", no longer true" if old.get("replaced") else ""
-        say(f"    earlier, {old['date'] or 'undated'}{state}: {old['content']}")
+        earlier = translated(f"earlier, {_day(old['date']).strip()}") + translated(state)
+        show(f"    {earlier}: {old['content']}")
     if why:
         parts = ", ".join(f"{part} {value:.2f}" for part, value in hit.why["parts"].items())
         say(f"    score {hit.score:.2f} ({parts}): {hit.reason}")

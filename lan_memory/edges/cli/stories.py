@@ -12,6 +12,8 @@ from lan_memory.edges.cli.common import (
     open_core,
     print_json,
     say,
+    show,
+    translated,
     typed,
 )
 from lan_memory.errors import InvalidInputError
@@ -43,10 +45,14 @@ def use(
             chosen = core.casting.use(persona, caller(), chat=chat, project=place)
         else:
             chosen = core.personas.use(persona or "")
-    where = " in that chat" if chat else " in this project" if project else ""
-    say(
-        "The choice is taken back." if unset else f"{chosen.name} speaks{where} from the next turn."
-    )
+    if unset:
+        say("The choice is taken back.")
+    elif chat or project:
+        say(
+            f"{chosen.name} speaks in {'that chat' if chat else 'this project'} from the next turn."
+        )
+    else:
+        say(f"{chosen.name} speaks from the next turn.")
 
 
 def memory(persona: str, whose: Literal["own", "shared"], /) -> None:
@@ -95,5 +101,6 @@ def bond(
         return print_json(shown.model_dump())
     say(f"You and {found.name} first met on {shown.met}.")
     for each in shown.notes:
-        say(f"{each.id}  {local_time(each.at)}  {each.kind}: {each.text}", f"    “{each.quote}”")
+        show(f"{each.id}  {local_time(each.at)}  {translated(each.kind)}: {each.text}")
+        show(f"    “{each.quote}”")
     return None

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from lan_memory.caller import Caller
+from lan_memory.edges.chinese import in_chinese
 from lan_memory.edges.slash.words import Words
 from lan_memory.errors import LanError
 from lan_memory.ids import new_id, short_hash
@@ -59,7 +60,8 @@ class Command:
         except RefusedError as refusal:
             return {"ok": False, "text": str(refusal)}
         except LanError as error:
-            return {"ok": False, "text": request.say(f"That failed. {error}", f"没有成功。{error}")}
+            text = request.say(f"That failed. {error}", f"没有成功。{in_chinese(str(error))}")
+            return {"ok": False, "text": text}
 
     def as_dict(self) -> Row:
         return {
