@@ -121,7 +121,7 @@ function operationItem({ operation, at, action, by, count, undone, partly, chang
 
 /** @param {Change} change */
 function fileInWords({ id, before, after }) {
-  const persona = /^personas\/([^/.]+)/.exec(id)?.[1] ?? (id === "persona.json" && t("Lan"));
+  const persona = /^personas\/(?:.*\/)?([^/.]+)/.exec(id)?.[1] ?? (id === "persona.json" && t("Lan"));
   if (!persona) return named(FILES, id.split(/[/.]/)[0], id);
   try {
     return t("Persona: {name}", { name: JSON.parse(Object(after ?? before).text).name ?? persona });

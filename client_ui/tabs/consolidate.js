@@ -175,9 +175,7 @@ function reportSummary(report) {
     ),
     !model && note(t("No model is set, so only exact repeats and dates were looked at.")),
     report.audit.controls_passed > 0 &&
-      warning(
-        t("The model failed the audit's test, so its merges wait for you. Try a stronger one."),
-      ),
+      warning(t("The model failed the audit's test, so its merges wait for you. Try a stronger one.")),
     problems.length > 0 && warning(problems.map((text) => h("p", {}, text))),
   ];
 }
