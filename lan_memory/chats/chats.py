@@ -1,6 +1,8 @@
 """Reads and writes each chat's state, and its mark for being off the record."""
 
+import threading
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from lan_memory.chats.receipts import Receipts
@@ -27,6 +29,8 @@ class Chats:
         self._forgotten, self._retention = forgotten, retention
         self._chats = Shelf(store.files, "chats", Chat, 16, 2 * MAX_CHATS)
         self.courses = Shelf(store.files, "chats/turns", Course, 32, _CHATS_FOLLOWED)
+        self.courses_mutex = threading.Lock()
+        self._unmarked: set[str] = set()
         self.told = Shelf(store.files, "chats/prompts", Told, 32, _CHATS_FOLLOWED)
         self.receipts = Receipts(store.files)
         # The DSH adapter's copies, for the time that Lan is down. It names them as `told` does.
@@ -53,7 +57,20 @@ class Chats:
         return [chat.project for chat in self.newest_first()]
 
     def is_off_record(self, session: str) -> bool:
-        return bool(session and self._files.signature(self._mark(session)))
+        return bool(
+            session in self._unmarked or (session and self._files.signature(self._mark(session)))
+        )
+
+    def lacks_its_mark(self, session: str) -> bool:
+        return session in self._unmarked
+
+    @contextmanager
+    def marking(self, session: str, off_record: bool) -> Iterator[None]:
+        """A chat whose mark the disk refuses is still off the record in this process."""
+        if off_record:
+            self._unmarked.add(session)
+        yield
+        self._unmarked.discard(session)
 
     def set_off_record(self, session: str, off_record: bool) -> list[str]:
         """Going off the record takes the chat's branches along. Returns the chats that it took."""
@@ -91,7 +108,8 @@ class Chats:
                     self._save(rest)
                 elif not chat and path in map(self._chats.path, reach.touched_chats):
                     self._chats.remove(path)
-        self._erase_courses(reach)
+        with self.courses_mutex:
+            self._erase_courses(reach)
         self._erase_prompts(reach)
         self.receipts.erase(reach)
 

@@ -96,6 +96,8 @@ class Heard(BaseModel, defer_build=True):
     """With `persona`, as they were when it began."""
     project: str | None = None
     private: bool = False
+    by_tool: bool = False
+    """Whether only a tool's call has told of it."""
     answered: bool = False
     report: str = ""
     """Set at its end: the host's name for it."""

@@ -3,19 +3,17 @@
 A turn gets its id at its start, so that what a tool saves and what the end keeps share an origin.
 """
 
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from lan_memory.caller import GLOBAL_SCOPE, Caller, Origin, is_same_world, is_story
+from lan_memory.chats import courses
 from lan_memory.chats.chats import Chats
 from lan_memory.chats.privacy import request_in
 from lan_memory.chats.state import Chat, Course, Heard, Lapses
 from lan_memory.chats.turn import ToolCalls, Turn, capped, own_words, prepare
 from lan_memory.clock import timestamp
-from lan_memory.ids import new_id, short_hash
 from lan_memory.mood import Moods, Observed, is_cut_in_mood, read_replies
 from lan_memory.persona.casting import Casting
 from lan_memory.projects import Projects
@@ -23,16 +21,13 @@ from lan_memory.runtime.faults import Faults
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.text import speech
-from lan_memory.text.budget import both_ends, clip
-from lan_memory.text.encoding import well_formed
+from lan_memory.text.budget import both_ends
 from lan_memory.text.secrets import screen_turn
 
 Privacy = Literal["chat", "turn", ""]
 """What is off the record."""
 
-_TURNS_FOLLOWED = 8
 _EARLIER_MESSAGES = 3
-_HEARD_BYTES = 2000
 _REPLY_CHARACTERS = 4000
 
 
@@ -72,8 +67,7 @@ class Turns:
         self._store, self._config, self._faults, self._chats = store, config, faults, chats
         self._moods, self._casting, self._projects = moods, casting, projects
         self._listeners, self._on_private = listeners, on_private
-        self._mutex = threading.Lock()
-        self._unnamed = Course(session="")  # Calls that name no chat leave nothing on the disk.
+        self._courses = courses.Courses(config, faults, chats)
         self.last_secrets: dict[str, object] | None = None
 
     def begin(
@@ -86,13 +80,11 @@ class Turns:
         if caller.subagent:
             return Opening(self.placed(caller), message, privacy=self.privacy(caller))
         is_private, cast = self._hear_request(caller, message), self._cast(caller)
-        with self._course(caller) as course:
+        with self._courses.changing(caller) as course:
             text = self._masked(course, own_words(message))
-            heard = _open_turn(course)
-            if not heard or not (continues or not text or not heard.said):
-                course.turns.append(heard := _new_turn())
-            if text:
-                heard.said, heard.text = _said(text), clip(text, _HEARD_BYTES)
+            heard = courses.beginning(
+                course, text, continues=continues, may_be_again=hold_as is None
+            )
             if hold_as is not None:
                 heard.host_id, heard.message = hold_as, capped(f"{heard.message}\n\n{text}".strip())
             heard.private |= is_private
@@ -109,8 +101,7 @@ class Turns:
 
     def held(self, caller: Caller) -> Heard | None:
         """The turn under way, if its message is held."""
-        course = self._chats.courses.get(caller.session or "")
-        heard = _open_turn(course) if course else None
+        heard = self._courses.under_way(caller.session or "")
         return heard if heard and heard.host_id is not None else None
 
     def picture(self, caller: Caller, message: str) -> Opening:
@@ -129,25 +120,19 @@ class Turns:
             return self.placed(caller)
         self._inherit(caller)
         cast = self._cast(caller)
-        with self._course(caller) as course:
-            if not (heard := _open_turn(course)):
-                course.turns.append(heard := _new_turn())
-            return _in_turn(cast, heard)
+        with self._courses.changing(caller) as course:
+            return _in_turn(cast, courses.calling(course))
 
     def privacy(self, caller: Caller) -> Privacy:
         """A subagent shares that of the chat which started it."""
         session = (caller.parent if caller.subagent else caller.session) or ""
-        course = self._chats.courses.get(session) if session else None
-        return self._privacy(
-            replace(caller, session=session), _open_turn(course) if course else None
-        )
+        return self._privacy(replace(caller, session=session), self._courses.under_way(session))
 
-    def keep_out(self, caller: Caller) -> None:
+    def keep_out(self, caller: Caller, *, or_the_next: bool = False) -> None:
         """Keep nothing of the turn that is under way."""
-        with self._course(caller, sync=True) as course:
-            if not (heard := _open_turn(course)):
-                course.turns.append(heard := _new_turn())
-            heard.private = True
+        with self._courses.changing(caller, sync=True) as course:
+            heard = courses.calling(course)
+            heard.private, heard.by_tool = True, heard.by_tool and not or_the_next
 
     def branch(self, caller: Caller, was_off_record: Callable[[], bool]) -> None:
         """A chat was branched just now, perhaps at a turn that was off the record."""
@@ -158,7 +143,7 @@ class Turns:
 
     def set_off_record(self, session: str, off_record: bool) -> None:
         """What the chat already wrote to the journal and the inbox stays until it is erased."""
-        with self._store.lock():
+        with self._chats.marking(session, off_record), self._store.lock():
             sessions = self._chats.set_off_record(session, off_record)
             if off_record:
                 self._on_private(sessions)
@@ -166,9 +151,9 @@ class Turns:
     def observe(self, caller: Caller, reply: str) -> Observed:
         """Keep a reply's mood alone, for a program that reports no whole turns."""
         observed, cast = read_replies([reply]), self._cast(caller)
-        with self._course(caller) as course:
-            is_first_word = bool(_open_turn(course))
-            heard = _open_turn(course) or _new_turn()
+        with self._courses.changing(caller) as course:
+            begun = courses.under_way(course)
+            is_first_word, heard = begun and not begun.answered, begun or courses.new_turn()
             heard.answered = True
             mood = self._masked(course, self._moods.stored_text(observed.mood))
         if self._privacy(caller, heard):
@@ -177,7 +162,8 @@ class Turns:
             self._count_reply(caller, observed)
         if mood:
             caller = _in_turn(replace(cast, project=cast.project or heard.project), heard)
-            self._moods.keep(mood, caller.persona or "", caller)
+            with self._faults.catching("Saving the mood"):
+                self._moods.keep(mood, caller.persona or "", caller)
         return observed
 
     def end(
@@ -198,18 +184,22 @@ class Turns:
         if caller.subagent:
             return None
         with self._faults.catching("Capturing the last turn"):
-            settings, is_private = self._config.current, self._hear_request(caller, message)
+            settings = self._config.current
             if replies and is_cut_in_mood(replies[-1], stopped=stopped):
                 replies, stopped = replies[:-1], True
             observed = read_replies(replies)
             mood = self._moods.stored_text(observed.mood)
             calls = tool_calls if settings.journal_tool_calls else ()
-            with self._course(caller) as course:
+            with self._courses.changing(caller) as course:
                 sides = message, replies[-1] if replies else "", mood
                 now = self._store.clock()
                 turn = prepare(caller, host_id, sides, calls, course, settings.secrets, now)
                 is_repeat = any(each.report == turn.report for each in course.turns)
-                heard = _ending_turn(course, turn)
+                is_news = not courses.heard_before(course, turn)
+            # An end that comes late must not overrule what the user has asked for since.
+            is_private = self._hear_request(caller, message, is_news=is_news)
+            with self._courses.changing(caller) as course:
+                heard = courses.ending(course, turn)
                 heard.private |= is_private
                 for each in course.turns:
                     each.reply = both_ends(turn.reply, _REPLY_CHARACTERS) if each is heard else ""
@@ -236,7 +226,7 @@ class Turns:
         told, has_mood = self._chats.told.get(caller.session or ""), bool(observed.mood)
         if told and told.asks_for_mood and (has_mood or observed.text):
             with self._faults.catching("Counting replies with no mood"):
-                with self._course(caller) as course:
+                with self._courses.changing(caller) as course:
                     course.lapses = course.lapses.after(has_mood=has_mood)
                 self._moods.count_reply(caller, has_mood=has_mood)
 
@@ -269,14 +259,16 @@ class Turns:
             with self._faults.catching(name):
                 hear(turn, chat)
 
-    def _hear_request(self, caller: Caller, message: str) -> bool:
+    def _hear_request(self, caller: Caller, message: str, *, is_news: bool = True) -> bool:
         """Act on what the message asks. Returns whether its turn is private."""
         request, session = request_in(own_words(message)), caller.session or ""
         with self._faults.catching("Marking a chat as off the record"):
             self._inherit(caller)
             is_off = self._chats.is_off_record(session)
-            if session and request == ("resume" if is_off else "chat"):
+            if session and is_news and request == ("resume" if is_off else "chat"):
                 self.set_off_record(session, not is_off)
+            elif self._chats.lacks_its_mark(session):
+                self.set_off_record(session, True)
         return request in ("chat", "turn") or self._chats.is_off_record(session)
 
     def _inherit(self, caller: Caller) -> None:
@@ -298,28 +290,6 @@ class Turns:
         [text], _, course.secret_marks = screen_turn([text], policy, course.secret_marks)
         return text
 
-    @contextmanager
-    def _course(self, caller: Caller, *, sync: bool = False) -> Iterator[Course]:
-        """The chat's course, to change. Never take the store's lock inside."""
-        session, courses = well_formed(caller.session or ""), self._chats.courses
-        with self._mutex:
-            saved = courses.get(session) if session else self._unnamed
-            parent = None if saved or not caller.parent else courses.get(caller.parent)
-            marks = parent.secret_marks if parent else []
-            course = (saved or Course(session=session, secret_marks=marks)).model_copy(deep=True)
-            yield course
-            course.turns = course.turns[-_TURNS_FOLLOWED:]
-            if not session:
-                self._unnamed = course
-            elif course != saved:
-                with self._faults.catching("Saving a chat's state"):
-                    keeps_words = self._config.current.journal
-                    self._chats.save_course(course, keeps_words=keeps_words, sync=sync)
-
-
-def _new_turn() -> Heard:
-    return Heard(id=short_hash(new_id(), 10))
-
 
 def _in_turn(cast: Caller, heard: Heard) -> Caller:
     """A turn stays with the persona that began it, and in or out of its story."""
@@ -328,24 +298,3 @@ def _in_turn(cast: Caller, heard: Heard) -> Caller:
         heard.story = (cast.project or "") if is_story(cast.project) else ""
     project = heard.story or (None if is_story(cast.project) else cast.project)
     return replace(cast, turn=heard.id, persona=heard.persona, project=project)
-
-
-def _said(masked: str) -> str:
-    return short_hash(masked[:_HEARD_BYTES], 6)
-
-
-def _open_turn(course: Course) -> Heard | None:
-    last = course.turns[-1] if course.turns else None
-    return last if last and not last.report and not last.answered else None
-
-
-def _ending_turn(course: Course, turn: Turn) -> Heard:
-    """The next turn may have begun already, and an end may come with no start, or twice."""
-    if again := next((heard for heard in course.turns if heard.report == turn.report), None):
-        return again
-    unended = [heard for heard in course.turns if not heard.report]
-    same = [heard for heard in unended if heard.said == _said(turn.user)]
-    if not (heard := same[-1] if same else _open_turn(course)):
-        course.turns.append(heard := Heard(id=turn.report, text=clip(turn.user, _HEARD_BYTES)))
-    heard.report, heard.message = turn.report, ""
-    return heard

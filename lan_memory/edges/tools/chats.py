@@ -73,7 +73,7 @@ def lan_off_record(core: Core, arguments: OffRecord, caller: Caller) -> Result:
     turns, use lan_forget."""
     if not caller.turn:
         return {"ok": False, "reason": "Lan records none of this app's turns. Just save nothing."}
-    core.turns.keep_out(caller)
+    core.turns.keep_out(caller, or_the_next=True)
     if arguments.scope == "chat":
         core.turns.set_off_record(caller.origin.chat, True)
     saved = [entry.id for entry in core.memories.saved_in(caller.origin)]
