@@ -5,6 +5,8 @@ import { fill, h } from "../dom.js";
 import { named, t } from "../i18n.js";
 import { changed, failed, guarded, undo } from "../notices.js";
 import { button, fileButton, note, progress, row, section, warning } from "../widgets/controls.js";
+import { earlierImports } from "./import-list.js";
+import { projectChoice } from "./import-project.js";
 import { reportView } from "./import-report.js";
 
 /**
@@ -31,10 +33,14 @@ export function importView() {
   const picker = dropZone(upload);
   const bar = h("div", { class: "grow" });
   const working = row(bar, button(t("Cancel"), cancel));
+  const earlier = earlierImports();
   let [timer, shown] = [0, ""];
+  /** @type {File | null} A reload loses it. */
+  let uploaded = null;
 
   /** @param {File} file */
   async function upload(file) {
+    uploaded = file;
     picker.hidden = true;
     fill(place, progress(t("Uploading {name}…", { name: file.name }), 0, 0));
     try {
@@ -43,6 +49,15 @@ export function importView() {
       close();
       throw error;
     }
+  }
+
+  /** @param {Record<string, string>} project */
+  async function previewFor(project) {
+    if (!uploaded) return;
+    const id = sessionStorage.getItem(JOB);
+    // The old preview stays until the new one is accepted, so a mistyped path costs nothing.
+    draw(await api.post("import/upload", uploaded, { name: uploaded.name, ...project }));
+    await api.post("import/cancel", { id });
   }
 
   async function refresh() {
@@ -84,7 +99,7 @@ export function importView() {
   function close() {
     sessionStorage.removeItem(JOB);
     picker.hidden = false;
-    shown = "";
+    [shown, uploaded] = ["", null];
     fill(place);
   }
 
@@ -113,7 +128,8 @@ export function importView() {
       const start = async () => draw(await api.post("import/apply", { id }));
       const apply = button(t("Import"), start, "primary");
       apply.disabled = report.total === 0;
-      return [reportView(report, true), row(button(t("Cancel"), cancel), apply)];
+      const project = projectChoice(report, uploaded && previewFor);
+      return [reportView(report, true), project, row(button(t("Cancel"), cancel), apply)];
     }
     const { operation } = report;
     const takeBack = operation && button(t("Undo this import"), () => undo(operation).then(close));
@@ -121,7 +137,10 @@ export function importView() {
   }
 
   const hint = t("You see a preview first, and can undo the whole import.");
-  return { element: section(t("Import"), hint, picker, place), refresh };
+  return {
+    element: section(t("Import"), hint, picker, place, earlier.element),
+    refresh: () => Promise.all([refresh(), earlier.refresh()]),
+  };
 }
 
 /** @param {(file: File) => Promise<void>} upload */
@@ -132,7 +151,7 @@ function dropZone(upload) {
     fileButton(t("Choose a file"), "", upload),
     note(
       t(
-        "Or drop one here: a ChatGPT or Claude export, a Lan export, a character card, or a list in JSONL, CSV, Markdown or text. Zip a folder first.",
+        "Or drop one here: an export of DeepSeek, ChatGPT, Claude or Lan, a SillyTavern chat or card, a SOUL.md, USER.md or CLAUDE.md, or a list of memories. Zip a folder first.",
       ),
     ),
   );

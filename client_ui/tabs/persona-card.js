@@ -21,7 +21,7 @@ import { button, fileButton, note, row, stack, warning } from "../widgets/contro
 const MAX_CARD_MB = 20;
 
 /** @type {Record<string, import("../i18n.js").Phrase>} */
-const CAUTIONS = {
+export const CAUTIONS = {
   instructions: "The card's instructions join the host's prompt, and do not replace it.",
   no_room: "Lore entries that never fit, and so are not sent: {names}.",
   no_keys: "Lore entries with no key, which nothing wakes: {names}.",

@@ -59,13 +59,15 @@ def read_soul(source: Source, identity: Source | None, folder: str) -> Iterator[
 
 
 def read_profile(source: Source) -> Iterator[Item]:
-    yield from _entries(source, _records(source), "profile", GLOBAL_SCOPE)
+    yield from _entries(source, _records(source, is_titled=True), "profile", GLOBAL_SCOPE)
 
 
 def read_instructions(source: Source, project: str | None) -> Iterator[Item]:
     if project:
         yield _filed_under(project)
-    for item in _entries(source, _records(source), "instruction", project or GLOBAL_SCOPE):
+    for item in _entries(
+        source, _records(source, is_titled=True), "instruction", project or GLOBAL_SCOPE
+    ):
         is_unplaced = not project and isinstance(item, FoundEntry)
         yield Skip("no_project", source.name) if is_unplaced else item
 
@@ -126,8 +128,7 @@ def topic_type(front: Row) -> str:
     return stated if stated in _TOPIC_KINDS and "name" in front else ""
 
 
-def _records(source: Source) -> Iterator[Record | Skip]:
-    is_titled = source.path.stem.isupper()
+def _records(source: Source, *, is_titled: bool = False) -> Iterator[Record | Skip]:
     return read_markdown(source.name, source.saved_text(), is_titled=is_titled)
 
 

@@ -38,12 +38,17 @@ _LIST_NAME = (
 )
 _PLAIN_TITLE = re.compile(rf"(?i)(?:my |saved |lan |我的)*(?:{_LIST_NAME} ?){{1,2}}[\s\d(),./-]*")
 _NAMES_A_LIST = re.compile(rf"(?i)(?<![a-z])(?:{_LIST_NAME}|to remember|记住的)(?![a-z])")
+_POINTS_AHEAD = re.compile(r"(?i)\b(?:following|follows|below|these)\b|以下|如下|下列|下面")
+_BELOW_ANY_HEADING = 7
 _BLANK_FIELD = re.compile(r"\*\*[^*]+[:：]\*\*(?:\s*[_*]\([^()]*\)[_*])?")
 
 
 @dataclass
 class _Block:
-    """`group` is the same for the items of one list, or the lines of one paragraph."""
+    """`group` is the same for the items of one list, or the lines of one paragraph.
+
+    `code` is any text that is kept as it stands, and introduces nothing.
+    """
 
     kind: Literal["heading", "line", "item", "row", "code", "rule", "markup", "header"]
     number: int
@@ -61,7 +66,7 @@ def has_markup(text: str) -> bool:
 def read_markdown(
     name: str, text: str, *, is_markdown: bool = True, is_titled: bool = False
 ) -> Iterator[Record | Skip]:
-    """`is_titled`: a lone top heading above other headings only says what the file is."""
+    """`is_titled`: a lone top heading says what the file is, and not what its sections mean."""
     check_count(text.count("\n") // 10)
     text = text.replace("\ufeff", "")
     if SEPARATOR.search(text):
@@ -80,7 +85,7 @@ def read_markdown(
             blocks.append(block)
     if _is_title(name, blocks, is_titled):
         yield Skip("heading", blocks.pop(0).text)
-    yield from _entries(name, _with_code(blocks))
+    yield from _entries(name, _joined(blocks))
 
 
 def _separated(name: str, text: str) -> Iterator[Record]:
@@ -200,17 +205,24 @@ def _is_title(name: str, blocks: list[_Block], is_titled: bool) -> bool:
     is_set_off = second.number > first.number + 1 and blocks[-1].group == second.group
     if first.kind == "line" and is_set_off and _is_short(first) and _NAMES_A_LIST.search(label):
         first.kind = "heading"
-    is_lone = first.level == 1 and all(block.level != 1 for block in blocks[1:])
-    return is_titled and is_lone and second.kind == "heading"
+    if is_titled and first.level == 1 and all(block.level != 1 for block in blocks[1:]):
+        first.level = _BELOW_ANY_HEADING
+    return False
 
 
-def _with_code(blocks: list[_Block]) -> list[_Block]:
-    """A code block stays with the text that introduces it."""
-    joined: list[_Block] = []
-    for block in blocks:
-        if block.kind == "code" and joined and joined[-1].kind in ("line", "item", "code"):
-            joined[-1].text += f"\n{block.text}"
-            joined[-1].kind = "item" if joined[-1].kind == "item" else "code"
+def _joined(blocks: list[_Block]) -> list[_Block]:
+    """Code stays with the text above it, and a list with a lead-in that is too long to repeat."""
+    joined, absorbed = blocks[:1], None
+    for block in blocks[1:]:
+        above = joined[-1]
+        is_led = len(above.text) > LONGEST_LABEL and _leads_in(above, block)
+        if block.kind == "item" and (is_led or block.group == absorbed):
+            item = block.text.replace("\n", "\n  ")
+            above.text += f"\n{block.marker or '- '}{item}"
+            above.kind, absorbed = "code", block.group
+        elif block.kind == "code" and above.kind in ("line", "item", "code"):
+            above.text += f"\n{block.text}"
+            above.kind = "item" if above.kind == "item" else "code"
         else:
             joined.append(block)
     return joined
@@ -241,7 +253,8 @@ def _entries(name: str, blocks: list[_Block]) -> Iterator[Record | Skip]:
 def _leads_in(block: _Block, below: _Block) -> bool:
     if block.kind != "line" or below.kind in ("heading", "rule"):
         return False
-    return is_label(block.text) or (_is_short(block) and below.kind in ("item", "row"))
+    is_open = not ends_sentence(block.text) or bool(_POINTS_AHEAD.search(block.text[-200:]))
+    return is_label(block.text) or (is_open and below.kind in ("item", "row"))
 
 
 def _is_short(block: _Block) -> bool:
@@ -249,7 +262,7 @@ def _is_short(block: _Block) -> bool:
 
 
 def _label(text: str) -> str:
-    text = text.strip().rstrip(":：")
+    text = text.strip().rstrip(":：.。")
     bold = re.fullmatch(r"\*\*([^*]+)\*\*|__([^_]+)__", text)
     return (bold[1] or bold[2] if bold else text).rstrip(":： ")
 

@@ -32,6 +32,12 @@ def test_an_entry_reaches_the_prompt_with_its_heading(lan, bring, save):
         ("Never do\n- Push\n- Force", ["Never do: Push", "Never do: Force"]),
         ("**Kim**\nKeeps bees\n\n**Ola**\n\n- Sails", ["Kim: Keeps bees", "Ola: Sails"]),
         ("不要做：\n• 推送主干\n• 删库\n\n喜欢茶", ["不要做：推送主干", "不要做：删库", "喜欢茶"]),
+        ("Avoid the following.\n\n- Nuts", ["Avoid the following: Nuts"]),
+        ("Runs daily.\n\n- Tea", ["Runs daily.", "Tea"]),
+        (
+            f"{'Never ' * 20}do:\n- Push\n- Force\n\nTea",
+            [f"{'Never ' * 20}do:\n- Push\n- Force", "Tea"],
+        ),
         ("Deploy:\n1. Build\n2. Ship", ["Deploy: 1. Build", "Deploy: 2. Ship"]),
         ("- Kim\n  - No nuts\n    - not even oil", ["Kim\n- No nuts\n  - not even oil"]),
         ("- [ ] Renew the visa\n- [x] Book", ["[ ] Renew the visa", "[x] Book"]),
