@@ -56,7 +56,7 @@ function statements({ inbox, journal, journal_days }) {
         ? t("Lan looks for facts about you in your messages, by simple rules on this machine.")
         : t("Lan learns facts about you from your messages, which it sends to your model to read."),
     journal ? kept : t("It keeps no journal of your chats."),
-    t("You can correct or delete any of it here. Say “off the record” to keep a chat out."),
+    t("You can correct or delete any of it here. Begin with “off the record” to keep a chat out."),
   ];
 }
 

@@ -121,7 +121,8 @@ function operationItem({ operation, at, action, by, count, undone, partly, chang
 
 /** @param {Change} change */
 function fileInWords({ id, before, after }) {
-  const persona = /^personas\/(?:.*\/)?([^/.]+)/.exec(id)?.[1] ?? (id === "persona.json" && t("Lan"));
+  const persona =
+    /^personas\/(?:.*\/)?([^/.]+)/.exec(id)?.[1] ?? (id === "persona.json" && t("Lan"));
   if (!persona) return named(FILES, id.split(/[/.]/)[0], id);
   try {
     return t("Persona: {name}", { name: JSON.parse(Object(after ?? before).text).name ?? persona });
@@ -144,7 +145,8 @@ function changeParts(change) {
     return [after ? comparison(words, []) : comparison([], words)];
   }
   if (!after || JSON.stringify(side(before)) !== JSON.stringify(side(after))) {
-    return [comparison(side(before), side(after))];
+    const isLabelled = layer !== "inbox"; // A proposal's category is for Lan's own use.
+    return [comparison(side(before, isLabelled), side(after, isLabelled))];
   }
   const cues = [after.cues ?? []].flat().join(", ");
   const details = [
@@ -156,8 +158,9 @@ function changeParts(change) {
 }
 
 /** @param {Entry | null} entry */
-function side(entry) {
-  return entry?.content ? [{ content: entry.content, caption: labelsOf(entry).join(", ") }] : [];
+function side(entry, isLabelled = true) {
+  if (!entry?.content) return [];
+  return [{ content: entry.content, caption: isLabelled ? labelsOf(entry).join(", ") : "" }];
 }
 
 /**

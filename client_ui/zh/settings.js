@@ -10,8 +10,8 @@ export const SETTINGS = {
     "你的消息和回复会以普通文件保存 {n} 天。",
   "It keeps your messages and the replies, in plain files.": "你的消息和回复会以普通文件保存。",
   "It keeps no journal of your chats.": "你的对话不会写入日志。",
-  "You can correct or delete any of it here. Say “off the record” to keep a chat out.":
-    "这些都可以在这里更正或删除。不想留下某次对话，就说“不要记录”。",
+  "You can correct or delete any of it here. Begin with “off the record” to keep a chat out.":
+    "这些都可以在这里更正或删除。不想留下某次对话，就以“不要记录”开头。",
   "What is your name?": "你叫什么名字？",
   "My name is {name}.": "我叫{name}。",
   "Saved under About you: {text}": "已存入“关于你”：{text}",

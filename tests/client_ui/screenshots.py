@@ -102,6 +102,7 @@ def main():
         home = DshHome(folder)
         reader = FakeModel()
         with OpenLan(home.data_dir, clock=weeks_ago, chat_model=reader) as lan:
+            lan.config.save({"welcome": False})
             lan.call("lan_pin", {"tag": "name", "content": "Call me Robin."})
             lesson = "Run the migration on a copy of the database before a release."
             lan.call("lan_exp_record", {"category": "releases", "content": lesson})

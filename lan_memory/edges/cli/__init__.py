@@ -62,7 +62,7 @@ COMMANDS = {
 }
 
 # A command also answers to its name on the page.
-ALIASES = {"dream": "consolidate"}
+ALIASES = {"dream": "consolidate", "purge": "erase"}
 
 
 def main() -> None:

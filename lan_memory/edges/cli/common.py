@@ -13,6 +13,7 @@ from cyclopts import Parameter
 from lan_memory.caller import GLOBAL_SCOPE, Caller, project_id
 from lan_memory.clock import Zone, local_moment, system_clock, zone_of
 from lan_memory.errors import InvalidInputError, LanError
+from lan_memory.memory.rows import DEFAULT_PIN_TAG
 from lan_memory.runtime.time_zone import TimeZone
 from lan_memory.settings import Config
 from lan_memory.store.entry import Entry
@@ -105,7 +106,8 @@ def print_json(value: object) -> None:
 
 def entry_line(entry: Entry) -> str:
     project = [] if entry.scope == GLOBAL_SCOPE else [translated(f"project {entry.scope}")]
-    labels = [*entry.tags, *project]
+    is_untagged = entry.layer == "pinned" and list(entry.tags) == [DEFAULT_PIN_TAG]
+    labels = [*([] if is_untagged else entry.tags), *project]
     label = f"[{', '.join(labels)}] " if labels else ""
     return f"{entry.id}  {label}{entry.content}".replace("\n", "\n    ")
 

@@ -18,6 +18,8 @@ from lan_memory.edges.cli.common import (
     open_core,
     print_json,
     say,
+    show,
+    translated,
     warn,
 )
 from lan_memory.errors import InvalidInputError
@@ -56,7 +58,7 @@ def import_path(
         report, previewed = plan.report, plan.report.notes
         try:
             if not as_json:
-                say(*_preview_lines(report, masks=core.config.current.secrets == "redact"))
+                show(*_preview_lines(report, masks=core.config.current.secrets == "redact"))
             if report.total and not dry_run:
                 sys.stdout.flush()
                 confirm("Import this?", yes)
@@ -101,7 +103,7 @@ def export(
             core.store.files.install(core.store.files.stage(target, chunks), target)
             say(f"Exported to {target}")
         elif sys.stdout.isatty():
-            say(*(chunk.decode().removesuffix("\n") for chunk in chunks))
+            show(*(chunk.decode().removesuffix("\n") for chunk in chunks))
         else:
             sys.stdout.buffer.writelines(chunks)
             sys.stdout.flush()
@@ -137,22 +139,27 @@ def _check_target(target: Path, data_dir: Path, yes: bool) -> None:
 
 
 def _preview_lines(report: "Report", *, masks: bool) -> Iterator[str]:
-    from lan_memory.transfer.wording import KINDS, REASONS
+    from lan_memory.transfer.wording import CAUSES, KINDS
 
-    yield f"Format: {', '.join(report.formats.values())}"
-    yield "To add:" if report.total else "There is nothing new."
+    yield translated(f"Format: {', '.join(report.formats.values())}")
+    yield translated("To add:" if report.total else "There is nothing new.")
     for kind, names in KINDS.items():
         if report.added[kind]:
-            yield f"  {counted(report.added[kind], *names)}"
+            yield f"  {translated(counted(report.added[kind], *names))}"
             yield from (f"      {sample}" for sample in report.samples[kind])
     if report.skipped:
-        yield "Skipped:"
-    for code, count in report.skipped.most_common():
-        yield f"  {count:,} × {REASONS[code]}"
-        yield from (f"      {example}" for example in report.examples[code])
+        yield translated("Skipped:")
+    for skipped in report.as_dict()["skipped"]:
+        yield f"  {skipped['count']:,} × {translated(skipped['reason'])}"
+        for example, detail in zip(skipped["examples"], skipped["details"], strict=True):
+            cause = CAUSES.get(detail["cause"], "")
+            where = example.removesuffix(cause).removesuffix(": " * bool(cause))
+            where = where if where == detail["text"] else translated(where)  # A file and a line.
+            yield "      " + ": ".join(filter(None, [where, translated(cause)]))
     if report.secrets:
-        yield f"Secrets {'masked' if masks else 'found'}: {', '.join(report.secrets)}."
-    yield from ("Warning: " * each["warning"] + each["text"] for each in report.remarks)
+        yield translated(f"Secrets {'masked' if masks else 'found'}: {', '.join(report.secrets)}.")
+    for each in report.remarks:
+        yield translated(f"Warning: {each['text']}" if each["warning"] else each["text"])
 
 
 def _additions(report: "Report") -> str:
@@ -170,7 +177,7 @@ def _progress_bar() -> Iterator["Progress"]:
     with Progress(
         console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
     ) as bar:
-        task = bar.add_task("Reading", total=None)
+        task = bar.add_task(translated("Reading"), total=None)
         yield lambda stage, done, total: bar.update(
-            task, description=stage.capitalize(), completed=done, total=total or None
+            task, description=translated(stage.capitalize()), completed=done, total=total or None
         )
