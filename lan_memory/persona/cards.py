@@ -61,6 +61,10 @@ _CARD_KEY = re.compile(
     rb'|insertion_order|personality(?="\s*:))"'
 )
 
+_WORLD_START = re.compile(
+    rb'"entries"\s*:\s*(?:\[|\{\s*"\w+"\s*:)\s*\{.{0,9999}?"key"\s*:\s*\[', re.DOTALL
+)
+
 
 @dataclass(frozen=True)
 class Card:
@@ -138,7 +142,7 @@ def card_from_json(value: Any, fallback_name: str = "") -> Card:
     nested = isinstance(value.get("data"), dict)
     fields: Row = value["data"] if nested else value
     if "entries" in fields and not fields.keys() & {"first_mes", "personality", "char_name"}:
-        return _lorebook(fields, fallback_name)
+        return _lorebook(fields if nested else _as_world_file(fields), fallback_name)
     if not nested:
         fields = fields | {
             new: fields[old] for old, new in _PYGMALION_NAMES.items() if fields.get(old)
@@ -170,7 +174,7 @@ def looks_like_card(path: Path) -> bool:
         except (zipfile.BadZipFile, NotImplementedError, ValueError):
             return False
     start = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")  # Any Unicode form.
-    return start.startswith(b"{") and bool(_CARD_KEY.search(start))
+    return start.startswith(b"{") and bool(_CARD_KEY.search(start) or _WORLD_START.search(start))
 
 
 def _check_bare(fields: Row) -> None:
@@ -183,6 +187,13 @@ def _text(value: object) -> str:
     lines = value if isinstance(value, list) else [value]
     text = "\n".join(line for line in lines if isinstance(line, str))
     return text.replace("\r\n", "\n").strip()
+
+
+def _as_world_file(book: Row) -> Row:
+    """SillyTavern numbers a world file's entries, but reads a list of them too."""
+    rows = book["entries"]
+    is_world = isinstance(rows, list) and any(isinstance(r, dict) and "key" in r for r in rows)
+    return book | {"entries": dict(enumerate(rows))} if is_world else book
 
 
 def _lorebook(book: Row, fallback_name: str) -> Card:

@@ -1,6 +1,6 @@
 import pytest
 
-from lan_memory.persona.cards import read_card
+from lan_memory.persona.cards import looks_like_card, read_card
 from lan_memory.persona.lore import Scene, standing_lore, turn_lore
 from lan_memory.persona.lorebook import Lorebook
 from lan_memory.persona.macros import Macros
@@ -148,11 +148,14 @@ def test_an_entry_has_its_own_depth_and_delay():
     assert "late" in told(book, Scene("sea", turns_before=2))
 
 
-def test_a_world_files_own_fields_win_over_those_left_from_its_card():
+@pytest.mark.parametrize("pack", [world, lambda row: {"entries": [row]}])
+def test_a_world_files_own_fields_win_over_those_left_from_its_card(pack, tmp_path):
     stale = {"keys": ["old"], "enabled": False, "extensions": {"probability": 0}}
     row = {"key": ["lamp"], "content": "lit", "disable": False, "probability": 100}
-    book = read_world(row | stale)
+    (tmp_path / "world").write_bytes(data := as_json(pack(row | stale)))
+    book = read_card(data).lorebook
 
+    assert looks_like_card(tmp_path / "world")
     for each in (book, Lorebook(book.book)):
         assert (told(each, Scene("a lamp")), told(each, Scene("so old"))) == (["lit"], [])
 
