@@ -78,13 +78,17 @@ def standing_lore(book: Lorebook, macros: Macros) -> Choice:
 
 
 def turn_lore(book: Lorebook, scene: Scene, macros: Macros) -> Choice:
-    """What the last messages wake. Entries that only other lore wakes get room last."""
+    """What the last messages wake. Entries that only other lore wakes get room last.
+
+    Those that were told already take their room too. Otherwise a book whose entries wake each other
+    would fill every turn until all of it was in the chat.
+    """
     choice = Choice(outcomes=standing_lore(book, macros).outcomes)
     choice.outcomes |= {entry: "off" for entry in book.all if not entry.can_fire}
     woken = _Waking(book, scene, macros, choice).run()
+    _fill(choice, book, woken, macros, TURN_BYTES, "sent")
     choice.outcomes |= {entry: "told" for entry in woken if entry.id in scene.told}
-    fresh = [entry for entry in woken if entry.id not in scene.told]
-    _fill(choice, book, fresh, macros, TURN_BYTES, "sent")
+    choice.lore = [lore for lore in choice.lore if lore.id not in scene.told]
     return choice
 
 
@@ -108,7 +112,9 @@ class _Waking:
             new = _ranked(filter(self._is_lucky, self._one_of_each_group(list(called))))
             self._taken_groups.update(group for entry in new for group in entry.groups)
             woken += new
-            if not (waiting and self._book.is_recursive and self._read([*new, *standing])):
+            sizes = (byte_size(entry.content) for entry in woken)
+            has_room = sum(size for size in sizes if size <= TURN_BYTES) < TURN_BYTES
+            if not (has_room and self._book.is_recursive and self._read([*new, *standing])):
                 break
             standing = []
         return woken
@@ -202,8 +208,7 @@ def _dice(seed: str, entry: LoreEntry) -> random.Random:
 
 
 def _ranked(entries: Iterable[LoreEntry]) -> list[LoreEntry]:
-    """Between equals, a constant entry gives way: it can still come with the next turn."""
-    return sorted(entries, key=lambda entry: (-entry.priority, entry.constant))
+    return sorted(entries, key=lambda entry: -entry.priority)
 
 
 def _fill(

@@ -58,6 +58,16 @@ def test_a_reply_that_is_not_to_be_kept_stays_off_the_disk(lan, use):
     assert not files_holding(lan.data_dir, "marmalade")
 
 
+def test_lore_that_wakes_more_than_fits_does_not_fill_turn_after_turn(lan, use):
+    places = [entry([f"isle{n}"], f"ISLE{n} " + "sand " * 1000) for n in range(9)]
+    use(entry([], " ".join(f"isle{n}" for n in range(9)), constant=True), *places)
+
+    notes = [lan.begin_turn(CHAT, text).note for text in ("hello", "go on", "and isle8?")]
+
+    assert [note.count("ISLE") for note in notes] == [3, 0, 1]
+    assert "ISLE8" in notes[2]
+
+
 def test_a_chat_never_gets_two_of_one_group(lan, use):
     use(*(entry(["sea"], f"SKY{n}", extensions={"group": "sky"}) for n in range(5)))
 
