@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, Field, ValidationError
 
-from lan_memory.caller import Origin, is_story
+from lan_memory.caller import Origin, is_same_world, is_story
 from lan_memory.chats.state import Chat, Note
 from lan_memory.chats.turn import Turn
 from lan_memory.clock import local_moment
@@ -52,6 +52,11 @@ class Bond(BaseModel, extra="allow", defer_build=True):
 
     met: str = ""
     notes: list[BondNote] = []
+
+    def within(self, project: str | None) -> "Bond":
+        """One persona may have spoken both in a story and outside it."""
+        notes = [note for note in self.notes if is_same_world(note.project or project, project)]
+        return self.model_copy(update={"notes": notes})
 
     def without(self, reach: Reach) -> "Bond":
         return self.model_copy(update={"notes": [n for n in self.notes if not n.goes_with(reach)]})

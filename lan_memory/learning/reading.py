@@ -39,7 +39,7 @@ class Reader:
     def read(self, batch: Sequence[Turn], model: Model, backlog: Backlog) -> Counter[str]:
         known, so_far = self.questions.known(batch), self.summaries.so_far(batch)
         persona = batch[0].persona  # An imported chat has none.
-        bond = self.bonds.get(persona) if persona else Bond()
+        bond = self.bonds.get(persona).within(batch[0].project) if persona else Bond()
         answer = self.asker.ask(model, "learn", question(batch, known, so_far, bond), _KEYS)
         if not isinstance(answer.get("facts") or [], list):
             raise UnusableAnswerError('The model\'s "facts" is not a list.')

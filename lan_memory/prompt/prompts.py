@@ -208,7 +208,8 @@ class Prompts:
 
     def _bond(self, persona: Persona, caller: Caller) -> Bond:
         with self.faults.catching("Reading the bond"):
-            return self.bonds.get(persona.id, own_memory=is_story(caller.project))
+            bond = self.bonds.get(persona.id, own_memory=is_story(caller.project))
+            return bond.within(caller.project)
         return Bond()
 
     def profile_for(self, caller: Caller) -> Part:

@@ -186,3 +186,13 @@ def test_the_commands_and_routes(lan, api, cli):
     bond = api.get("/persona/bond").json()
     assert (bond["met"], bond["notes"][0]["text"]) == ("2025-01-02", "The duck joke")
     assert api.delete("/persona/bond", params={"note": "n"}).json()["notes"] == []
+
+
+def test_a_stand_in_keeps_the_notes_of_a_story_apart_from_its_own(bench, mira):
+    said = "Tell me about the weather"
+    bond_after(bench, said, "I adore fog.", noting("taste", "I adore fog", "You adore fog"))
+    (bench.root / "personas" / f"{mira.id}.json").write_text("{")
+    vow = noting("promise", "I will guard the keep", "You vowed to guard the keep")
+    assert len(bond_after(bench, said, "I will guard the keep.", vow, chat="story")) == 2
+    assert "fog" not in str(bench.model.questions[-1]) + bench.told("hello", "story")
+    assert "guard" not in bench.told("hello")
