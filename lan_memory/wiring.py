@@ -161,7 +161,7 @@ class Core:
         """Every part that keeps something of a turn or an entry."""
         return [
             Holder("what an undo would bring back", self.erased.note),
-            Holder("what waits to be learned", self.learner.erase),
+            Holder("what waits to be learned", self.learner.erase, self.learner.traces),
             Holder("the journal", self.history.erase, self.history.traces),
             Holder("the moods", self.moods.erase, self.moods.traces),
             Holder("the chats' notes and prompts", self.chats.erase, self.chats.traces),

@@ -19,6 +19,7 @@ import { listed, outOfReach } from "./erasure-report.js";
  * @property {number} turns
  * @property {number} stillMentioned
  * @property {{layer: string}[]} stillIn
+ * @property {{layer: string, id: string, content: string}[]} related
  */
 
 const MOST_LISTED = 200;
@@ -79,7 +80,7 @@ function whatGoes({ items, earlierWordings, turns }) {
  * @param {string} keyword
  * @param {string} project
  */
-async function whatStays({ stillIn, stillMentioned }, keyword, project) {
+async function whatStays({ stillIn, stillMentioned, related }, keyword, project) {
   /** @type {{items: Entry[]}} */
   const { items } = await api.get("memory", { query: keyword, limit: MOST_LISTED });
   const searched = isStory(project) ? [project] : [project, "global"];
@@ -100,6 +101,7 @@ async function whatStays({ stillIn, stillMentioned }, keyword, project) {
   const parts = [
     ...sentences.map((text) => text && h("p", {}, text)),
     listed(t("Entries of another project or story"), elsewhere),
+    listed(t("Entries that may say the same"), related),
   ].flatMap((part) => part || []);
   return parts.length ? [h("h4", {}, t("What stays")), ...parts] : [];
 }

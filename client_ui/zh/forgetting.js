@@ -29,6 +29,7 @@ export const FORGETTING = {
     "“{tab}”中还有 {n} 条含有这些词。",
   "{n} other {n|turn has|turns have} these words, about something else it seems.":
     "另有 {n} 轮对话含有这些词，但说的似乎是别的事。",
+  "Entries that may say the same": "可能说的是同一件事的条目",
   "Entries of another project or story": "其他项目或故事中的条目",
   "What goes": "将被删除",
   "What stays": "仍会保留",

@@ -1,7 +1,7 @@
 """Decides what reads each turn, the rules or a model, and when the model is called."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -24,7 +24,7 @@ from lan_memory.learning.reading import Reader
 from lan_memory.learning.topics import note_turn
 from lan_memory.llm import ANY_ROUTE, NO_MODEL, Model, Models
 from lan_memory.llm.answers import UnusableAnswerError
-from lan_memory.runtime.erasure import Reach
+from lan_memory.runtime.erasure import Reach, Sought, Trace
 from lan_memory.runtime.faults import Faults
 from lan_memory.runtime.forgotten import Forgotten
 from lan_memory.runtime.scheduler import Scheduler, Task
@@ -122,6 +122,12 @@ class Learner:
     def erase(self, reach: Reach) -> None:
         self.backlog.erase(reach)
         self._to_summarise.erase(reach)
+
+    def traces(self, sought: Sought) -> Iterator[Trace]:
+        """With the journal off, nothing else has their words."""
+        for turn in self.backlog.turns():
+            at = turn.at.timestamp()
+            yield Trace("turn", turn.origin, at, turn.user, turn.reply, project=turn.project)
 
     def expire(self, before: datetime) -> None:
         """An imported turn is old by nature, and waits because the user asked for it."""

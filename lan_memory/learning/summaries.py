@@ -74,6 +74,9 @@ class Summaries:
         if summary and settings.journal:
             entry = JournalEntry(last.at, session=last.session, app=last.app, project=last.project)
             text = "\n".join([summary.text, *(f"- {step.text}" for step in steps if step)])
+            # A step that still stands may be from an earlier day's turn.
+            sources = [*summary.turns, *(turn for step in steps if step for turn in step.turns)]
             self._journal.keep_summary(
-                replace(entry, notes=text, turn=f"summary-{summary.turns[0]}"), summary.turns
+                replace(entry, notes=text, turn=f"summary-{summary.turns[0]}"),
+                list(dict.fromkeys(sources)),
             )

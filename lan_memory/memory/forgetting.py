@@ -6,21 +6,35 @@ that no model may be told of again. A mark with `content` stands in the trash by
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from lan_memory.caller import Caller, Origin, is_same_world, is_story
 from lan_memory.ids import fingerprint
 from lan_memory.memory import rows
-from lan_memory.memory.memories import Memories, is_in_reach
-from lan_memory.memory.origins import Lineage, retellings, turns_behind, with_old_moods
-from lan_memory.runtime.erasure import Erasure, Sought, Trace
+from lan_memory.memory.memories import Memories, is_in_reach, visible_scopes
+from lan_memory.memory.origins import (
+    Lineage,
+    has_words,
+    retellings,
+    shares_words,
+    turns_behind,
+    with_old_moods,
+)
+from lan_memory.memory.restating import brought_up
+from lan_memory.runtime.erasure import Erasure, Reach, Sought, Trace
 from lan_memory.runtime.forgotten import Forgotten
 from lan_memory.store import Draft, Store
 from lan_memory.store.change_log import ChangeLog
 from lan_memory.store.entry import MEMORY_LAYERS, Entry, MemoryLayer, Row, origin_rows
+from lan_memory.text.budget import clip
 from lan_memory.text.phrases import Phrases, is_phrase
+from lan_memory.text.plurals import in_either_number
 
 MOST_UNCONFIRMED = 5
 """A keyword that matches more entries than this, or else more turns, takes none unconfirmed."""
+
+_MOST_RELATED = 10
+_EXCERPT_BYTES = 200
 
 OUT_OF_REACH = (
     "Lan cannot reach the chats that are open in the host, the host's own log, the model's "
@@ -40,12 +54,15 @@ class Forgot:
     """They hold the keyword, and seem to be about something else."""
     still_in: list[Entry] = field(default_factory=list)
     """Entries of other layers that hold the keyword."""
+    related: list[Entry] = field(default_factory=list)
+    """They stay, and may say the same: in the other number, or as saved from a turn that went."""
     operation: str | None = None
     trash_ids: list[str] = field(default_factory=list)
 
     @property
     def turns(self) -> int:
-        return len({trace.origin for trace in self.traces if trace.kind != "note"})
+        own = [trace for trace in self.traces if trace.kind != "note"]
+        return len({trace.origin for trace in own if trace.knows_its_turn} or own)
 
     @property
     def is_empty(self) -> bool:
@@ -59,6 +76,10 @@ class Forgot:
             "trashIds": self.trash_ids,
             "stillMentioned": len({trace.origin for trace in self.left}),
             "stillIn": [{"layer": entry.layer, "id": entry.id} for entry in self.still_in],
+            "related": [
+                {"layer": e.layer, "id": e.id, "content": clip(e.content, _EXCERPT_BYTES)}
+                for e in self.related[:_MOST_RELATED]
+            ],
             "note": "" if self.is_empty else OUT_OF_REACH,
         }
 
@@ -96,19 +117,28 @@ class Forgetting:
         if named and named.layer in MEMORY_LAYERS and is_in_reach(named, caller):
             return self.remove(named.layer, named.id, caller)
         entries = self._memories.matching(layer, keyword, caller)
-        sought = Phrases([keyword])
-        wordings = [
-            Lineage(entry, self._changes.lineage([entry]), earlier)
-            for entry in self._memories.with_a_past(layer, caller)
-            if entry not in entries
-            and (earlier := [w for w in rows.wordings(entry) if sought.stand_in(w.content)])
-        ]
+        wordings = self._wordings(layer, [keyword], caller, entries)
+        if not entries and not wordings:
+            wordings = self._wordings(layer, in_either_number(keyword), caller, entries)
         forgot = Forgot()
         if entries or wordings or layer == "memory":
             forgot = self._forget(entries, wordings, keyword, caller, confirmed=confirmed)
+        if forgot.operation:
+            forgot.related += self._memories.in_either_number(layer, keyword, caller)
         others = (other for other in MEMORY_LAYERS if other != layer)
         forgot.still_in = [e for o in others for e in self._memories.matching(o, keyword, caller)]
         return forgot
+
+    def _wordings(
+        self, layer: MemoryLayer, forms: list[str], caller: Caller, going: list[Entry]
+    ) -> list[Lineage]:
+        sought = Phrases(forms)
+        return [
+            Lineage(entry, self._changes.lineage([entry]), earlier)
+            for entry in self._memories.with_a_past(layer, caller)
+            if entry not in going
+            and (earlier := [w for w in rows.wordings(entry) if sought.stand_in(w.content)])
+        ]
 
     def _forget(
         self,
@@ -124,20 +154,28 @@ class Forgetting:
             return forgot
         lineages = [*(Lineage(e, self._changes.lineage([e])) for e in entries), *wordings]
         # Found before the lock is taken, since that may mean indexing the journal.
-        traces = traces_around(self._erasure, lineages, keyword)
-        if caller.session:
-            traces = [trace for trace in traces if is_same_world(trace.project, caller.project)]
-        turns = [turns_of(lineage, traces, keyword) for lineage in lineages]
-        sought, hidden = Phrases([keyword]), self._forgotten.reach
-        mentions = [
-            t for t in traces if sought.stand_in(t.said, t.answered) and not t.is_in(hidden)
+        forms, hidden = in_either_number(keyword), self._forgotten.reach
+        echoes = [[t for t, _ in brought_up(self._erasure, entry)] for entry in entries]
+        found = chain(traces_around(self._erasure, lineages, *forms), *echoes)
+        traces = [
+            trace
+            for trace in dict.fromkeys(found)
+            if not caller.session or is_same_world(trace.project, caller.project)
         ]
+        turns = [turns_of(lineage, traces, keyword) for lineage in lineages]
+        for own, echo in zip(turns, echoes, strict=False):
+            own.update(trace.origin for trace in echo if trace in traces)
+        mentions = _holding(forms, (trace for trace in traces if not trace.is_in(hidden)))
         if not lineages:
-            turns = [with_old_moods({trace.origin for trace in mentions}, traces)]
+            mentioning = _holding([keyword], mentions) or mentions
+            saved = self._saved_from(mentioning, caller)
+            if worded := [e for e in saved if _is_meant(e, keyword, caller)]:
+                return self._forget(worded, [], keyword, caller, confirmed=confirmed)
+            turns, forgot.related = [with_old_moods({t.origin for t in mentioning}, traces)], saved
         taken = set[Origin]().union(*turns)
         forgot.traces = [trace for trace in traces if trace.origin in taken]
-        forgot.left = [trace for trace in mentions if trace.origin not in taken]
-        proposals = self._memories.matching("inbox", keyword, caller) if keyword else []
+        forgot.left = [t for t in mentions if not t.is_in(Reach(frozenset(taken)))]
+        proposals = self._proposals(keyword, lineages, taken, caller)
         is_too_wide = not lineages and forgot.turns > MOST_UNCONFIRMED and not confirmed
         if is_too_wide or (forgot.is_empty and not proposals):
             return forgot
@@ -154,6 +192,34 @@ class Forgetting:
         forgot.operation = draft.op
         return forgot
 
+    def _saved_from(self, traces: Sequence[Trace], caller: Caller) -> list[Entry]:
+        """A format 1 entry knows only its chat, and is told by its words."""
+        turns = {trace.origin for trace in traces}
+
+        def is_from(entry: Entry, origin: Origin) -> bool:
+            said = (trace.said for trace in traces if trace.origin.chat == origin.chat)
+            return origin in turns if origin.turn else shares_words(entry.content, *said)
+
+        return [
+            entry
+            for entry in self._memories.saved_from(turn.chat for turn in turns)
+            if is_in_reach(entry, caller) and any(is_from(entry, each) for each in entry.origins)
+        ]
+
+    def _proposals(
+        self, keyword: str, lineages: Sequence[Lineage], taken: set[Origin], caller: Caller
+    ) -> list[Entry]:
+        """Those with the keyword, and those that say what goes from a turn that goes."""
+        named = self._memories.matching("inbox", keyword, caller) if keyword else []
+        texts = [text for lineage in lineages for text in lineage.texts]
+        return named + [
+            proposal
+            for proposal in self._store.entries("inbox")
+            if not taken.isdisjoint(proposal.origins)
+            and proposal not in named
+            and shares_words(proposal.content, *texts)
+        ]
+
     def _take(self, draft: Draft, lineage: Lineage, turns: set[Origin]) -> Entry:
         entry, mark = lineage.entry, mark_row(turns, lineage.texts, draft.at)
         if lineage.only is not None:
@@ -169,6 +235,16 @@ class Forgetting:
             turns = turns | {origin for origin in before.origins if origin.turn}
             return draft.replace(before, mark_row(turns, lineage.texts, draft.at))
         return draft.add("forgotten", {"id": entry.id} | mark)
+
+
+def _holding(forms: list[str], traces: Iterable[Trace]) -> list[Trace]:
+    sought = Phrases(forms)
+    return [trace for trace in traces if sought.stand_in(trace.said, trace.answered)]
+
+
+def _is_meant(entry: Entry, keyword: str, caller: Caller) -> bool:
+    is_searched = entry.layer == "memory" and entry.scope in visible_scopes(caller)
+    return is_searched and has_words(entry.content, keyword)
 
 
 def traces_around(erasure: Erasure, lineages: Sequence[Lineage], *more: str) -> list[Trace]:

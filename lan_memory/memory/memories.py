@@ -1,6 +1,7 @@
 """Adds, edits and finds entries, for every tool, route and command alike."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lan_memory.caller import GLOBAL_SCOPE, Caller, Origin, is_same_world, is_story
@@ -12,7 +13,9 @@ from lan_memory.memory.twins import joined, sameness, twin_of
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.entry import Entry, Layer, MemoryLayer, Row
+from lan_memory.text.encoding import dump_json
 from lan_memory.text.phrases import Phrases, bare
+from lan_memory.text.plurals import in_either_number
 
 _ADDING = {"pinned": "pin", "memory": "remember", "experience": "record"}
 
@@ -143,11 +146,33 @@ class Memories:
         return next(iter(found), None)
 
     def matching(self, layer: Layer, keyword: str, caller: Caller) -> list[Entry]:
-        """The entry with this id, or those with these whole words in any case."""
+        """The entry with this id, or those with these whole words in any case.
+
+        Only where there are none does "walnut" match "walnuts": William is not Williams.
+        """
         if (entry := self._store.get(layer, keyword)) and is_in_reach(entry, caller):
             return [entry]
-        candidates = self._visible(layer, caller, "instr(folded, ?)", bare(keyword))
-        return [entry for entry in candidates if matches_keyword(entry, keyword)]
+        found = self.in_either_number(layer, keyword, caller)
+        return [entry for entry in found if matches_keyword(entry, keyword)] or found
+
+    def in_either_number(self, layer: Layer, keyword: str, caller: Caller) -> list[Entry]:
+        found = {
+            entry.id: entry
+            for form in in_either_number(keyword)
+            for entry in self._visible(layer, caller, "instr(folded, ?)", bare(form))
+            if matches_keyword(entry, form)
+        }
+        return list(found.values())
+
+    def saved_from(self, chats: Iterable[str]) -> list[Entry]:
+        """Those whose present wording was said in one of these chats."""
+        named = set(chats) - {""}
+        clauses = """WHERE layer IN ('memory', 'experience')
+            AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(row, value)) ORDER BY position"""
+        found = (
+            self._store.select(clauses, [dump_json(list(map(dump_json, named)))]) if named else []
+        )
+        return [entry for entry in found if any(origin.chat in named for origin in entry.origins)]
 
     def saved_in(self, turn: Origin) -> list[Entry]:
         clauses = "WHERE layer IN ('memory', 'experience') AND instr(row, ?)"

@@ -11,9 +11,10 @@ from lan_memory.runtime.erasure import Trace
 from lan_memory.store.change import Change
 from lan_memory.store.entry import Entry
 from lan_memory.text.phrases import Phrases, is_phrase
+from lan_memory.text.plurals import in_either_number
 from lan_memory.text.tokens import index_terms, is_unspaced
 
-_SAME_TURN_SECONDS = 61  # The journal's times are whole minutes.
+SAME_TURN_SECONDS = 61  # The journal's times are whole minutes.
 _LONGEST_TURN_SECONDS = 1800
 _STEM_LETTERS = 5  # "allergy" and "allergic" have different stems, and one beginning.
 
@@ -79,14 +80,12 @@ def turns_behind(lineage: Lineage, traces: Sequence[Trace]) -> set[Origin]:
 def retellings(lineage: Lineage, keyword: str, traces: Iterable[Trace]) -> set[Origin]:
     """Of the traces with the keyword, those that are about this entry and not a namesake."""
     wordings = [wording for wording in lineage.wordings if is_phrase(wording.content)]
-    chats, sought = {origin.chat for origin in lineage.origins}, Phrases([keyword])
+    chats, sought = {origin.chat for origin in lineage.origins}, Phrases(in_either_number(keyword))
     others = _terms(*(wording.content for wording in wordings)) - _terms(keyword)
     saved_at = epoch_seconds(lineage.entry.created_at) or 0
 
     def retells(trace: Trace) -> bool:
-        is_brought_up = trace.at + _SAME_TURN_SECONDS >= saved_at and not sought.stand_in(
-            trace.said
-        )
+        is_brought_up = trace.at + SAME_TURN_SECONDS >= saved_at and not sought.stand_in(trace.said)
         return (
             trace.origin.chat in chats
             or is_brought_up
@@ -105,7 +104,7 @@ def with_old_moods(turns: set[Origin], traces: Sequence[Trace]) -> set[Origin]:
         for trace in traces
         if not trace.knows_its_turn
         and any(
-            turn.origin.chat == trace.origin.chat and 0 <= trace.at - turn.at < _SAME_TURN_SECONDS
+            turn.origin.chat == trace.origin.chat and 0 <= trace.at - turn.at < SAME_TURN_SECONDS
             for turn in chosen
         )
     }
@@ -115,20 +114,29 @@ def shares_words(text: str, *others: str) -> bool:
     return not _terms(text).isdisjoint(_terms(*others))
 
 
+def has_words(text: str, keyword: str) -> bool:
+    """In any form and order: "allergic to walnuts" has "walnut allergy"."""
+    return bool(wanted := _terms(keyword)) and wanted <= _terms(text)
+
+
+def beginning_of(term: str) -> str:
+    return term[:_STEM_LETTERS] if term.isalpha() else term
+
+
 def _stating(wording: Entry, chat: Sequence[Trace]) -> set[Origin]:
     """Where the user said it, which is not the turn that saved it after a "remember that"."""
     terms = _terms(wording.content) if is_phrase(wording.content) else set()
     shares = {trace.origin: len(terms & _terms(trace.said)) for trace in chat}
     most = max(shares.values(), default=0)
     best = {origin for origin, share in shares.items() if share == most}
-    is_plain = most == len(terms) or (len(best) == 1 and 2 * most >= len(terms))
+    is_plain = most == len(terms) or (len(best) == 1 and most > 1 and 2 * most >= len(terms))
     return best if most and is_plain else set()
 
 
 def _around(wording: Entry, chat: Sequence[Trace]) -> set[Origin]:
     """A turn is written at its end, so the one that saved an entry is the first to end after it."""
     saved_at = epoch_seconds(wording.created_at) or 0
-    after = [t for t in chat if -_SAME_TURN_SECONDS < t.at - saved_at < _LONGEST_TURN_SECONDS]
+    after = [t for t in chat if -SAME_TURN_SECONDS < t.at - saved_at < _LONGEST_TURN_SECONDS]
     terms = _terms(wording.content)
     after.sort(key=lambda trace: (terms.isdisjoint(_terms(trace.said, trace.answered)), trace.at))
     return {trace.origin for trace in after[:1]}
@@ -137,4 +145,4 @@ def _around(wording: Entry, chat: Sequence[Trace]) -> set[Origin]:
 def _terms(*texts: str) -> set[str]:
     terms = (term for text in texts for term in index_terms(text))
     words = (term for term in terms if len(term) > 1 or not is_unspaced(term))
-    return {w[:_STEM_LETTERS] if w.isalpha() else w for w in words} - {"user", "用户"}
+    return set(map(beginning_of, words)) - {"user", "用户"}

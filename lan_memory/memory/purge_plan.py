@@ -12,10 +12,12 @@ from lan_memory.ids import fingerprint
 from lan_memory.memory import rows
 from lan_memory.memory.forgetting import traces_around
 from lan_memory.memory.origins import Lineage, shares_words, turns_behind, with_old_moods
+from lan_memory.memory.restating import brought_up
 from lan_memory.memory.trash import Trash, wording_owner
 from lan_memory.runtime.erasure import Erasure, Reach, Sought, Trace
 from lan_memory.runtime.forgotten import reach_of
 from lan_memory.store import Store
+from lan_memory.store.change import Change
 from lan_memory.store.change_log import ChangeLog
 from lan_memory.store.entry import ENTRY_LAYERS, Entry, Row
 from lan_memory.text.budget import clip
@@ -66,8 +68,9 @@ class Plan:
 
     def as_dict(self) -> Row:
         """Each list has its first 200 items."""
-        taken = [trace for trace in self.traces if trace.is_in(self.reach)]
-        others = [trace for trace in self.traces if not trace.is_in(self.reach)]
+        traces = {(trace.kind, trace.origin): trace for trace in self.traces}.values()
+        taken = [trace for trace in traces if trace.is_in(self.reach)]
+        others = [trace for trace in traces if not trace.is_in(self.reach)]
         edited = [t for t in others if self.reach.phrases.stand_in(t.said, t.answered)]
         words = Phrases(text for text in self.texts if not is_phrase(text))
         lists: dict[str, list[Any]] = {
@@ -128,14 +131,26 @@ class Planner:
                 left = {text for row in rest for text in Entry(entry.layer, "", row).wordings}
                 lost = [w for w in rows.wordings(entry) if w.content not in left]
                 plan.cuts.append(Cut(Lineage(entry, lineage.changes, lost), rest, is_live))
-        for mark in self._store.entries("forgotten"):
-            if mark.content and self._is_of_chat(mark, session, memories=memories):
-                plan.whole.append(Lineage(mark, [], []))
+        self._add_marks(plan, memories=memories)
         return self._completed(plan)
+
+    def _add_marks(self, plan: Plan, *, memories: bool) -> None:
+        """One that was lifted still has its word in the record, and no longer names any turn."""
+        for mark in self._store.entries("forgotten"):
+            if mark.content and self._is_of_chat(mark, plan.chat, memories=memories):
+                plan.whole.append(Lineage(mark, [], []))
+        for lifted in filter(None, (change.entry for change in self._changes.gone("forgotten"))):
+            if lifted.content and self._is_of_chat(lifted, plan.chat, memories=memories):
+                plan.whole.append(Lineage(Entry("forgotten", lifted.id, {}), [], []))
 
     def _is_of_chat(self, mark: Entry, session: str, *, memories: bool) -> bool:
         """A forgotten word or wording repeats the chat, so it does not outlast it."""
-        return (memories or "of" not in mark.row) and {o.chat for o in mark.origins} == {session}
+        asking = {(c.by.get("session"), c.by.get("turn")) for c in self._forgettings(mark)}
+        chats = {origin.chat for origin in set(mark.origins) - asking or mark.origins}
+        return (memories or "of" not in mark.row) and chats == {session}
+
+    def _forgettings(self, mark: Entry) -> list[Change]:
+        return [c for c in self._changes.revisions("forgotten", mark.id) if c.action == "forget"]
 
     def _add_whole(self, plan: Plan, entry: Entry) -> None:
         if entry.layer != "forgotten":
@@ -160,19 +175,31 @@ class Planner:
         if plan.chat:
             of_chat = self._erasure.traces(Sought([plan.chat], Phrases()))
             plan.traces = list(dict.fromkeys([*of_chat, *plan.traces]))
+        # What is in the trash has a mark, which names the turns that brought it up.
+        live = (
+            e for e in plan.entries() if e.layer != "forgotten" and self._store.get(e.layer, e.id)
+        )
+        going = [] if plan.chat else list(live)
+        echoes = [echo for entry in going for echo in brought_up(self._erasure, entry)]
+        plan.traces = list(dict.fromkeys([*plan.traces, *(trace for trace, _ in echoes)]))
+        literal = Phrases(plan.texts)
+        retold = [sentence for _, sentence in echoes if not literal.stand_in(sentence)]
         marks = [lineage.entry for lineage in plan.whole if lineage.entry.layer == "forgotten"]
         turns = set[Origin]().union(*(turns_behind(each, plan.traces) for each in own))
         plan.reach = Reach(
             turns=frozenset(with_old_moods(turns, plan.traces) | reach_of(marks).turns),
             chats=frozenset(filter(None, [plan.chat])),
             fingerprints=frozenset(map(fingerprint, plan.texts)),
-            phrases=Phrases(filter(is_phrase, plan.texts)),
+            phrases=Phrases(filter(is_phrase, [*plan.texts, *retold])),
         )
         named, texts = {(each.entry.layer, each.entry.id) for each in plan.whole}, plan.texts
+        operations = {c.op for mark in marks if mark.row for c in self._forgettings(mark)}
+        along = {change.id for op in operations for change in self._changes.changes_of(op)}
         for proposal in [*self._store.entries("inbox"), *self._gone("inbox")]:
             is_from_turn = any(origin in plan.reach.turns for origin in proposal.origins)
             if ("inbox", proposal.id) not in named and (
                 plan.reach.phrases.stand_in(proposal.content, proposal.quote)
+                or (proposal.id in along and not self._store.get("inbox", proposal.id))
                 or (is_from_turn and shares_words(proposal.content, *texts))
             ):
                 plan.whole.append(Lineage(proposal, self._changes.revisions("inbox", proposal.id)))

@@ -54,7 +54,7 @@ def test_remember_masks_a_secret_and_keeps_a_repeat_once(bench, run):
 
 def test_forgetting_what_was_typed_takes_no_unrelated_turn(bench, run):
     run("/remember I play the oboe")
-    bench.turn("How do I trim a video in the terminal?")
+    bench.turn("How do I play a video in the terminal?")
     answer = run("/forget oboe")
     assert "Forgot 1 memory." in answer and "oboe" not in answer
     assert len(bench.search("video")) == 1

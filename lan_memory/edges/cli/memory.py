@@ -241,6 +241,9 @@ def _report_forgotten(gone: Forgot) -> None:
     show_entries(gone.entries)
     if left := counts["stillMentioned"]:
         say(f"{counted(left, 'other turn has', 'other turns have')} these words. Run it again.")
+    if gone.related:
+        say("These stay. If one says the same, forget it by its id:")
+        show_entries(gone.related)
     say(*[_elsewhere(gone)] * bool(gone.still_in), counts["note"])
 
 

@@ -122,6 +122,11 @@ def _forgotten(request: Request, done: Sequence[Forgot]) -> list[str]:
         "Send it again to forget that too.",
         f"另有 {left} 轮对话提到这些词。再发一次可以一并忘掉。",
     )
+    related = " ".join(short_id(entry.id) for forgot in done for entry in forgot.related[:5])
+    near = request.say(
+        f"These memories stay, and may say the same: {related}. /forget takes an id too.",
+        f"这些记忆还在，说的可能是同一件事：{related}。/forget 也接受编号。",
+    )
     amounts = [
         (entries, counted(entries, "memory", "memories"), f" {entries} 条记忆"),
         (len(turns), counted(len(turns), "past turn", "past turns"), f" {len(turns)} 轮对话"),
@@ -134,6 +139,7 @@ def _forgotten(request: Request, done: Sequence[Forgot]) -> list[str]:
             f"已忘掉{chinese}。可以到“设置 → 澜”的回收站查看或恢复。",
         ),
         more if left else "",
+        near if related else "",
         request.say(
             "A chat that is open in the host still has its own messages.",
             "宿主里已有的对话仍然保留着原来的消息。",

@@ -95,6 +95,8 @@ def _reported(forgot: Forgot) -> Result:
         advice.append(f"{left} other turn(s) have these words. Call again to forget them too.")
     for layer in dict.fromkeys(entry.layer for entry in forgot.still_in):
         advice.append(f"It is still in the {layer} layer: use {_TOOLS[layer]}.")
+    if report["related"]:
+        advice.append("The `related` entries stay. Forget any that say the same, by id.")
     report["note"] = " ".join(advice)
     return {"removed": 0} | {name: value for name, value in report.items() if value}
 
