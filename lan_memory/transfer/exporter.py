@@ -102,8 +102,12 @@ class Exporter:
 
 
 def _without_chats(name: str, text: str) -> str:
-    """A bond's notes retell chats, so it keeps only its first day."""
+    """A bond keeps its first day, and the focus only the notes that were made in no chat."""
     try:
+        if name == FOCUS_FILE:
+            notes = FocusNotes.validate_json(text).items()
+            typed = {project: note for project, note in notes if not (note.session or note.auto)}
+            return FocusNotes.dump_json(typed, indent=2).decode() + "\n" if typed else ""
         if name.startswith(f"{BOND_FOLDER}/"):
             return Bond(met=Bond.model_validate_json(text).met).model_dump_json(indent=2) + "\n"
     except ValidationError:

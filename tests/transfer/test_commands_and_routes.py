@@ -2,6 +2,7 @@ import json
 import threading
 import time
 
+from lan_memory.caller import project_id
 from tests.conftest import LEGACY_STORE
 from tests.transfer.exports import chatgpt
 
@@ -36,6 +37,13 @@ def test_the_commands_move_everything_to_another_directory(cli, snapshot, tmp_pa
     (tmp_path / "all").write_text(cli("export").stdout, encoding="utf-8")
     cli("import", "all", "--yes", DSH_LAN_DATA_DIR=str(tmp_path / "other"))
     assert snapshot(tmp_path / "other") == snapshot()
+
+
+def test_the_command_files_instructions_under_the_project_named(cli, save, lan, tmp_path):
+    path = save("- Use pnpm\n", "AGENTS.md")
+    assert "neither a folder" in cli("import", path, "--project", "shpo", code=1).stderr
+    cli("import", path, "--project", tmp_path, "--yes")
+    assert [entry.scope for entry in lan.store.entries("memory")] == [project_id(tmp_path)]
 
 
 def test_export_replaces_no_file_unasked(cli, legacy_dir, tmp_path):

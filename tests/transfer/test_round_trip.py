@@ -64,9 +64,10 @@ def test_the_chat_list_summaries_and_focus_arrive_equal(lived, moved):
 
 
 def test_without_chats_nothing_retells_them(lived):
+    lived.focus.set(Caller(), SHOP, "Typed by hand")
     text = b"".join(lived.exporter.export(chats=False))
-    assert b"zeppelin" not in text and b"moss" not in text
-    assert b"The haiku book" in text and lived.bonds.get("lan").met.encode() in text
+    assert b"zeppelin" not in text and b"haiku" not in text
+    assert b"Typed by hand" in text and lived.bonds.get("lan").met.encode() in text
 
 
 def test_what_is_forgotten_stays_out(lived, moved):
