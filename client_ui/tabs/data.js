@@ -27,7 +27,7 @@ function exportSection() {
   return section(
     t("Export"),
     t(
-      "JSONL imports again without loss. Markdown is for reading. Moods and bond notes go with the chat history.",
+      "JSONL imports again without loss. Markdown is for reading. Moods and the shared past go with the chat history.",
     ),
     row(
       h("label", { class: "check grow" }, chats, t("Include chat history")),

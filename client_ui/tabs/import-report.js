@@ -38,7 +38,7 @@ const KINDS = {
   turns: "Turns",
   topics: "Chat topics",
   moods: "Moods",
-  bonds: "Bonds",
+  bonds: "Shared past",
   personas: "Personas",
   focus: "Focus notes",
 };

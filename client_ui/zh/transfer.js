@@ -2,8 +2,8 @@
 
 export const TRANSFER = {
   Export: "导出",
-  "JSONL imports again without loss. Markdown is for reading. Moods and bond notes go with the chat history.":
-    "JSONL 可以无损地再导入，Markdown 便于阅读。心绪和羁绊笔记随对话历史一起导出。",
+  "JSONL imports again without loss. Markdown is for reading. Moods and the shared past go with the chat history.":
+    "JSONL 可以无损地再导入，Markdown 便于阅读。心绪和共同经历随对话历史一起导出。",
   "Include chat history": "包含对话历史",
   "Export JSONL": "导出 JSONL",
   "Export Markdown": "导出 Markdown",
@@ -140,7 +140,6 @@ export const TRANSFER = {
   "This is a lorebook. Its entries join {name}, the persona in use.":
     "这是一本世界书，其条目会加入正在使用的人格 {name}。",
   "Chat topics": "对话主题",
-  Bonds: "羁绊",
   "Comments and marks": "注释和标记",
   "Index lines": "索引行",
   "Instructions with no project": "没有项目的指令",
