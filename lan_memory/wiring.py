@@ -199,7 +199,7 @@ class Core:
             "moods": self.moods.status,
             "recall": self.recall.status,
             "continuity": self._continuity_status,
-            "prompts": lambda: {"recalledButLeftOut": list(self.prompts.not_recalled)},
+            "prompts": lambda: {"recalledButLeftOut": list(self.prompts.recaller.left_out)},
             "everos": self.everos.status,
         }
 
@@ -552,6 +552,7 @@ class Core:
     def prompts(self) -> Prompts:
         from lan_memory.prompt import Prompts
         from lan_memory.prompt.mood import MoodTeller
+        from lan_memory.prompt.recalling import Recaller
 
         ground = self.config, self.faults, self.forgotten, self.chats, self.parts
         return Prompts(
@@ -559,9 +560,8 @@ class Core:
             self.personas,
             self.bonds,
             MoodTeller(self.faults, self.moods, self.parts),
-            self.recall,
+            Recaller(self.faults, self.parts, self.recall, self.chats.receipts, self.outside),
             self.focus,
             self.agenda_notes,
-            self.outside,
             self._is_learning_news,
         )

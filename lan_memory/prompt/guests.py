@@ -85,7 +85,7 @@ class Guests:
         return profile.text
 
     def _recalled(self, chat: Told, opening: Opening, room: Room) -> str:
-        return joined(*self.prompts.recalled_for(chat, opening)) if opening.message else ""
+        return joined(*self.prompts.recaller.for_turn(chat, opening)) if opening.message else ""
 
     def _agenda(self, chat: Told, opening: Opening, room: Room) -> str:
         """Asking how a thing went is done once, and is left to a chat where the persona lives."""

@@ -1,6 +1,6 @@
 """One whole prompt, or a running chat's fixed system prompt and its turn note."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from lan_memory.chats.chats import Chats
 from lan_memory.chats.focus import Focus
 from lan_memory.chats.state import Told
 from lan_memory.chats.turns import Opening, Privacy
-from lan_memory.ids import fingerprint, short_hash
+from lan_memory.ids import fingerprint
 from lan_memory.mood import Carried
 from lan_memory.persona import Persona, Personas, Scene
 from lan_memory.prompt.agenda import AgendaNotes
@@ -19,17 +19,13 @@ from lan_memory.prompt.changes import as_told, pin_changes, profile_changes
 from lan_memory.prompt.history import branched, shortened
 from lan_memory.prompt.mood import MoodTeller
 from lan_memory.prompt.parts import Part, Parts, joined
+from lan_memory.prompt.recalling import Recaller, readable
 from lan_memory.prompt.reminders import mood_reminder
-from lan_memory.recall import Hit, Recall
-from lan_memory.recall.outside import Source
+from lan_memory.recall import Hit
 from lan_memory.runtime.faults import Faults
 from lan_memory.runtime.forgotten import Forgotten
 from lan_memory.settings import Config
 from lan_memory.settings.persona import DEFAULT_PERSONA
-from lan_memory.text.budget import both_ends
-from lan_memory.text.encoding import well_formed
-
-MESSAGE_CHARACTERS = 200_000
 
 _MOST_REMEMBERED = 500
 
@@ -62,13 +58,10 @@ class Prompts:
     personas: Personas
     bonds: Bonds
     mood: MoodTeller
-    recall: Recall
+    recaller: Recaller
     focus: Focus
     agenda: AgendaNotes
-    outside: Callable[[], Source | None]
     is_learning_news: Callable[[Caller], bool]
-    not_recalled: Sequence[str] = ()
-    """The entries that matched the latest message, and did not fit."""
 
     def preview(self, opening: Opening, persona: Persona | None = None) -> Preview:
         """Every part as it stands now. Nothing is stored. `persona` must be `prepared`."""
@@ -77,10 +70,10 @@ class Prompts:
             return Preview([self._pins_for(caller), self.profile_for(caller)], [])
         persona, message = (
             persona or self.personas.active("", caller.persona),
-            _readable(opening.message),
+            readable(opening.message),
         )
         profile = self.profile_for(caller)
-        hits = self._hits(message, caller, (), profile.shown)
+        hits = self.recaller.hits(opening, (), profile.shown)
         parts = [
             self.parts.soul(persona),
             self._pins_for(caller),
@@ -88,11 +81,11 @@ class Prompts:
             bond_part(self._bond(persona, caller), self.parts),
             self.parts.mood(self.mood.latest(persona, caller)),
             self.parts.lore(self.personas.lore(persona, Scene(message)).lore),
-            recalled := self._recalled(hits),
+            recalled := self.recaller.part(hits),
         ]
         further = [
             self.agenda.preview(caller),
-            self._found_outside(opening, recalled),
+            self.recaller.found_outside(opening, recalled),
             Part("privacy", self.privacy(Told(), opening.privacy)),
         ]
         shown = [hit for hit in hits if hit.entry.id in recalled.shown]
@@ -222,33 +215,14 @@ class Prompts:
             return self.parts.render("learning_news") if self.is_learning_news(caller) else ""
         return ""
 
-    def _hits(
-        self, message: str, caller: Caller, earlier: Sequence[str], held: Collection[str]
-    ) -> list[Hit]:
-        with self.faults.catching("Automatic recall"):
-            return self.recall.for_turn(message, caller, earlier, held) if message.strip() else []
-        return []
-
-    def _recalled(self, hits: Sequence[Hit]) -> Part:
-        part = self.parts.recalled(hits)
-        self.not_recalled = list(part.left_out)
-        return part
-
-    def _found_outside(self, opening: Opening, recalled: Part, told: Sequence[str] = ()) -> Part:
-        if opening.privacy or is_story(opening.caller.project) or not (source := self.outside()):
-            return Part("outside")
-        found = source.for_turn(_readable(opening.message), opening.caller)
-        lines = {each.id: each.line for each in found if short_hash(each.line) not in told}
-        return self.parts.outside(source.name, lines, recalled)
-
     def _about_message(self, chat: Told, opening: Opening, persona: Persona) -> list[str]:
-        caller, message, earlier = opening.caller, _readable(opening.message), opening.earlier
+        caller, message, earlier = opening.caller, readable(opening.message), opening.earlier
         session = caller.session or ""
         turns = self.chats.get(session).turns if persona.lore_count else 0
         scene = Scene(message, earlier, opening.last_reply, caller.turn or "", turns, chat.lore)
         lore = self.parts.lore(self.personas.lore(persona, scene, session).lore)
         chat.lore += lore.shown
-        return [self.digest_for(chat, caller), lore.text, *self.recalled_for(chat, opening)]
+        return [self.digest_for(chat, caller), lore.text, *self.recaller.for_turn(chat, opening)]
 
     def digest_for(self, chat: Told, caller: Caller) -> str:
         digest = ""
@@ -256,19 +230,6 @@ class Prompts:
             with self.faults.catching("The digest of other chats"):
                 digest, chat.briefed = self.focus.digest(caller), True
         return digest
-
-    def recalled_for(self, chat: Told, opening: Opening) -> list[str]:
-        hits = self._hits(_readable(opening.message), opening.caller, opening.earlier, chat.profile)
-        keys = {hit.entry.id: short_hash(self.parts.recalled_line(hit)) for hit in hits}
-        recalled = self._recalled([hit for hit in hits if keys[hit.entry.id] not in chat.recalled])
-        told_before = (key for key, line in keys.items() if line in chat.recalled)
-        self.chats.receipts.give(opening.caller.origin, [*recalled.shown, *told_before])
-        outside = self._found_outside(opening, recalled, chat.recalled)
-        chat.recalled += [
-            *map(keys.__getitem__, recalled.shown),
-            *map(short_hash, outside.shown.values()),
-        ]
-        return [recalled.text, outside.text]
 
     def privacy(self, chat: Told, privacy: Privacy) -> str:
         was_off, chat.off_record = chat.off_record, privacy == "chat"
@@ -279,8 +240,3 @@ class Prompts:
         with self.faults.catching("Saving a chat's prompt"):
             # A turn is waiting, and a power cut would cost only the provider's cache.
             self.chats.told.save(self.chats.told.path(session), chat, sync=False)
-
-
-def _readable(message: str) -> str:
-    """No message is refused, as that would fail the turn. Of a huge one, the two ends are read."""
-    return well_formed(both_ends(message, MESSAGE_CHARACTERS))
