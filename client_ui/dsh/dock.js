@@ -27,7 +27,11 @@ export function dockView(ctx, React, { Answer, greet, useNames }) {
       "div",
       { className: "lan-off-record", role: "status" },
       e("b", null, t("Off the record")),
-      e("span", null, fault || t("Lan keeps nothing of what is said here now.")),
+      e(
+        "span",
+        { role: fault ? "alert" : undefined },
+        fault || t("Lan keeps nothing of what is said here now."),
+      ),
       e("button", { type: "button", onClick }, t("Record again")),
     );
   }

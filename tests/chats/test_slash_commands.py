@@ -86,7 +86,7 @@ def test_an_id_from_about_me_can_be_forgotten(bench, run):
     remember(bench.lan, "Was in Oslo", until="2020-01-01")
     listed = run("/about-me")
     assert "Oslo" not in listed
-    for short_id in re.findall(r"\[(\w+)\]", listed):
+    for short_id in re.findall(r"\[\w+\]", listed):
         assert "Forgot 1 memory" in run(f"/forget {short_id}")
     assert run("/about-me") == "Nothing is remembered yet."
 

@@ -173,6 +173,7 @@ def test_remember_about_me_forget_and_dream_answer_in_an_empty_chat(host, lan, m
 def test_a_story_persona_chosen_before_the_first_message_knows_nothing_of_the_user(host, lan):
     lan.call("lan_remember", {"content": "The user has asthma", "kind": "profile"})
     lan.persona_editor.set_own_memory(Caller(), "plain", own=True)
+    host.command("/about-me", "asthma")
     host.command("/persona nobody", "No persona has that name")
     host.command("/persona plain", "a memory of its own")
     host.say("Once upon a time?", Reply("There was a tower."))
@@ -190,7 +191,9 @@ def test_the_chat_shows_that_it_is_off_the_record_however_it_got_there(host, lan
     assert files_holding(host.home.data_dir, "quokkas") == []
     page.reload()
     expect(mark).to_be_visible()
-    host.command("/on-the-record", "back on the record")
+    host.composer.press_sequentially("/on-the")
+    page.get_by_text("Lan records this chat again").click()
+    expect(page.locator(".lan-answer").last).to_contain_text("back on the record")
     expect(mark).to_have_count(0)
 
     host.say("Off the record: I am job hunting.", Reply("Understood."))

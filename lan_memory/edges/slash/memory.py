@@ -1,6 +1,7 @@
 """The commands that save, forget, list and consolidate memories. Each stays in its chat's world."""
 
 import json
+import re
 from collections.abc import Sequence
 
 from lan_memory.caller import is_same_world, is_story
@@ -71,6 +72,8 @@ def forget(request: Request) -> list[str]:
     core, caller = request.core, request.caller
     keyword = request.text.removesuffix(_YES).strip()
     is_confirmed = keyword != request.text
+    if listed := re.fullmatch(r"\[(\w+)\]", keyword):  # An id, as /about-me shows it.
+        keyword = listed[1]
     if not keyword:
         raise RefusedError(
             request.say(
