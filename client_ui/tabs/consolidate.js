@@ -3,6 +3,7 @@
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { formatTime, named, t } from "../i18n.js";
+import { translated } from "../messages.js";
 import { changed, failed, undo } from "../notices.js";
 import { confirm } from "../widgets/confirm.js";
 import { button, footer, note, progress, row, section, warning } from "../widgets/controls.js";
@@ -34,6 +35,7 @@ const STAGES = {
   asking: "Asking the model…",
   auditing: "Auditing the merges…",
   applying: "Applying changes…",
+  silent: "Waiting for Lan to answer…",
 };
 /** @type {Record<string, import("../i18n.js").Phrase>} */
 const OUTCOMES = {
@@ -60,25 +62,36 @@ function runner() {
   const cancel = button(t("Cancel"), () => api.post("dream/cancel"));
   const busy = row(bar, cancel);
   busy.hidden = true;
-  let timer = 0;
+  let [timer, followed] = [0, ""];
 
   /** @param {boolean} dryRun */
   async function start(dryRun) {
-    await api.post("dream/start", { dry_run: dryRun });
+    followed = (await api.post("dream/start", { dry_run: dryRun })).id;
     busy.hidden = false;
     await refresh();
   }
 
   /** A run that another app began is followed too. */
   async function refresh() {
-    const { running, stage, done, total } = await api.get("dream/progress");
+    const state = await api.get("dream/progress").catch((error) => {
+      if (busy.hidden) throw error;
+      return { running: true, id: followed, stage: "silent" }; // Lan may be restarting.
+    });
+    const { running, id, stage, done, total } = state;
     const hasEnded = !running && !busy.hidden;
+    if (running) followed = id;
     idle.hidden = running;
     busy.hidden = !running;
     fill(bar, running && progress(named(STAGES, stage, t("Starting…")), done, total));
     clearTimeout(timer);
     if (running && busy.isConnected) timer = setTimeout(() => refresh().catch(failed), POLL_MS);
-    if (hasEnded) await changed();
+    if (hasEnded) await Promise.all([changed(), checkReported()]);
+  }
+
+  async function checkReported() {
+    const { report, run } = await api.get("dream/report");
+    if ([report?.id, run?.id].includes(followed)) return;
+    failed(t("Lan stopped before this run finished. Anything that it applied is under Changes."));
   }
 
   return { element: h("div", {}, idle, busy), refresh };
@@ -176,6 +189,6 @@ function reportSummary(report) {
     !model && note(t("No model is set, so only exact repeats and dates were looked at.")),
     report.audit.controls_passed > 0 &&
       warning(t("The model failed the audit's test, so its merges wait for you. Try a stronger one.")),
-    problems.length > 0 && warning(problems.map((text) => h("p", {}, text))),
+    problems.length > 0 && warning(problems.map((text) => h("p", {}, translated(text)))),
   ];
 }

@@ -1,7 +1,8 @@
 /** One change of a consolidation: before and after, the reason, and what can be done about it. */
 
 import { api } from "../api.js";
-import { formatDay, language, named, t } from "../i18n.js";
+import { formatDay, named, t } from "../i18n.js";
+import { translated } from "../messages.js";
 import { done, undo } from "../notices.js";
 import { comparison } from "../widgets/comparison.js";
 import { badge, button, footer, form, note, row, submitButton } from "../widgets/controls.js";
@@ -37,30 +38,6 @@ const STATUSES = {
   undone: "Undone",
   rejected: "Rejected",
 };
-/** @type {Record<string, Phrase>} */
-const REASONS = {
-  duplicate: "The entries say the same.",
-  checked: "The audit found nothing lost or added.",
-  doubted: "The audit found that the meaning changes.",
-  untrusted: "The model passed a merge that is known to be bad, so it is not trusted.",
-  unaudited: "The audit gave no verdict on it.",
-  supersession: "The newer fact may replace the older.",
-  ended: "Its last day has passed.",
-  past: "The plan's day is long past.",
-  lost: "A detail would be lost.",
-  added: "It adds something that no entry says.",
-  secret: "It involves a secret, which the model is not shown.",
-  kinds: "The kinds differ, and the first would be kept.",
-  dates: "The dates differ, and the first would be kept.",
-  would_end: "A fact with no end would get one.",
-  labels: "The tags or categories differ.",
-  protected: "A pin or an instruction is reworded only when you agree.",
-  unrelated: "The entries are unrelated.",
-  bad_ids: "The model named the wrong entries.",
-  bad_content: "The model's text is unusable.",
-  undone: "It was applied once, and then undone.",
-  stale: "An entry has changed since.",
-};
 
 /**
  * @param {Change} change
@@ -72,19 +49,9 @@ export function changeItem(change, item) {
   const facts = [badge(named(KINDS, kind)), badge(named(STATUSES, status), tone)];
   return [
     status !== "dropped" && beforeAndAfter(change), // Of that one, no text is kept.
-    note(reasonInWords(change)),
+    note(translated(change.reason)),
     footer([...facts, scopeBadge(change.scope)], actions(change, item)),
   ];
-}
-
-/**
- * The server's reason is in English, so Chinese gets its gist and the words that it quotes.
- * @param {Change} change
- */
-function reasonInWords({ code, reason }) {
-  if (language() === "en") return reason;
-  const quoted = reason.match(/“[^”]*”/g) ?? [];
-  return [named(REASONS, code, reason), ...quoted].join(" ");
 }
 
 /**

@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { named, t } from "../i18n.js";
+import { translated } from "../messages.js";
 import { secretsFound } from "../notices.js";
 import { badge, disclosure, footer, note, prose, stack, warning } from "../widgets/controls.js";
 import { CAUSES, FORMATS, REASONS, REMARKS } from "./import-wording.js";
@@ -100,7 +101,8 @@ export function reportView(report, isPreview) {
 /** @param {Remark} remark */
 function remarkText({ code, values, text }) {
   const [phrases, key] = code === "card" ? [CAUTIONS, String(values.caution)] : [REMARKS, code];
-  return Object.hasOwn(phrases, key) ? t(phrases[key], values) : text;
+  const error = translated(String(values.error ?? ""));
+  return Object.hasOwn(phrases, key) ? t(phrases[key], { ...values, error }) : translated(text);
 }
 
 /** @param {Detail} detail */

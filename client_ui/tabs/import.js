@@ -3,6 +3,7 @@
 import { ApiError, api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { named, t } from "../i18n.js";
+import { translated } from "../messages.js";
 import { changed, failed, guarded, undo } from "../notices.js";
 import { button, fileButton, note, progress, row, section, warning } from "../widgets/controls.js";
 import { earlierImports } from "./import-list.js";
@@ -123,7 +124,7 @@ export function importView() {
   /** @param {Job} job */
   function outcome({ id, state, report, error }) {
     const finish = button(t("Done"), close);
-    if (!report || state === "failed") return [warning(error), row(finish)];
+    if (!report || state === "failed") return [warning(translated(error ?? "")), row(finish)];
     if (state === "ready") {
       const start = async () => draw(await api.post("import/apply", { id }));
       const apply = button(t("Import"), start, "primary");

@@ -3,6 +3,7 @@
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { named, t } from "../i18n.js";
+import { translated } from "../messages.js";
 import { moodCard } from "../mood-card.js";
 import { failed, removals } from "../notices.js";
 import { budgetMeter, disclosure, form, prose } from "../widgets/controls.js";
@@ -95,7 +96,7 @@ export function trySection(draft) {
 
 /** @param {Trial} trial */
 function replyOf({ reply, error }) {
-  if (!reply) return error && warning(error);
+  if (!reply) return error && warning(translated(error));
   return h("div", { class: "reply stack" }, prose(reply.text), reply.mood && moodCard(reply.mood));
 }
 

@@ -95,6 +95,15 @@ def test_a_model_that_fails_the_audit_is_named_and_all_that_waits_is_one_press(m
     assert contents(lan) == before[1:]
 
 
+def test_the_chinese_page_keeps_the_warning_on_a_supersession(model, visit, lan):
+    store(lan, "I live in Porto", "I live in Graz now")
+    model.fallback = scripted(lambda entries: {"supersedes": [{"old": "m1", "new": "m0"}]})
+    screen = visit("整理", locale="zh-CN")
+    screen.press("立即整理")
+    screen.says("这只有你能确认。注意：第二条反而更早。")
+    expect(screen.notice).to_have_count(0)
+
+
 def test_a_run_shows_its_progress_and_can_be_cancelled(model, visit, lan):
     store(lan, "I live in Porto", "I live in Graz now")
     model.fallback = lambda _request: Reply(" " * 4000 + "{}", chunk_delay=0.2)

@@ -60,6 +60,7 @@ class DshHome:
             "DSH_HOME": str(self.path),
             "DSH_LAN_DATA_DIR": str(self.data_dir),
             "DSH_LAN_LANGUAGE": "en",
+            "DSH_LAN_WELCOME": "false",
             "DSH_TELEMETRY_DISABLED": "1",
         }
 
