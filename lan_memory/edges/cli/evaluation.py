@@ -37,7 +37,7 @@ def evaluate(*, yes: Yes = False, as_json: AsJson = False) -> None:
         for check in report.checks:
             verdict, title = "ok" if check.passed else "FAIL", translated(check.title) + ":"
             show(column(verdict, 6) + column(title, 31) + translated(check.result))
-            say(*(f"        {remark}" for remark in check.remarks))
+            show(*(f"        {translated(remark)}" for remark in check.remarks))
         say(*report.faults)
     if not report.passed:
         sys.exit(1)

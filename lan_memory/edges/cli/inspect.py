@@ -136,5 +136,5 @@ def config(
         return
     for item in items:
         show(f"{item['name']} = {json.dumps(item['value'], ensure_ascii=False)}")
-        say(f"    {item['description']}")
+        show(f"    {translated(item['description'])}")
     say(*([] if items else [f"Saved {name}."]))
