@@ -34,6 +34,10 @@ class StorageError(LanError):
     """The disk refused. The user must mend it; nothing was saved."""
 
 
+class CutShortError(LanError):
+    """Nothing is wrong: the work was stopped, or its host closed, and it can be taken up again."""
+
+
 class ModelError(LanError):
     """The model or its provider failed."""
 

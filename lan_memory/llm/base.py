@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from lan_memory.errors import ModelError
+from lan_memory.errors import CutShortError, ModelError
 
 INTERRUPTIONS = ("insufficient_system_resource", "network_error")
 """The finish reasons by which a provider says that it stopped for a trouble of its own."""
@@ -18,7 +18,11 @@ class ModelTimeoutError(ModelError):
     """The whole answer did not arrive in time."""
 
 
-class ModelCancelledError(ModelError):
+class HostClosedError(ModelSetupError, CutShortError):
+    """The host that was lending its model has gone."""
+
+
+class ModelCancelledError(ModelError, CutShortError):
     """The caller gave up on the answer."""
 
 

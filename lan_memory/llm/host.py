@@ -10,6 +10,7 @@ from lan_memory.errors import ModelError
 from lan_memory.ids import new_id
 from lan_memory.llm.base import (
     Completion,
+    HostClosedError,
     ModelCancelledError,
     ModelSetupError,
     ModelTimeoutError,
@@ -132,7 +133,7 @@ class HostModel:
                 if cancelled and cancelled():
                     raise ModelCancelledError("The model call was cancelled.")
                 if not any(map(job.suits, self._offers())):
-                    raise ModelSetupError("DSH closed before its model answered. Try again.")
+                    raise HostClosedError("DSH closed before its model answered. Try again.")
                 if self._clock() >= deadline:
                     raise ModelTimeoutError(f"The DSH model did not answer in {timeout:g} s.")
         finally:

@@ -7,13 +7,13 @@ that share a data directory, the one that has a model does the model's work.
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
 from lan_memory.clock import Clock
-from lan_memory.errors import ConflictError
+from lan_memory.errors import ConflictError, CutShortError
 from lan_memory.ids import short_hash
 from lan_memory.runtime.faults import Faults
 from lan_memory.store.files import explained, file_lock, make_folder
@@ -150,7 +150,7 @@ class Scheduler:
                 except LeaseTakenError:
                     return
                 slot.last_run = self._seconds()
-                with self._faults.catching(task.name):
+                with self._faults.catching(task.name), suppress(CutShortError):
                     task.run()
                     failed = False
             slot.backoff.note(failed=failed)

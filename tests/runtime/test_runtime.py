@@ -3,6 +3,7 @@
 import threading
 
 from lan_memory import Caller, LanError
+from lan_memory.llm.base import HostClosedError
 from lan_memory.runtime.scheduler import Scheduler, Task
 from tests.support.lans import OpenLan
 
@@ -58,3 +59,18 @@ def test_a_failing_task_waits_longer_each_time_and_stops_no_other(bench):
     assert (len(other), bench.faults()) == (25, ["Work failed: No luck."])
     bench.clock.advance(days=2)
     assert bench.faults() == []
+
+
+def test_work_cut_short_by_a_closing_host_is_no_fault_and_is_taken_up_again(bench):
+    tried = []
+
+    def ask():
+        tried.append(1)
+        raise HostClosedError("DSH closed.")
+
+    tasks = scheduler(bench, Task("Work", ask))
+    tasks.tick()
+    assert bench.faults() == []
+    bench.clock.advance(minutes=1)
+    tasks.tick()
+    assert len(tried) == 2
