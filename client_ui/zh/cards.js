@@ -11,7 +11,7 @@ export const CARDS = {
   "Reset to the card": "恢复为角色卡原文",
   "{name} is as the card has it again.": "{name}已恢复为角色卡原文。",
   "The card's instructions join the host's prompt, and do not replace it.":
-    "角色卡的指令会加入宿主的提示词，不会取代它。",
+    "角色卡的指令会加入应用的提示词，而不是替换它。",
   "Lore entries that never fit, and so are not sent: {names}.":
     "这些世界书条目放不下，不会发送：{names}。",
   "Lore entries with no key, which nothing wakes: {names}.":
@@ -24,7 +24,7 @@ export const CARDS = {
   "Lan runs no scripts, so text between <% and %> is sent as written.":
     "澜不运行脚本，<% 和 %> 之间的文字会原样发送。",
   "The picture is left out: it is damaged, too large, or not PNG, JPEG, WebP or GIF.":
-    "图片没有导入：它已损坏、太大，或者不是 PNG、JPEG、WebP 或 GIF。",
+    "没有保留图片：它已损坏、太大，或不是 PNG、JPEG、WebP、GIF 格式。",
   "Lorebook ({n})": "世界书（{n}）",
   "Search the lore": "搜索世界书",
   "No entry holds that text.": "没有条目包含这段文字。",
