@@ -180,13 +180,14 @@ class Forgetting:
         if is_too_wide or (forgot.is_empty and not proposals):
             return forgot
         asking = {caller.origin} if caller.turn else set()
+        outdated = self._outdated(keyword, caller)
         with self._store.change(caller, "forget") as draft:
             for proposal in proposals:
                 draft.remove(proposal)
             for lineage, own in zip(lineages, turns, strict=False):
-                forgot.trash_ids.append(self._take(draft, lineage, own | asking).id)
+                forgot.trash_ids.append(self._take(draft, lineage, own | asking, outdated).id)
             if not lineages:
-                said = mark_row(taken | asking, [], draft.at) | {"content": keyword}
+                said = mark_row(taken | asking, outdated, draft.at) | {"content": keyword}
                 said |= {"scope": caller.project} if is_story(caller.project) else {}
                 forgot.trash_ids.append(draft.add("forgotten", said).id)
         forgot.operation = draft.op
@@ -211,7 +212,7 @@ class Forgetting:
     ) -> list[Entry]:
         """Those with the keyword, and those that say what goes from a turn that goes."""
         named = self._memories.matching("inbox", keyword, caller) if keyword else []
-        texts = [text for lineage in lineages for text in lineage.texts]
+        texts = [text for lineage in lineages for text in lineage.names]
         return named + [
             proposal
             for proposal in self._store.entries("inbox")
@@ -220,8 +221,29 @@ class Forgetting:
             and shares_words(proposal.content, *texts)
         ]
 
-    def _take(self, draft: Draft, lineage: Lineage, turns: set[Origin]) -> Entry:
-        entry, mark = lineage.entry, mark_row(turns, lineage.texts, draft.at)
+    def _outdated(self, keyword: str, caller: Caller) -> list[str]:
+        """Texts with the keyword that were edited away, and that an open chat may still hold."""
+        sought = Phrases(in_either_number(keyword))
+        clauses = "WHERE layer IN ('pinned', 'memory') AND instr(lower(CAST(line AS TEXT)), ?)"
+        changes = (
+            c for form in sought.forms for c in self._changes.record.changes(clauses, [form])
+        )
+        before = (
+            Entry(c.entry_layer, c.id, c.before) for c in changes if c.entry_layer and c.before
+        )
+        return [
+            old.content
+            for old in before
+            if sought.stand_in(old.content)
+            and is_in_reach(old, caller)
+            and not self._store.alike(old.layer, old.content)
+        ]
+
+    def _take(
+        self, draft: Draft, lineage: Lineage, turns: set[Origin], outdated: list[str]
+    ) -> Entry:
+        entry, texts = lineage.entry, [*lineage.texts, *outdated]
+        mark = mark_row(turns, texts, draft.at)
         if lineage.only is not None:
             gone = [wording.row for wording in lineage.only]
             draft.replace(entry, rows.without_earlier(entry, lambda wording: wording.row in gone))
@@ -233,7 +255,7 @@ class Forgetting:
         draft.remove(entry)
         if before := self._store.get("forgotten", entry.id):  # A pin can come back by its text.
             turns = turns | {origin for origin in before.origins if origin.turn}
-            return draft.replace(before, mark_row(turns, lineage.texts, draft.at))
+            return draft.replace(before, mark_row(turns, texts, draft.at))
         return draft.add("forgotten", {"id": entry.id} | mark)
 
 
@@ -258,6 +280,7 @@ def traces_around(erasure: Erasure, lineages: Sequence[Lineage], *more: str) -> 
 
 def turns_of(lineage: Lineage, traces: Sequence[Trace], keyword: str) -> set[Origin]:
     """Those that it came from, and those that repeat it."""
+    traces = list(filter(lineage.could_reach, traces))
     phrases = Phrases(filter(is_phrase, lineage.texts))
     repeating = {trace.origin for trace in traces if phrases.stand_in(trace.said, trace.answered)}
     retelling = retellings(lineage, keyword, traces) if keyword else set()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from lan_memory.caller import Origin
+from lan_memory.caller import Origin, is_same_world
 from lan_memory.clock import epoch_seconds
 from lan_memory.memory import rows
 from lan_memory.runtime.erasure import Trace
@@ -46,9 +46,19 @@ class Lineage:
         texts = (text for wording in self.wordings for text in (wording.content, wording.quote))
         return list(dict.fromkeys(filter(None, texts)))
 
-    @property
+    @cached_property
     def origins(self) -> set[Origin]:
         return {origin for w in self.wordings for origin in self.origins_of(w) if origin.chat}
+
+    @property
+    def names(self) -> list[str]:
+        """Its texts, and the cues by which a turn in the other language may be known."""
+        return [*self.texts, *(cue for wording in self.wordings for cue in wording.cues)]
+
+    def could_reach(self, trace: Trace) -> bool:
+        """A story cannot retell what it was never told, and nor can a chat outside it."""
+        is_own = any(origin.chat == trace.origin.chat for origin in self.origins)
+        return is_own or is_same_world(trace.project, self.entry.scope)
 
     def origins_of(self, wording: Entry) -> list[Origin]:
         """A pin and a format 1 correction do not say who made them, but the record does."""

@@ -192,7 +192,8 @@ class Planner:
             fingerprints=frozenset(map(fingerprint, plan.texts)),
             phrases=Phrases(filter(is_phrase, [*plan.texts, *retold])),
         )
-        named, texts = {(each.entry.layer, each.entry.id) for each in plan.whole}, plan.texts
+        named = {(each.entry.layer, each.entry.id) for each in plan.whole}
+        texts = [*plan.texts, *(name for each in own for name in each.names)]
         operations = {c.op for mark in marks if mark.row for c in self._forgettings(mark)}
         along = {change.id for op in operations for change in self._changes.changes_of(op)}
         for proposal in [*self._store.entries("inbox"), *self._gone("inbox")]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from lan_memory.caller import is_same_world
 from lan_memory.clock import epoch_seconds
 from lan_memory.memory.origins import SAME_TURN_SECONDS, beginning_of
 from lan_memory.runtime.erasure import Erasure, Reach, Sought, Trace
@@ -31,7 +32,8 @@ def brought_up(erasure: Erasure, entry: Entry) -> Iterator[tuple[Trace, str]]:
         return
     since = (epoch_seconds(entry.stated_at) or 0) - SAME_TURN_SECONDS
     clues = Phrases(_clues(text))
-    traces = [t for t in erasure.traces(Sought((), clues)) if t.at >= since]
+    later = (trace for trace in erasure.traces(Sought((), clues)) if trace.at >= since)
+    traces = [trace for trace in later if is_same_world(trace.project, entry.scope)]
     asked = Reach(frozenset(trace.origin for trace in traces if clues.stand_in(trace.said)))
     for trace in traces:
         if not trace.is_in(asked):

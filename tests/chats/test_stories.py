@@ -196,3 +196,10 @@ def test_a_stand_in_keeps_the_notes_of_a_story_apart_from_its_own(bench, mira):
     assert len(bond_after(bench, said, "I will guard the keep.", vow, chat="story")) == 2
     assert "fog" not in str(bench.model.questions[-1]) + bench.told("hello", "story")
     assert "guard" not in bench.told("hello")
+
+
+def test_forgetting_a_fact_of_the_users_life_takes_no_turn_of_a_story(bench, mira):
+    remember(bench.lan, "Has a cat, Doubao")
+    bench.turn("I open the tavern door", "A cat sleeps by the fire.", chat="story")
+    assert bench.lan.call("lan_forget", {"keyword": "cat"})["removed"] == 1
+    assert len(bench.search("tavern")) == 1

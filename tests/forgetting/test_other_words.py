@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from lan_memory import Caller
+from lan_memory.memory.fields import Fields
 from tests.forgetting.test_forgetting import DINNERS, SAVE, TASK, forget
 from tests.support.entries import erase_chat, purge, remember
 
@@ -111,3 +113,26 @@ def test_in_a_format_1_store_a_purge_leaves_nothing_of_what_was_forgotten(bench,
     assert forget(bench, word)["turns"] == turns
     purge(bench.lan, trash=True)
     assert bench.holding(word) == []
+
+
+@pytest.mark.parametrize("layer", ["pinned", "memory"])
+def test_a_text_that_was_edited_away_leaves_an_open_chat(bench, layer):
+    saving = {
+        "pinned": ("lan_pin", {"tag": "life"}),
+        "memory": ("lan_remember", {"kind": "person"}),
+    }
+    tool, more = saving[layer]
+    bench.turn("I am seeing Marcus", "Lovely.", (tool, more | {"content": "Is dating Marcus"}))
+    assert "Marcus" in bench.turn(TASK, chat="open")[0].tail
+    [entry] = bench.store.entries(layer)
+    bench.lan.memories.edit(layer, entry.id, Fields("Is single"), Caller())
+    forget(bench, "marcus")
+    assert "Marcus" not in "".join(bench.turn("Go on", chat="open")[0])
+
+
+@pytest.mark.parametrize("by", ["forget", "purge"])
+def test_cues_tell_the_proposal_of_the_same_fact_in_the_other_language(bench, by):
+    call = ("lan_remember", {"content": "Is allergic to walnuts", "cues": ["核桃", "过敏"]})
+    _, [saved] = bench.turn("我对核桃过敏。我住在成都。", "好。", call)
+    forget(bench, saved["id"]) if by == "forget" else purge(bench.lan, saved["id"])
+    assert bench.contents() == ["我住在成都"]
