@@ -89,14 +89,20 @@ class Receipts:
             self._shelf.save(self._shelf.path(turn.chat), state, sync=False)
 
     def erase(self, reach: Reach) -> None:
+        """A host may name a turn by its message."""
+
+        def stays(session: str, receipt: Receipt) -> bool:
+            return not (
+                reach.takes(session, [receipt.turn]) or reach.phrases.stand_in(receipt.host)
+            )
+
         with self._mutex:
-            for session in reach.touched_chats:
-                path = self._shelf.path(session)
-                rest = [r for r in self.of(session) if not reach.takes(session, [r.turn])]
-                if not rest:
+            for path, saved in self._shelf.all():
+                rest = [r for r in saved.turns if stays(saved.session, r)] if saved else []
+                if not saved or not rest:
                     self._shelf.remove(path)
-                elif rest != self.of(session):
-                    self._shelf.save(path, ChatReceipts(session=session, turns=rest), sync=True)
+                elif rest != saved.turns:
+                    self._shelf.save(path, saved.model_copy(update={"turns": rest}), sync=True)
 
     def expire(self, before: datetime) -> None:
         self._shelf.expire(before)
