@@ -52,6 +52,7 @@ const SKIPS = {
   unreadable: "Unreadable",
   too_long: "Too long",
   trashed: "Deleted at the source",
+  forgotten_there: "Forgotten at the source",
   not_a_fact: "Not a fact",
   private: "Private",
   hidden: "Hidden messages",

@@ -34,6 +34,7 @@ export const REASONS = {
   unreadable: "It could not be read. Mend it and import again.",
   too_long: "It is over 100,000 characters or 100 tags. Split it.",
   trashed: "It is in the other program's trash.",
+  forgotten_there: "The other Lan was asked to forget it.",
   not_a_fact: "It is a cached chat message, not a fact.",
   private: 'The chat was marked "do not remember".',
   hidden: "It is a system, tool or reasoning message, not dialogue.",

@@ -39,6 +39,8 @@ export const TRANSFER = {
   Headings: "标题",
   "In conflict with what is stored": "与已有内容冲突",
   "Images and attached files": "图片和附件",
+  "Forgotten at the source": "来源处已忘记",
+  "The other Lan was asked to forget it.": "另一个澜已按要求忘掉了它。",
   "Other files": "其他文件",
   "Waiting for Lan to answer…": "正在等待澜响应…",
   "Lan restarted and lost track of this import. Choose the file again: what is already stored is skipped.":

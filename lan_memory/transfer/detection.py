@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from lan_memory.chats.journal_format import day_of
 from lan_memory.errors import InvalidInputError
 from lan_memory.persona.cards import MAX_CARD_BYTES, looks_like_card, read_card
+from lan_memory.runtime.erasure import Reach
+from lan_memory.store.formats import LAYER_FILES
 from lan_memory.transfer import own_formats
 from lan_memory.transfer.agent_folders import agent_parts
 from lan_memory.transfer.chats import read_chats
@@ -99,7 +102,7 @@ def _file(path: Path, source: Source, held: ExitStack, project: str | None) -> l
         raise InvalidInputError(f"{source.name} is for reading. Export as JSONL, and import that.")
     if source.path.name.lower() in _READ_ALONE:
         source = replace(source, name=source.path.name.lower())
-        return [Part("lan_directory", source, own_formats.read_directory_file)]
+        return [Part("lan_directory", source, partial(own_formats.read_directory_file, Reach()))]
     for cause, pattern in _NOT_A_LIST.items():
         if re.search(pattern, source.head):
             raise nothing_recognised(source.name, cause)
@@ -111,18 +114,21 @@ def _collection(members: list[Source], folder: Path | None, project: str | None)
     marks = (m for m in members if m.path.name in _DIRECTORY_MARKS and not _is_graph(m))
     folders = [member.path.parent.parts for member in marks]
     root = "".join(f"{part}/" for part in min(folders, key=len)) if folders else None
-    known = {member: part for member in members if (part := _member_part(member, root))}
+    marks_file = next((m for m in members if m.name == f"{root}{LAYER_FILES['forgotten']}"), None)
+    forgotten = own_formats.forgotten_in(marks_file) if marks_file else Reach()
+    known = {member: part for member in members if (part := _member_part(member, root, forgotten))}
     rest = [member for member in members if member not in known]
     known |= {part.source: part for part in agent_parts(rest, folder, project)}
     return [*known.values(), *(_left_out(member) for member in rest if member not in known)]
 
 
-def _member_part(member: Source, root: str | None) -> Part | None:
+def _member_part(member: Source, root: str | None, forgotten: Reach) -> Part | None:
     """`root` is where a Lan data directory begins, if there is one."""
     if root is None or not member.name.startswith(root):
         return _written_by_program(member) if _is_worth_opening(member) else None
     if own_formats.is_directory_file(name := member.name.removeprefix(root)):
-        return Part("lan_directory", replace(member, name=name), own_formats.read_directory_file)
+        read = partial(own_formats.read_directory_file, forgotten)
+        return Part("lan_directory", replace(member, name=name), read)
     return None
 
 

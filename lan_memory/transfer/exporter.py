@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import groupby
 from typing import Literal
 
@@ -11,7 +10,7 @@ from pydantic import ValidationError
 from lan_memory.caller import GLOBAL_SCOPE
 from lan_memory.chats.bond import BOND_FOLDER, Bond
 from lan_memory.chats.chats import Chats
-from lan_memory.chats.focus import FOCUS_FILE, FocusNotes, without_notes
+from lan_memory.chats.focus import FOCUS_FILE, FocusNotes
 from lan_memory.chats.journal import Journal
 from lan_memory.chats.journal_format import JournalEntry
 from lan_memory.mood.log import MOOD_FILE, parse_record
@@ -23,7 +22,13 @@ from lan_memory.store.files import encode
 from lan_memory.store.formats import row_id
 from lan_memory.text.encoding import dump_json, well_formed
 from lan_memory.transfer.json_stream import parse_line
-from lan_memory.transfer.own_formats import KIND, MARKDOWN_MARK, TURN_TEXTS, is_carried_file
+from lan_memory.transfer.own_formats import (
+    KIND,
+    MARKDOWN_MARK,
+    TURN_TEXTS,
+    is_carried_file,
+    without_forgotten,
+)
 
 Format = Literal["jsonl", "markdown"]
 
@@ -57,7 +62,8 @@ class Exporter:
                 is_known_by_row = row_id(layer, entry.row) == entry.id or layer == "pinned"
                 yield _line(layer, entry.row if is_known_by_row else entry.as_row())
         for name in self._carried_files():
-            text = self._remembered(name)
+            stored = self._store.files.read_text(name) or ""
+            text = without_forgotten(name, stored, self._forgotten.reach)
             if text := text if chats else _without_chats(name, text):
                 yield _line("file", {"name": name, "text": text})
         if chats:
@@ -79,19 +85,6 @@ class Exporter:
     def _carried_files(self) -> list[str]:
         names = (name for name in file_names(self._store.root) if place_of(name).exported)
         return sorted(filter(is_carried_file, names))
-
-    def _remembered(self, name: str) -> str:
-        """The file's text, less the notes that are forgotten: an import would bring them back."""
-        text, reach = self._store.files.read_text(name) or "", self._forgotten.reach
-        with suppress(ValidationError):
-            if name == FOCUS_FILE and reach.turns:
-                notes = without_notes(FocusNotes.validate_json(text), reach)
-                return FocusNotes.dump_json(notes, indent=2).decode() + "\n"
-            if name.startswith(f"{BOND_FOLDER}/") and reach.turns:
-                return (
-                    Bond.model_validate_json(text).without(reach).model_dump_json(indent=2) + "\n"
-                )
-        return text
 
     def _turns(self) -> Iterator[JournalEntry]:
         daily = self._journal.daily_files()

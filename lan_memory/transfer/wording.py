@@ -47,6 +47,7 @@ REASONS = {
     "unreadable": "It could not be read. Mend it and import again.",
     "too_long": f"It is over {MAX_CONTENT_CHARACTERS:,} characters or {MAX_TAGS} tags. Split it.",
     "trashed": "It is in the other program's trash.",
+    "forgotten_there": "The other Lan was asked to forget it.",
     "not_a_fact": "It is a cached chat message, not a fact.",
     "private": 'The chat was marked "do not remember".',
     "hidden": "It is a system, tool or reasoning message, not dialogue.",

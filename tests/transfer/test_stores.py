@@ -9,7 +9,7 @@ from lan_memory.caller import Caller
 from lan_memory.errors import InvalidInputError
 from tests.conftest import LEGACY_STORE
 from tests.persona.cards import as_charx, as_json, as_png, card, entry, text_chunk
-from tests.support.lans import OpenLan
+from tests.support.lans import OpenLan, files_holding
 from tests.transfer.exports import as_lines, chatgpt
 
 KEY = "sk-" + "a1b2c3d4" * 4
@@ -111,6 +111,19 @@ def test_a_backup_imports_as_a_directory_with_secrets_masked(lan, bring, tmp_pat
     (stored,) = lan.store.entries("memory")
     assert stored.wordings == ["The key was rotated", "The key is [REDACTED API key]"]
     assert list(report.secrets) == ["API key"]
+
+
+@pytest.mark.parametrize("is_backup", [False, True])
+def test_what_the_other_lan_forgot_does_not_arrive(lan, bring, tmp_path, is_backup):
+    chat = Caller("dsh", "a")
+    with OpenLan(tmp_path / "other") as other:
+        other.end_turn(chat, 1, "My tenant is called Quillon", "<mood>Vibe: Quillon!</mood>Noted.")
+        other.end_turn(chat, 2, "How do I bleed a radiator?", "<mood>Vibe: warm</mood>Slowly.")
+        other.call("lan_forget", {"keyword": "Quillon"})
+        report = bring(other.backups.create().path if is_backup else tmp_path / "other")
+    assert report.skipped["forgotten_there"] == 2
+    assert files_holding(lan.store.root, "Quillon") == []
+    assert files_holding(lan.store.root, "radiator") != []
 
 
 def test_the_export_makes_a_lossless_round_trip(legacy_dir, lan, bring, save, snapshot, tmp_path):
