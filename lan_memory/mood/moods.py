@@ -35,7 +35,7 @@ _ROWS_PER_REQUEST = 20_000
 def read_replies(replies: Sequence[str]) -> Observed:
     """A turn's mood is that of its newest message with one, and its text that of the last."""
     parsed = [parse_reply(well_formed(text)) for text in reversed(replies)]
-    mood = next((one.mood for one in parsed if one.mood and not one.mood.is_blank_form), None)
+    mood = next((one.mood for one in parsed if one.mood), None)
     return Observed(next((one.text for one in parsed if one.text), ""), mood)
 
 

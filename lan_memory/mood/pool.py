@@ -49,11 +49,6 @@ class Mood:
         }
 
     @property
-    def is_blank_form(self) -> bool:
-        """Whether it only echoes the reminder, with a `…` for each pool."""
-        return {self.vibe, *self.sparks, *self.reflections, *self.will} <= {"…", "...", ""}
-
-    @property
     def vibe_alone(self) -> "Mood":
         return Mood(self.vibe, text=self.vibe and f"Vibe: {self.vibe}")
 

@@ -6,8 +6,6 @@ from lan_memory.prompt.parts import Parts
 from lan_memory.text.encoding import one_line
 from lan_memory.text.fences import neutralised
 
-_LABELS = ("Vibe:", "Sparks:", "Reflections:", "Will:")
-
 
 def mood_reminder(
     chat: Told, persona: Persona, lapses: Lapses, parts: Parts, *, repeat: bool
@@ -23,5 +21,4 @@ def mood_reminder(
     if not (lapses.in_a_row if repeat else is_lost or chat.reminded_as != persona.revision):
         return ""
     chat.reminded_as, chat.reminded_after = persona.revision, lapses.in_all
-    labels = [label for label in _LABELS if label in chat.head]  # A contract may have its own.
-    return parts.render("mood_reminder", name=neutralised(one_line(persona.name)), labels=labels)
+    return parts.render("mood_reminder", name=neutralised(one_line(persona.name)))

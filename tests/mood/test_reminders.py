@@ -9,7 +9,7 @@ from tests.support.lans import OpenLan, files_holding
 
 CHAT = Caller(session="a", route="tiny")
 WITH_MOOD = "<mood>\nVibe: calm\n</mood>\nOk."
-REMINDER = "with your mood block"
+REMINDER = "with your <mood> block"
 
 _turn_ids = itertools.count()
 
@@ -30,18 +30,8 @@ def test_it_comes_at_the_start_and_after_a_compaction_or_a_new_persona(lan):
 
     lan.personas.use("plain")
 
-    assert "as Assistant, in your own voice" in lan.begin_turn(CHAT, "Hello").note
+    assert "above, as Assistant." in lan.begin_turn(CHAT, "Hello").note
     assert not turn(lan)
-
-
-def test_it_shows_the_labels_that_the_contract_has(lan, api):
-    assert (
-        "<mood>\nVibe: …\nSparks: …\nReflections: …\nWill: …\n" in lan.begin_turn(CHAT, "Hi").note
-    )
-
-    api.put("/persona", json={"moodContract": "Open with one word in <mood> tags."})
-
-    assert "<mood>\n…\n</mood>" in lan.begin_turn(CHAT, "Hi").note
 
 
 def test_it_backs_off_and_starts_afresh_once_the_block_is_back(lan):
