@@ -58,8 +58,9 @@ function settingRow(setting, onSaved) {
           t("{label}: use a whole number from 0 to {max}.", { label, max: max ?? 0 }),
         );
       }
-      await api.patch("settings", { [name]: read() });
-      await setting.onSaved?.(read());
+      const chosen = read(); // A refresh may put the stored value back while this one is sent.
+      await api.patch("settings", { [name]: chosen });
+      await setting.onSaved?.(chosen);
       await onSaved?.();
     } finally {
       await changed(); // After a failure too, so that the control shows what is stored.
