@@ -9,6 +9,7 @@ import pytest
 from lan_memory import Caller
 from lan_memory.edges.cli.dsh import install
 from lan_memory.edges.cli.memory import forget
+from lan_memory.edges.cli.program import build_app
 from lan_memory.errors import NotFoundError
 from lan_memory.memory.fields import Fields
 from lan_memory.network import PREFIX
@@ -111,3 +112,12 @@ def test_forget_names_the_layer_that_has_the_words(lan):
 def test_install_warns_of_a_server_that_refuses_the_token(server, capsys):
     install(url=server.url, token="wrong")
     assert "refused the token" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", [["install"], ["mcp"], ["connect", "codex"]])
+@pytest.mark.parametrize("token", ["-yQ3_k", "--Q3_k"])
+def test_a_token_may_begin_with_a_hyphen(command, token):
+    app = build_app()
+    *_, outer, _ = app.meta.parse_args([*command, "--token", token], exit_on_error=False)
+    *_, bound, _ = app.parse_args(outer.args, exit_on_error=False)
+    assert bound.arguments["token"] == token

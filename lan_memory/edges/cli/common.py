@@ -22,6 +22,7 @@ from lan_memory.wiring import Core
 
 AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
 Yes = Annotated[bool, Parameter(name=["--yes", "-y"], help="Do not ask first.")]
+Token = Annotated[str | None, Parameter(allow_leading_hyphen=True)]  # One in 64 begins with one.
 
 # As on the page.
 _LAYER_NAMES = {

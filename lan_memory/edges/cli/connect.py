@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
-from lan_memory.edges.cli.common import Yes, confirm, print_json, say, show, translated, warn
+from lan_memory.edges.cli.common import Token, Yes, confirm, print_json, say, show, translated, warn
 from lan_memory.edges.cli.mcp import remote_lan
 from lan_memory.edges.connect import NAME, App, Connection, known_apps, server_entry
 from lan_memory.edges.connect.connection import SKILL
@@ -41,7 +41,7 @@ def connect(
     dry_run: bool = False,
     no_hooks: bool = False,
     url: str | None = None,
-    token: str | None = None,
+    token: Token = None,
     yes: Yes = False,
 ) -> int:
     """Give other apps the same memory, through MCP and hooks. It shows the change and asks first.

@@ -2,14 +2,14 @@
 
 import os
 
-from lan_memory.edges.cli.common import say, warn
+from lan_memory.edges.cli.common import Token, say, warn
 from lan_memory.edges.dsh import installer
 from lan_memory.edges.dsh.home import Home
 from lan_memory.errors import InvalidInputError, LanError
 from lan_memory.settings.config import default_data_dir
 
 
-def install(*, url: str | None = None, token: str | None = None) -> None:
+def install(*, url: str | None = None, token: Token = None) -> None:
     """Add Lan to every profile of DeepSeek Harness. Safe to repeat.
 
     Parameters

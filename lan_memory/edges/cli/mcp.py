@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from lan_memory.caller import Caller
-from lan_memory.edges.cli.common import open_core, warn
+from lan_memory.edges.cli.common import Token, open_core, warn
 from lan_memory.edges.dsh.hook_times import hook_times
 from lan_memory.edges.hook.event import workspace_project
 from lan_memory.edges.hook.listener import Listener
@@ -23,7 +23,7 @@ def mcp(
     workspace: Path | None = None,
     no_project: bool = False,
     url: str | None = None,
-    token: str | None = None,
+    token: Token = None,
 ) -> None:
     """Serve the tools, the persona and the pins to an MCP app, over stdio.
 
