@@ -11,6 +11,7 @@ import { settingRows } from "../widgets/settings.js";
 
 export function memoryRows() {
   let id = "";
+  let isSaving = false;
   const label = t("Keeps its own memory");
   const own = h("input", { type: "checkbox", role: "switch", "aria-label": label });
   const hint = t("For stories: it sees nothing of yours, and no other persona sees its chats.");
@@ -25,8 +26,9 @@ export function memoryRows() {
 
   own.onchange = guarded(async () => {
     const ownMemory = own.checked;
+    isSaving = true;
     try {
-      await api.put("persona/memory", { id, ownMemory });
+      await api.put("persona/memory", { id, ownMemory }).finally(() => (isSaving = false));
     } catch (error) {
       await changed();
       throw error;
@@ -40,7 +42,8 @@ export function memoryRows() {
 
   /** @param {Persona} persona */
   function show(persona) {
-    [id, own.checked] = [persona.id, persona.ownMemory];
+    id = persona.id;
+    if (!isSaving) own.checked = persona.ownMemory;
     naming.element.hidden = persona.kind !== "card";
     naming.element.querySelector("input")?.setAttribute("placeholder", persona.userName);
     return naming.refresh();

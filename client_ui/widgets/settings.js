@@ -28,9 +28,12 @@ export function settingRows(settings, onSaved) {
   return {
     element: h("div", {}, ...rows.map(({ element }) => element)),
     async refresh() {
+      const askedAt = performance.now();
       /** @type {{items: Stored[]}} */
       const { items } = await api.get("settings");
-      for (const stored of items) rows.find(({ name }) => name === stored.name)?.show(stored);
+      for (const stored of items) {
+        rows.find(({ name }) => name === stored.name)?.show(stored, askedAt);
+      }
     },
   };
 }
@@ -50,25 +53,32 @@ function settingRow(setting, onSaved) {
   const { control, read, write } = choices ? chooser(choices) : typed || toggle();
   Object.assign(control, { name, ariaLabel: label, disabled: true });
   const explanation = note(hint);
+  let savedAt = 0;
 
   control.onchange = guarded(async () => {
+    savedAt = Infinity;
     try {
       if (!control.validity.valid) {
         throw new Error(
           t("{label}: use a whole number from 0 to {max}.", { label, max: max ?? 0 }),
         );
       }
-      const chosen = read(); // A refresh may put the stored value back while this one is sent.
+      const chosen = read();
       await api.patch("settings", { [name]: chosen });
       await setting.onSaved?.(chosen);
       await onSaved?.();
     } finally {
+      savedAt = performance.now();
       await changed(); // After a failure too, so that the control shows what is stored.
     }
   });
 
-  /** @param {Stored} stored */
-  function show({ value, locked }) {
+  /**
+   * @param {Stored} stored
+   * @param {number} askedAt an answer from before the last save would put the old value back
+   */
+  function show({ value, locked }, askedAt) {
+    if (askedAt < savedAt) return;
     const variable = `DSH_LAN_${name.toUpperCase()}`;
     control.disabled = locked;
     explanation.textContent = locked ? t("Set by the variable {variable}.", { variable }) : hint;

@@ -128,3 +128,22 @@ def test_errors_and_faults_are_chinese_on_the_chinese_page(visit, data_dir):
     (data_dir / "config.toml").write_text("trash_days = -1")
     screen.come_back()
     screen.says("config.toml 中的 trash_days 没有生效：不能小于 0。")
+
+
+def test_a_switch_that_is_being_saved_is_not_put_back_by_a_refresh(visit, lan):
+    screen, held = visit("Settings"), []
+    switch = screen.role("switch", "Recall without being asked")
+    expect(switch).to_be_checked()
+    screen.page.route(
+        "**/settings",
+        lambda route: held.append(route) if route.request.method == "PATCH" else route.continue_(),
+    )
+    switch.uncheck()
+    with screen.page.expect_response(lambda response: response.url.endswith("/settings")) as stale:
+        screen.come_back()
+    stale.value.finished()
+    screen.page.wait_for_timeout(200)
+    assert not switch.is_checked()
+    with screen.page.expect_response(lambda response: response.request.method == "PATCH"):
+        held[0].continue_()
+    assert lan.config.current.auto_recall is False

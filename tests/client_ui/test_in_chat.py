@@ -137,6 +137,7 @@ def test_the_switch_hides_all_but_a_new_standing_instruction(host):
         control = screen.role("switch", "Show memory in the chat")
         if not control.is_visible():
             screen.root.get_by_text("Learning settings", exact=True).click()
+        expect(control).to_be_enabled()
         control.set_checked(is_on)
         host.close_settings()
 

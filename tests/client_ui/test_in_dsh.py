@@ -203,10 +203,13 @@ def test_the_card_follows_its_switch_at_once(host):
     screen.open("Mood")
     expect(screen.items("Moods").first).to_contain_text("Bright")
     in_chat = host.page.locator("[data-turn-tail] .lan-mood")
-    screen.role("switch", "Mood card").uncheck()
+    switch = screen.role("switch", "Mood card")
+    expect(switch).to_be_checked()
+    switch.uncheck()
     expect(in_chat).to_have_count(0)
     expect(host.page.locator("body")).not_to_contain_text("<mood>")
-    screen.role("switch", "Mood card").check()
+    expect(switch).not_to_have_attribute("aria-busy", "true")
+    switch.check()
     expect(in_chat).to_have_count(1)
 
 
