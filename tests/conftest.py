@@ -11,9 +11,11 @@ import httpx2
 import pytest
 from hypothesis import HealthCheck, settings
 
+from lan_memory.edges.web.app import create_app
 from lan_memory.edges.web.server import Server
 from lan_memory.network import PREFIX
 from tests.support.bench import Bench
+from tests.support.conformance import REMEDY, checked
 from tests.support.lans import OpenLan
 
 LEGACY_STORE = Path(__file__).parent / "data" / "legacy-store"
@@ -72,7 +74,18 @@ def bench(tmp_path):
 
 
 @pytest.fixture
-def server(lan):
+def mismatches(monkeypatch):
+    """An answer of the server that is not as the OpenAPI file says fails the test."""
+    found = []
+    monkeypatch.setattr(
+        "lan_memory.edges.web.server.create_app", lambda *args: checked(create_app(*args), found)
+    )
+    yield found
+    assert found == [], REMEDY
+
+
+@pytest.fixture
+def server(lan, mismatches):
     server = Server(lan, TOKEN)
     thread = threading.Thread(target=server.run)
     thread.start()

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from lan_memory.edges.cli.program import build_app
 from lan_memory.edges.tools import TOOLS
-from lan_memory.edges.web.openapi import describe_api
-from lan_memory.edges.web.routes import ENDPOINTS
 from lan_memory.network import MAX_BODY_BYTES, PREFIX
 from lan_memory.settings import Settings
 from lan_memory.settings.config import variable_name
+from tests.docs.openapi import PUBLIC, describe_api
 from tests.dsh import generated
 
 FOLDER = Path(__file__).parents[2] / "docs" / "reference"
@@ -40,21 +39,21 @@ def tools():
     )
 
 
-def routes():
+def routes(paths):
     def inputs(endpoint, kind):
         if kind == "body" and "upload" in endpoint.needs:
             return f"A file of up to {endpoint.max_body >> 20:,} MiB"
         return fields(endpoint.needs[kind].model_json_schema()) if kind in endpoint.needs else ""
 
-    paths = describe_api(ENDPOINTS)["paths"]
     return page(
         "REST routes",
         f"Every path follows `{PREFIX}`. Send `Authorization: Bearer TOKEN`, and bodies as "
         f'`application/json` of at most {MAX_BODY_BYTES >> 20} MiB. An error is `{{"error"}}`: '
         "400 bad input, 401 no or wrong token, 403 foreign Host or Origin, 404 unknown, 409 stale "
         "or busy, 413 too large, 415 not JSON, 500 disk, 502 model. An answer's `operation` is "
-        "what `POST /undo` takes. `*` marks a required field. The types are in "
-        "[openapi.json](openapi.json).",
+        "what `POST /undo` takes. `*` marks a required field. "
+        "[openapi.json](openapi.json) has the types, and the fields of every answer. A later "
+        "release may add fields to an answer.",
         ["Route", "Does", "Query", "Body"],
         [
             [
@@ -63,8 +62,7 @@ def routes():
                 inputs(each, "query"),
                 inputs(each, "body"),
             ]
-            for each in ENDPOINTS
-            if each.path in paths
+            for each in PUBLIC
         ],
     )
 
@@ -112,12 +110,13 @@ def commands():
 
 
 def generate():
+    api = describe_api()
     return {
         "tools.md": tools(),
-        "routes.md": routes(),
+        "routes.md": routes(api["paths"]),
         "settings.md": settings(),
         "commands.md": commands(),
-        "openapi.json": json.dumps(describe_api(ENDPOINTS), ensure_ascii=False, indent=1) + "\n",
+        "openapi.json": json.dumps(api, ensure_ascii=False, indent=1) + "\n",
     }
 
 

@@ -20,7 +20,7 @@ ADAPTER = PACKAGE / "edges" / "dsh" / "adapter"
 # Apart from their errors, these hold what a model reads, word lists or a file's format. The slash
 # commands word their answers in both languages.
 NOT_FOR_USERS = re.compile(
-    r"edges/(slash/|tools/|mcp/server|web/openapi|cli/__init__|dsh/bundle)|prompt/(parts|changes)"
+    r"edges/(slash/|tools/|mcp/server|cli/__init__|dsh/bundle)|prompt/(parts|changes)"
     r"|text/(lexicon|numerals|speech|secrets/(?!rules))|recall/(periods|space|vocabulary)"
     r"|learning/(fact_patterns|grounding)|memory/samples|transfer/exporter|chats/journal_format"
 )

@@ -1,17 +1,18 @@
 """Sends generated requests to every documented route of a real server."""
 
+import json
+
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
 
-from lan_memory.edges.web.openapi import describe_api
-from lan_memory.edges.web.routes import ENDPOINTS
 from lan_memory.network import PREFIX
 from tests.conftest import TOKEN
+from tests.support.conformance import OPENAPI_FILE
 
-API = describe_api(ENDPOINTS)
+API = json.loads(OPENAPI_FILE.read_text("utf-8"))
 SCHEMA = schemathesis.openapi.from_dict(API)
 EXAMPLES = settings().max_examples // 20
 
