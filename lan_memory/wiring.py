@@ -159,12 +159,14 @@ class Core:
 
     def holders(self) -> list[Holder]:
         """Every part that keeps something of a turn or an entry."""
+        chats, under_way = self.chats, self.turns.under_way
         return [
             Holder("what an undo would bring back", self.erased.note),
             Holder("what waits to be learned", self.learner.erase, self.learner.traces),
             Holder("the journal", self.history.erase, self.history.traces),
             Holder("the moods", self.moods.erase, self.moods.traces),
-            Holder("the chats' notes and prompts", self.chats.erase, self.chats.traces),
+            Holder("the turns under way", under_way.warn, under_way.traces, under_way.warn),
+            Holder("the chats' notes and prompts", chats.erase, chats.traces, chats.hide),
             Holder("the focus notes", self.focus.erase, self.focus.traces),
             Holder("the bonds", self.bonds.erase, self.bonds.traces),
             Holder("the dream's reports", self.dreams.erase),
@@ -214,6 +216,7 @@ class Core:
     def _after_restore(self) -> None:
         """A chat that has gone off the record since does not get its notes or its backlog back."""
         self.losses.notice(after_restore=True)
+        self.chats.drop_rolled_back()
         chats = [c for c in self.chats.newest_first() if self.chats.is_off_record(c.session)]
         for chat in chats:
             if chat.notes:

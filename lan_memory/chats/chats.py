@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from lan_memory.caller import Origin
 from lan_memory.chats.receipts import Receipts
 from lan_memory.chats.shelf import Shelf
 from lan_memory.chats.state import Chat, Course, Told
@@ -112,6 +113,26 @@ class Chats:
             self._erase_courses(reach)
         self._erase_prompts(reach)
         self.receipts.erase(reach)
+
+    def hide(self, reach: Reach) -> None:
+        """The adapter falls back on its copies without asking Lan, so these cannot wait."""
+        tails = {told.tail for _, told in self.told.all() if told and told.rests_on(reach, set())}
+        for path, copy in self._host_copies.all() if tails else ():
+            if copy and copy.tail in tails:
+                self._host_copies.remove(path)
+
+    def drop_rolled_back(self) -> None:
+        """After a restore: the words of the ended turns that their chats no longer count."""
+        with self.courses_mutex:
+            gone = frozenset(
+                Origin(course.session, heard.id)
+                for _, course in self.courses.all()
+                if course
+                for heard in course.turns
+                if (heard.report or heard is not course.turns[-1])
+                and heard.report not in self.get(course.session).seen.split()
+            )
+            self._erase_courses(Reach(gone))
 
     def expire(self) -> None:
         cutoff = self._retention.cutoff("journal_days")

@@ -6,7 +6,7 @@ A host may leave out any of them, send one twice, or send an end after the next 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from lan_memory.caller import Caller
+from lan_memory.caller import Caller, Origin
 from lan_memory.chats.chats import Chats
 from lan_memory.chats.state import Course, Heard
 from lan_memory.chats.turn import Turn
@@ -28,6 +28,21 @@ class Courses:
     def under_way(self, session: str) -> Heard | None:
         course = self._chats.courses.get(session) if session else None
         return under_way(course) if course else None
+
+    def starter(self, subagent: Caller) -> Origin:
+        """The chat and turn that it works for, through any subagents between."""
+        session, parent = subagent.session, well_formed(subagent.parent or "")
+        has_own = parent and session and session != parent
+        for each in (session if has_own else "", parent):
+            course = self._chats.courses.get(each) if each else None
+            if origin := course.started_by if course else None:
+                break
+        else:
+            origin = Origin(parent, heard.id if (heard := self.under_way(parent)) else "")
+        if has_own:
+            with self.changing(subagent) as own:
+                own.started_by = origin
+        return origin
 
     @contextmanager
     def changing(self, caller: Caller, *, sync: bool = False) -> Iterator[Course]:

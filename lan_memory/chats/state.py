@@ -1,5 +1,7 @@
 """All that Lan keeps about one chat. It is under `chats/`, in a file for each lifetime."""
 
+from typing import NamedTuple
+
 from pydantic import BaseModel
 
 from lan_memory.caller import GLOBAL_SCOPE, Origin
@@ -82,6 +84,13 @@ class Chat(BaseModel, extra="allow", defer_build=True):
         return self.model_copy(update=blank | {"next_steps": steps})
 
 
+class Unwanted(NamedTuple):
+    """Hashes of the words of a keyword or a statement that was forgotten in mid-turn."""
+
+    words: list[str]
+    is_statement: bool
+
+
 class Heard(BaseModel, defer_build=True):
     """A turn from its start. `said` is a hash by which its end is recognised."""
 
@@ -104,6 +113,9 @@ class Heard(BaseModel, defer_build=True):
     host_id: str | None = None
     message: str = ""
     """All of it, masked. With `host_id`, for a host that does not send it again at the end."""
+    secrets: list[str] = []
+    """The kinds that were masked in `message`."""
+    unwanted: list[Unwanted] = []
 
 
 class Lapses(BaseModel, frozen=True, defer_build=True):
@@ -124,6 +136,8 @@ class Course(BaseModel, defer_build=True):
     session: str
     turns: list[Heard] = []
     secret_marks: list[str] = []
+    started_by: Origin | None = None
+    """For a subagent: the turn of the user's chat that it works for."""
     lapses: Lapses = Lapses()
 
 

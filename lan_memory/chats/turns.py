@@ -3,7 +3,9 @@
 A turn gets its id at its start, so that what a tool saves and what the end keeps share an origin.
 """
 
+import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -13,7 +15,9 @@ from lan_memory.chats.chats import Chats
 from lan_memory.chats.privacy import request_in
 from lan_memory.chats.state import Chat, Course, Heard, Lapses
 from lan_memory.chats.turn import ToolCalls, Turn, capped, own_words, prepare
+from lan_memory.chats.under_way import UnderWay, is_unwanted, without_unwanted
 from lan_memory.clock import timestamp
+from lan_memory.errors import StorageError
 from lan_memory.mood import Moods, Observed, is_cut_in_mood, read_replies
 from lan_memory.persona.casting import Casting
 from lan_memory.projects import Projects
@@ -29,6 +33,7 @@ Privacy = Literal["chat", "turn", ""]
 
 _EARLIER_MESSAGES = 3
 _REPLY_CHARACTERS = 4000
+_SECRETS_FILE = "run/last-secrets.json"
 
 
 class Listener(NamedTuple):
@@ -68,7 +73,14 @@ class Turns:
         self._moods, self._casting, self._projects = moods, casting, projects
         self._listeners, self._on_private = listeners, on_private
         self._courses = courses.Courses(config, faults, chats)
-        self.last_secrets: dict[str, object] | None = None
+        self.under_way = UnderWay(chats, self._courses, store.clock)
+
+    @property
+    def last_secrets(self) -> object:
+        """On the disk, since each hook may be a process of its own."""
+        with suppress(ValueError, StorageError):
+            return json.loads(self._store.files.read_text(_SECRETS_FILE) or "")
+        return None
 
     def begin(
         self, caller: Caller, message: str, *, continues: bool = False, hold_as: str | None = None
@@ -81,12 +93,13 @@ class Turns:
             return Opening(self.placed(caller), message, privacy=self.privacy(caller))
         is_private, cast = self._hear_request(caller, message), self._cast(caller)
         with self._courses.changing(caller) as course:
-            text = self._masked(course, own_words(message))
+            text, secrets = self._masked(course, own_words(message))
             heard = courses.beginning(
                 course, text, continues=continues, may_be_again=hold_as is None
             )
             if hold_as is not None:
                 heard.host_id, heard.message = hold_as, capped(f"{heard.message}\n\n{text}".strip())
+                heard.secrets += secrets
             heard.private |= is_private
             if not continues:  # A prompt that is asked for anew follows a change of persona.
                 heard.persona = ""
@@ -112,10 +125,15 @@ class Turns:
 
     def placed(self, caller: Caller) -> Caller:
         """The caller of a tool that only reads. With no chat, it is the user, in no story."""
+        if caller.subagent and caller.parent:
+            caller = replace(caller, parent=self._courses.starter(caller).chat)
         return self._cast(caller) if caller.session else self._projects.placed(caller)
 
     def during(self, caller: Caller) -> Caller:
-        """The caller of a tool that writes, with the turn that it is in."""
+        """The caller of a tool that writes, with the turn that it is in, or works for."""
+        if caller.subagent and caller.parent:
+            chat, turn = self._courses.starter(caller)
+            return replace(self.placed(caller), session=chat, turn=turn or None)
         if caller.subagent or not caller.session:
             return self.placed(caller)
         self._inherit(caller)
@@ -125,7 +143,7 @@ class Turns:
 
     def privacy(self, caller: Caller) -> Privacy:
         """A subagent shares that of the chat which started it."""
-        session = (caller.parent if caller.subagent else caller.session) or ""
+        session = self._courses.starter(caller).chat if caller.subagent else caller.session or ""
         return self._privacy(replace(caller, session=session), self._courses.under_way(session))
 
     def keep_out(self, caller: Caller, *, or_the_next: bool = False) -> None:
@@ -155,12 +173,12 @@ class Turns:
             begun = courses.under_way(course)
             is_first_word, heard = begun and not begun.answered, begun or courses.new_turn()
             heard.answered = True
-            mood = self._masked(course, self._moods.stored_text(observed.mood))
+            mood, _ = self._masked(course, self._moods.stored_text(observed.mood))
         if self._privacy(caller, heard):
             return observed
         if is_first_word and not is_cut_in_mood(reply):
             self._count_reply(caller, observed)
-        if mood:
+        if mood and not is_unwanted(mood, heard):
             caller = _in_turn(replace(cast, project=cast.project or heard.project), heard)
             with self._faults.catching("Saving the mood"):
                 self._moods.keep(mood, caller.persona or "", caller)
@@ -201,6 +219,7 @@ class Turns:
             with self._courses.changing(caller) as course:
                 heard = courses.ending(course, turn)
                 heard.private |= is_private
+                turn = without_unwanted(turn, heard)
                 for each in course.turns:
                     each.reply = both_ends(turn.reply, _REPLY_CHARACTERS) if each is heard else ""
             if self._privacy(caller, heard):
@@ -210,7 +229,8 @@ class Turns:
                 self._count_reply(caller, observed)
             caller = _in_turn(self._cast(caller), heard)
             place = {"persona": caller.persona, "project": caller.project or GLOBAL_SCOPE}
-            turn = turn.model_copy(update={"id": heard.id} | place)
+            secrets = tuple(dict.fromkeys([*heard.secrets, *turn.secrets]))
+            turn = turn.model_copy(update={"id": heard.id, "secrets": secrets} | place)
             with self._store.lock():
                 is_new = turn.report not in self._chats.get(turn.session).seen.split()
                 kept = self._keep(turn, host_id, seq)
@@ -244,8 +264,8 @@ class Turns:
             return None
         self._chats.update(turn.session, lambda chat: self._tell_listeners(turn, chat))
         if turn.secrets:
-            found = {"session": turn.session, "kinds": list(turn.secrets)}
-            self.last_secrets = found | {"at": timestamp(turn.at)}
+            found = {"session": turn.session, "kinds": turn.secrets, "at": timestamp(turn.at)}
+            self._store.files.write_text(_SECRETS_FILE, json.dumps(found), sync=False)
         return turn
 
     def _tell_listeners(self, turn: Turn, chat: Chat) -> None:
@@ -285,10 +305,10 @@ class Turns:
             return "chat"
         return "turn" if heard and heard.private else ""
 
-    def _masked(self, course: Course, text: str) -> str:
+    def _masked(self, course: Course, text: str) -> tuple[str, tuple[str, ...]]:
         policy = self._config.current.secrets
-        [text], _, course.secret_marks = screen_turn([text], policy, course.secret_marks)
-        return text
+        [text], kinds, course.secret_marks = screen_turn([text], policy, course.secret_marks)
+        return text, kinds
 
 
 def _in_turn(cast: Caller, heard: Heard) -> Caller:

@@ -15,6 +15,7 @@ from lan_memory.memory.memories import Memories, is_in_reach, visible_scopes
 from lan_memory.memory.origins import (
     Lineage,
     has_words,
+    is_proposed_again,
     retellings,
     shares_words,
     turns_behind,
@@ -161,6 +162,7 @@ class Forgetting:
             trace
             for trace in dict.fromkeys(found)
             if not caller.session or is_same_world(trace.project, caller.project)
+            if trace.kind != "turn" or trace.origin != caller.origin
         ]
         turns = [turns_of(lineage, traces, keyword) for lineage in lineages]
         for own, echo in zip(turns, echoes, strict=False):
@@ -191,6 +193,10 @@ class Forgetting:
                 said |= {"scope": caller.project} if is_story(caller.project) else {}
                 forgot.trash_ids.append(draft.add("forgotten", said).id)
         forgot.operation = draft.op
+        texts = [*(text for lineage in lineages for text in lineage.texts), *outdated]
+        phrases = Phrases([*filter(is_phrase, texts), keyword])
+        fingerprints = frozenset(map(fingerprint, texts))
+        self._erasure.hide(Reach(frozenset(taken | asking), frozenset(), fingerprints, phrases))
         return forgot
 
     def _saved_from(self, traces: Sequence[Trace], caller: Caller) -> list[Entry]:
@@ -210,15 +216,12 @@ class Forgetting:
     def _proposals(
         self, keyword: str, lineages: Sequence[Lineage], taken: set[Origin], caller: Caller
     ) -> list[Entry]:
-        """Those with the keyword, and those that say what goes from a turn that goes."""
+        """Those with the keyword, and those that say what goes."""
         named = self._memories.matching("inbox", keyword, caller) if keyword else []
-        texts = [text for lineage in lineages for text in lineage.names]
         return named + [
             proposal
             for proposal in self._store.entries("inbox")
-            if not taken.isdisjoint(proposal.origins)
-            and proposal not in named
-            and shares_words(proposal.content, *texts)
+            if proposal not in named and is_proposed_again(proposal, lineages, taken)
         ]
 
     def _outdated(self, keyword: str, caller: Caller) -> list[str]:

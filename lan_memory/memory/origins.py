@@ -1,6 +1,6 @@
 """Works out which turns an entry came from, and which others retell it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,11 +12,11 @@ from lan_memory.store.change import Change
 from lan_memory.store.entry import Entry
 from lan_memory.text.phrases import Phrases, is_phrase
 from lan_memory.text.plurals import in_either_number
+from lan_memory.text.retelling import beginning_of, telling_words, word_count
 from lan_memory.text.tokens import index_terms, is_unspaced
 
 SAME_TURN_SECONDS = 61  # The journal's times are whole minutes.
 _LONGEST_TURN_SECONDS = 1800
-_STEM_LETTERS = 5  # "allergy" and "allergic" have different stems, and one beginning.
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,11 @@ class Lineage:
     def names(self) -> list[str]:
         """Its texts, and the cues by which a turn in the other language may be known."""
         return [*self.texts, *(cue for wording in self.wordings for cue in wording.cues)]
+
+    @cached_property
+    def words(self) -> tuple[Set[str], Set[str]]:
+        """Those of its present wording, and those of all its names."""
+        return telling_words(self.entry.content), telling_words(" ".join(self.names))
 
     def could_reach(self, trace: Trace) -> bool:
         """A story cannot retell what it was never told, and nor can a chat outside it."""
@@ -106,6 +111,28 @@ def retellings(lineage: Lineage, keyword: str, traces: Iterable[Trace]) -> set[O
     return {trace.origin for trace in holding if is_phrase(keyword) or retells(trace)}
 
 
+def is_proposed_again(proposal: Entry, lineages: Sequence[Lineage], turns: Set[Origin]) -> bool:
+    """Whether it says what one of the entries does. `turns` are those that go with them.
+
+    Across languages only cues can tell. Without any, one from a turn that goes is taken to.
+    """
+    is_from_turn = not turns.isdisjoint(proposal.origins)
+    own, cues = telling_words(proposal.content), telling_words(" ".join(proposal.cues))
+    script = _is_mostly_unspaced(own)
+    for lineage in lineages:
+        if is_from_turn and shares_words(proposal.content, *lineage.names):
+            return True
+        stated, named = lineage.words
+        if _is_mostly_unspaced(stated) == script:
+            continue
+        if is_from_turn and script not in (_is_mostly_unspaced({w}) for w in named - stated):
+            return True
+        is_near = is_from_turn or is_same_world(proposal.scope, lineage.entry.scope)
+        if is_near and (_are_among(own, named) or _are_among(stated, cues)):
+            return True
+    return False
+
+
 def with_old_moods(turns: set[Origin], traces: Sequence[Trace]) -> set[Origin]:
     """A format 1 mood knows its chat and time, but not its turn."""
     chosen = [trace for trace in traces if trace.origin in turns and trace.kind == "turn"]
@@ -129,8 +156,12 @@ def has_words(text: str, keyword: str) -> bool:
     return bool(wanted := _terms(keyword)) and wanted <= _terms(text)
 
 
-def beginning_of(term: str) -> str:
-    return term[:_STEM_LETTERS] if term.isalpha() else term
+def _is_mostly_unspaced(words: Set[str]) -> bool:
+    return 2 * sum(map(is_unspaced, words)) > len(words)
+
+
+def _are_among(words: Set[str], others: Set[str]) -> bool:
+    return words <= others and word_count(words) >= 2
 
 
 def _stating(wording: Entry, chat: Sequence[Trace]) -> set[Origin]:

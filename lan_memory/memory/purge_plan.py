@@ -11,7 +11,7 @@ from lan_memory.errors import InvalidInputError, NotFoundError
 from lan_memory.ids import fingerprint
 from lan_memory.memory import rows
 from lan_memory.memory.forgetting import traces_around
-from lan_memory.memory.origins import Lineage, shares_words, turns_behind, with_old_moods
+from lan_memory.memory.origins import Lineage, is_proposed_again, turns_behind, with_old_moods
 from lan_memory.memory.restating import brought_up
 from lan_memory.memory.trash import Trash, wording_owner
 from lan_memory.runtime.erasure import Erasure, Reach, Sought, Trace
@@ -193,15 +193,14 @@ class Planner:
             phrases=Phrases(filter(is_phrase, [*plan.texts, *retold])),
         )
         named = {(each.entry.layer, each.entry.id) for each in plan.whole}
-        texts = [*plan.texts, *(name for each in own for name in each.names)]
+        facts = [each for each in plan.lineages if each.entry.layer != "inbox" and each.texts]
         operations = {c.op for mark in marks if mark.row for c in self._forgettings(mark)}
         along = {change.id for op in operations for change in self._changes.changes_of(op)}
         for proposal in [*self._store.entries("inbox"), *self._gone("inbox")]:
-            is_from_turn = any(origin in plan.reach.turns for origin in proposal.origins)
             if ("inbox", proposal.id) not in named and (
                 plan.reach.phrases.stand_in(proposal.content, proposal.quote)
                 or (proposal.id in along and not self._store.get("inbox", proposal.id))
-                or (is_from_turn and shares_words(proposal.content, *texts))
+                or is_proposed_again(proposal, facts, plan.reach.turns)
             ):
                 plan.whole.append(Lineage(proposal, self._changes.revisions("inbox", proposal.id)))
         return plan

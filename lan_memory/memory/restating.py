@@ -1,20 +1,19 @@
 """Finds where an entry is said again in other words, when no keyword tells what to look for."""
 
-import re
 from collections.abc import Iterator
 
 from lan_memory.caller import is_same_world
 from lan_memory.clock import epoch_seconds
-from lan_memory.memory.origins import SAME_TURN_SECONDS, beginning_of
+from lan_memory.memory.origins import SAME_TURN_SECONDS
 from lan_memory.runtime.erasure import Erasure, Reach, Sought, Trace
 from lan_memory.store.entry import Entry
 from lan_memory.text import speech
 from lan_memory.text.lexicon import FUNCTION_CHARACTERS
 from lan_memory.text.phrases import Phrases, is_phrase
 from lan_memory.text.plurals import in_either_number
-from lan_memory.text.tokens import index_terms, is_unspaced, pieces, word_terms
+from lan_memory.text.retelling import telling_words, without_subject, word_count
+from lan_memory.text.tokens import pieces, word_terms
 
-_SUBJECT = r"(?i)\buser\b|用户"
 _CLUES = 3
 _MOST_WORDS = 16
 
@@ -24,27 +23,18 @@ def brought_up(erasure: Erasure, entry: Entry) -> Iterator[tuple[Trace, str]]:
 
     Where the user's message has one of them too, the turn may only be about the same subject.
     """
-    text = re.sub(_SUBJECT, " ", entry.content)
-    words = _words(text)
-    # Two Chinese characters count as one word.
-    count = sum(0.5 if is_unspaced(word) else 1 for word in words)
-    if not is_phrase(entry.content) or not 2 <= count <= _MOST_WORDS:
+    words = telling_words(entry.content)
+    if not is_phrase(entry.content) or not 2 <= word_count(words) <= _MOST_WORDS:
         return
     since = (epoch_seconds(entry.stated_at) or 0) - SAME_TURN_SECONDS
-    clues = Phrases(_clues(text))
+    clues = Phrases(_clues(without_subject(entry.content)))
     later = (trace for trace in erasure.traces(Sought((), clues)) if trace.at >= since)
     traces = [trace for trace in later if is_same_world(trace.project, entry.scope)]
     asked = Reach(frozenset(trace.origin for trace in traces if clues.stand_in(trace.said)))
     for trace in traces:
         if not trace.is_in(asked):
             sentences = speech.sentences(trace.answered)
-            yield from ((trace, each) for each in sentences if words <= _words(each))
-
-
-def _words(text: str) -> set[str]:
-    """Single Chinese characters, since their pairs change with the order of words."""
-    terms = index_terms(text)
-    return {beginning_of(term) for term in terms if len(term) == 1 or not is_unspaced(term)}
+            yield from ((trace, each) for each in sentences if words <= telling_words(each))
 
 
 def _clues(text: str) -> list[str]:

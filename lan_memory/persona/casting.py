@@ -56,6 +56,16 @@ class Casting:
             return replace(caller, persona=persona.id, project=story_scope(persona.id))
         return replace(caller, persona=persona.id)
 
+    def suits_any_chat(self, caller: Caller) -> bool:
+        """Whether a placed caller's persona may stand in for whoever speaks in another chat.
+
+        A card may not, since its text can hold the user's name.
+        """
+        if caller.subagent or is_story(caller.project):
+            return False
+        usual = self._personas.get()
+        return caller.persona == usual.id and not usual.card
+
     def use(
         self, reference: str | None, caller: Caller, *, chat: str = "", project: str = ""
     ) -> Persona:

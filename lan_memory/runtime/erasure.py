@@ -66,11 +66,15 @@ class Sought(NamedTuple):
 
 @dataclass(frozen=True)
 class Holder:
-    """`traces` may give more than was sought. A mere copy of what others hold gives none."""
+    """`traces` may give more than was sought. A mere copy of what others hold gives none.
+
+    `hide` is for one whose readers cannot ask what is forgotten.
+    """
 
     name: str
     erase: Callable[[Reach], object]
     traces: Callable[[Sought], Iterable[Trace]] = lambda _: ()
+    hide: Callable[[Reach], object] = lambda _: None
 
 
 class Erasure:
@@ -81,6 +85,10 @@ class Erasure:
         if sought.chats or sought.phrases:
             for holder in self._holders():
                 yield from filter(sought.fits, holder.traces(sought))
+
+    def hide(self, reach: Reach) -> None:
+        for holder in self._holders():
+            holder.hide(reach)
 
     def erase(self, reach: Reach) -> list[str]:
         """One holder's failure does not stop the others. Returns the failures."""

@@ -71,7 +71,7 @@ def lan_focus(core: Core, arguments: SetFocus, caller: Caller) -> Result:
 def lan_off_record(core: Core, arguments: OffRecord, caller: Caller) -> Result:
     """Keep this turn, or the rest of this chat, out of memory when the user asks. For earlier
     turns, use lan_forget."""
-    if not caller.turn:
+    if not caller.turn or caller.subagent:
         return {"ok": False, "reason": "Lan records none of this app's turns. Just save nothing."}
     core.turns.keep_out(caller, or_the_next=True)
     if arguments.scope == "chat":

@@ -145,7 +145,10 @@ class Prompts {
       chat.prompt = await this.saved.load(session.id);
       chat.compacted ||= chat.prompt?.compacted ?? false;
     }
-    if (chat.due) await this.#refresh(session, chat, signal);
+    if (chat.due && !(await this.#refresh(session, chat, signal))) {
+      // Lan deletes the copy of a prompt that holds something forgotten.
+      if (chat.prompt && (await this.saved.isDeleted(session.id))) chat.prompt = undefined;
+    }
     const { parent, subagent } = chatOf(session);
     if (chat.prompt || subagent) return chat.prompt;
     return (parent && (await this.saved.load(parent))) || this.saved.load(ANY_CHAT);
@@ -195,6 +198,7 @@ class Prompts {
    * @param {Session} session
    * @param {Chat} chat
    * @param {AbortSignal} [signal]
+   * @returns {Promise<boolean>} Whether Lan has answered.
    */
   async #refresh(session, chat, signal) {
     const { faults } = this.link;
@@ -204,16 +208,21 @@ class Prompts {
       await this.link.address(signal);
     } catch (error) {
       if (!signal?.aborted) faults.report("link", `${reason(error)}.`);
-      return;
+      return false;
     }
+    let isAnswered = false;
     const asking = this.#ask(session, chat, message).then(
-      () => faults.clear("turn"),
+      () => {
+        isAnswered = true;
+        faults.clear("turn");
+      },
       (error) => faults.report("turn", `A turn went on without Lan. ${reason(error)}.`),
     );
     const patience = chat.prompt ? TURN_WAIT_MS : FIRST_TURN_WAIT_MS;
     if (!(await waitFor(asking, patience, signal)) && !signal?.aborted) {
       faults.report("turn", `A turn went on without Lan, which took over ${patience / 1000} s.`);
     }
+    return isAnswered;
   }
 
   /**
@@ -227,7 +236,7 @@ class Prompts {
     const who = chatOf(session);
     const notes = compacted && continues ? this.#notesOf(session) : "";
     if (this.outbox.holdsNewsFor(session.id)) await waitFor(this.outbox.flush(), NEWS_WAIT_MS);
-    const { head, tail, note } = await this.link.post(
+    const { head, tail, note, forAnyChat } = await this.link.post(
       "/host/turns/begin",
       { ...who, message, compacted, continues, notes },
       { timeoutMs: LATE_ANSWER_MS },
@@ -238,7 +247,7 @@ class Prompts {
       chat.prompt = { head, tail };
       this.saved.save(session.id, chat.prompt);
     }
-    if (!who.subagent && head !== this.#persona) {
+    if (forAnyChat && head !== this.#persona) {
       this.#persona = head;
       this.saved.save(ANY_CHAT, { head, tail: "" });
     }

@@ -18,6 +18,7 @@ const SAVES_BETWEEN_PRUNINGS = 50;
 export class SavedPrompts {
   #writes = Promise.resolve();
   #saves = 0;
+  #isWritable = true;
 
   /**
    * @param {string} dataDir
@@ -43,6 +44,11 @@ export class SavedPrompts {
     }
   }
 
+  /** @param {string} session */
+  async isDeleted(session) {
+    return !(await this.load(session)) && this.#isWritable;
+  }
+
   /**
    * Saves in the background, in order.
    * @param {string} session
@@ -53,8 +59,12 @@ export class SavedPrompts {
     this.#writes = this.#writes
       .then(() => this.#write(this.#path(session), json))
       .then(
-        () => this.faults.clear("saved prompts"),
+        () => {
+          this.#isWritable = true;
+          this.faults.clear("saved prompts");
+        },
         (error) => {
+          this.#isWritable = false;
           const cause = error.code ?? reason(error);
           const fault = `Cannot save prompts in ${this.folder} (${cause}). Make it writable.`;
           this.faults.report("saved prompts", fault);

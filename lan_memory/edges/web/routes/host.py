@@ -106,13 +106,18 @@ class _Receipt(Response):
 
 @router.route("POST", "/host/turns/begin", max_body=_TURN_BYTES)
 def begin_turn(core: Core, caller: Caller, body: TurnStart) -> Json:
-    """The chat's system prompt as `head` and `tail`, and a `note` with what is new to it."""
+    """The chat's system prompt as `head` and `tail`, and a `note` with what is new to it.
+
+    With `forAnyChat`, the head may also serve a chat that begins while Lan is down.
+    """
     record_hook(core.data_dir, "prompt")
     core.hear_time_zone(body.app or caller.app, body.time_zone)
     opening = core.turns.begin(body.calling(caller), body.message, continues=body.continues)
     if body.compacted and body.continues:
-        return core.prompts.after_compaction(opening, body.notes)._asdict()
-    return core.prompts.for_turn(opening, compacted=body.compacted)._asdict()
+        prompt = core.prompts.after_compaction(opening, body.notes)
+    else:
+        prompt = core.prompts.for_turn(opening, compacted=body.compacted)
+    return prompt._asdict() | {"forAnyChat": core.casting.suits_any_chat(opening.caller)}
 
 
 @router.route("POST", "/host/turns/end", max_body=_TURN_BYTES)
