@@ -19,11 +19,37 @@ def test_the_references_match_the_code():
     assert stale == [], "Run: uv run python -m tests.docs.references"
 
 
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+
+
+def links(page):
+    return re.findall(r"\]\((?!https?:)([^)]+)", re.sub(r"`[^`\n]*`", "", prose(page)))
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"(?m)^#+ (.+)$", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @each_page
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    def is_sound(link):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        return target.exists() and (not anchor or anchor in anchors(target))
+
+    assert [link for link in links(page) if not is_sound(link)] == []
+
+
+def test_both_readmes_lead_to_every_page_and_to_the_same_places():
+    english, chinese = (
+        sorted(link for link in links(ROOT / name) if not link.startswith("README"))
+        for name in ("README.md", "README.zh.md")
+    )
+    assert english == chinese
+    assert {page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md")} <= {*english}
 
 
 def test_every_command_shown_is_one_that_lan_accepts():
