@@ -2,6 +2,7 @@
 
 import json
 import re
+import secrets
 import socket
 import threading
 from contextlib import suppress
@@ -11,8 +12,11 @@ EMPTY = dict.fromkeys(["episodes", "profiles", "agent_cases", "agent_skills"], (
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Below those that the system hands out, one of which another test might get meanwhile."""
+    while True:
+        port = 20_000 + secrets.randbelow(12_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 class JsonServer:
