@@ -141,6 +141,8 @@ class Parts:
         return neutralised(self.masked(line))
 
     def _dates(self, entry: Entry) -> str:
+        if not entry.on and not entry.until:
+            return ""
         is_chinese = self._config.current.language == "zh"
         on = entry.on.replace("--", "每年 " if is_chinese else "every year on ").replace("T", " ")
         until = entry.until if entry.until != entry.on[:10] else ""
@@ -157,16 +159,18 @@ class Parts:
         pool = mood.within(room) if mood else ""
         return Part("mood", self.render("mood", mood=pool, **frame) if pool else "", MOOD_BYTES)
 
-    def recalled(self, hits: Sequence[Hit]) -> Part:
-        lines = {hit.entry.id: self.recalled_line(hit) for hit in hits}
+    def recalled_lines(self, hits: Sequence[Hit]) -> dict[str, str]:
+        is_chinese = self._config.current.language == "zh"
+        return {hit.entry.id: self._recalled_line(hit, is_chinese) for hit in hits}
+
+    def recalled(self, lines: dict[str, str]) -> Part:
         return self._fitted("recalled", lines, RECALL_BYTES)
 
     def outside(self, source: str, lines: dict[str, str], recalled: Part) -> Part:
         """It has what Lan's own memories leave of the budget for recall."""
         return self._fitted(source, lines, RECALL_BYTES - recalled.size)
 
-    def recalled_line(self, hit: Hit) -> str:
-        is_chinese = self._config.current.language == "zh"
+    def _recalled_line(self, hit: Hit, is_chinese: bool) -> str:
         labels = [short_id(hit.entry.id), hit.date]
         if hit.entry.layer == "experience":
             labels.append(" ".join(["经验" if is_chinese else "experience:", *hit.entry.tags]))
@@ -200,7 +204,8 @@ class Parts:
     def _fitted(self, name: str, lines: dict[str, str], budget: int) -> Part:
         if not lines:
             return Part(name, budget=budget)
-        lines = {key: self.masked(line) for key, line in lines.items()}
+        policy = self._config.current.secrets
+        lines = {key: masked_for_model(line, policy) for key, line in lines.items()}
         frame = byte_size(self.render(name, lines=["-"])) - len("-\n")
         kept, _ = fit(lines, budget - frame, lambda key: byte_size(lines[key]) + len("\n"))
         shown = {key: lines[key] for key in kept}

@@ -29,9 +29,11 @@ class Recaller:
     """The entries that matched the latest message, and did not fit."""
 
     def for_turn(self, chat: Told, opening: Opening) -> list[str]:
-        hits = self.hits(opening, opening.earlier, chat.profile)
-        keys = {hit.entry.id: short_hash(self.parts.recalled_line(hit)) for hit in hits}
-        recalled = self.part([hit for hit in hits if keys[hit.entry.id] not in chat.recalled])
+        lines = self.parts.recalled_lines(self.hits(opening, opening.earlier, chat.profile))
+        keys = {key: short_hash(line) for key, line in lines.items()}
+        recalled = self._part(
+            {k: line for k, line in lines.items() if keys[k] not in chat.recalled}
+        )
         told_before = (key for key, line in keys.items() if line in chat.recalled)
         self.receipts.give(opening.caller.origin, [*recalled.shown, *told_before])
         outside = self.found_outside(opening, recalled, chat.recalled)
@@ -48,7 +50,10 @@ class Recaller:
         return []
 
     def part(self, hits: Sequence[Hit]) -> Part:
-        part = self.parts.recalled(hits)
+        return self._part(self.parts.recalled_lines(hits))
+
+    def _part(self, lines: dict[str, str]) -> Part:
+        part = self.parts.recalled(lines)
         self.left_out = list(part.left_out)
         return part
 

@@ -26,7 +26,7 @@ _KNOWN_WORD_SHARE = 0.75  # Any other pair may straddle two words.
 _EARLIER_WEIGHT = 0.6
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)  # A frozen one takes four times as long to make.
 class Word:
     """A search term. `places` locate it in the message: one for a character, two for a word."""
 
@@ -63,7 +63,7 @@ class Query:
         return replace(self, words=(*self.words, *borrowed)[:_MOST_WORDS])
 
 
-def read_query(message: str, today: date) -> Query:
+def read_query(message: str, today: date, zone: Zone = None) -> Query:
     text = both_ends(message.strip(), MOST_CHARACTERS)
     periods = find_periods(normalize(text), today)
     time_words = " ".join(period.words for period in periods if not period.may_be_literal)
@@ -79,7 +79,7 @@ def read_query(message: str, today: date) -> Query:
     # An "I" or a "?" further on may be somebody else's.
     own = text[:_OPENING_CHARACTERS].partition("\n")[0]
     manner = phrasing.is_personal(own), phrasing.is_question(own)
-    return Query(text, tuple(kept), tuple(periods), today, *manner)
+    return Query(text, tuple(kept), tuple(periods), today, *manner, zone)
 
 
 def length(words: Iterable[Word]) -> float:
@@ -138,14 +138,18 @@ def _grammar_flags(run: str) -> list[bool]:
 
 def _listed_words(run: str) -> Iterator[tuple[int, str]]:
     """The words of the vocabulary and the thesaurus in a run, taking the longest at each place."""
-    start = 0
+    start, listed = 0, _listed()
     while start < len(run):
         for length in range(thesaurus.LONGEST_CHINESE_WORD, 0, -1):
-            word = run[start : start + length]
-            if word in _kinds() or thesaurus.is_listed(word):
+            if (word := run[start : start + length]) in listed:
                 yield start, word
                 break
         start += len(word)
+
+
+@cache
+def _listed() -> frozenset[str]:
+    return frozenset([*_kinds(), *thesaurus.words()])
 
 
 @cache

@@ -14,7 +14,7 @@ from typing import NamedTuple, Protocol
 from lan_memory.recall.happenings import happening
 from lan_memory.recall.periods import midnight
 from lan_memory.recall.query import Query, Word, length
-from lan_memory.store.bitsets import Bits, bits_of, by_total, members, shifted
+from lan_memory.store.bitsets import Bits, bits_of, by_total, members, union, without
 from lan_memory.store.search import Candidate, Search
 from lan_memory.text.tokens import word_terms
 
@@ -64,7 +64,7 @@ class Meaning(Protocol):
     def of(self, candidates: Collection[Candidate]) -> Mapping[int, float]: ...
 
 
-@dataclass
+@dataclass(slots=True)
 class Scored:
     candidate: Candidate
     words: list[Word] = field(default_factory=list)
@@ -120,7 +120,7 @@ class _Ranking:
         results = {n: Scored(c) for n, c in self._search.candidates(members(shortlist)).items()}
         self._score_words(results, shortlist)
         self._score_cues(results.values())
-        self._score_context(results, shortlist)
+        self._score_context(results)
         self._score_traits(results.values())
         if meaning:
             self._score_meaning(results, meaning)
@@ -134,15 +134,14 @@ class _Ranking:
         return math.log(1 + (self._search.size - holders + 0.5) / (holders + 0.5))
 
     def _match(self, word: Word) -> list[_Match]:
-        holders = self._search.holding(((word.term,),))
-        count = holders.bit_count()
+        holders, count = self._search.holding(((word.term,),))
         value = word.share * word.weight * self._rarity(count)
         matches = [_Match(word, holders, value, True)] if count else []
         # A stemmer keeps "mentor" from "mentorship"; their first letters do not.
         is_long = len(word.term) >= _PREFIX_LENGTH and word.term.isalpha()
         prefix = word.term[:_PREFIX_LENGTH] if is_long and word.kind == "topic" else ""
         if (prefix or word.related) and (
-            others := self._search.holding(word.related, prefix) & ~holders
+            others := without(self._search.holding(word.related, prefix).bits, holders)
         ):
             value = _RELATED * word.weight * self._rarity(count + others.bit_count())
             matches.append(_Match(word, others, value, False))
@@ -154,9 +153,7 @@ class _Ranking:
         gains.append((bits_of(self._happening), _HAPPENS))
         points = [(bits, math.ceil(share * _ROUGH_POINTS)) for bits, share in gains]
         best = list(islice(by_total(points, among), count))
-        matched = 0
-        for match in self._matches:
-            matched |= match.holders
+        matched = union(match.holders for match in self._matches)
         neighbours = [n + step for n in best[:_LEADERS] for step in _CONTEXT if n + step > 0]
         return bits_of(best) | (bits_of(neighbours) & matched & among)
 
@@ -188,17 +185,20 @@ class _Ranking:
                 result.cued = cued
                 result.parts["cues"] = _CUE * self._unit * length(cued)
 
-    def _score_context(self, results: dict[int, Scored], shortlist: Bits) -> None:
+    def _score_context(self, results: dict[int, Scored]) -> None:
         """Entries written in one sitting lend each other words, as a question does to its reply."""
-        around = 0
-        for step in _CONTEXT:
-            around |= shifted(shortlist, step)
+        borrowers = (n for n, each in results.items() if each.parts and not each.candidate.cues)
+        around = bits_of([n + step for n in borrowers for step in _CONTEXT if n + step > 0])
+        if not around:
+            return
         offers = [
             (match, list(members(match.holders & around)))
             for match in self._matches
             if match.exact and match.word.kind in ("topic", "task")
         ]
-        lenders = self._search.candidates({n for _, numbers in offers for n in numbers})
+        wanted = {number for _, numbers in offers for number in numbers}
+        lenders = self._search.candidates(wanted - results.keys())
+        lenders |= {number: results[number].candidate for number in wanted & results.keys()}
         shares = {number: _shares_lent(lender, results) for number, lender in lenders.items()}
         for match, numbers in offers:
             lent: dict[int, float] = {}

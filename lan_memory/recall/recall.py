@@ -1,7 +1,6 @@
 """Finds entries, when asked and at the start of a turn."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from sqlite3 import Connection
 from typing import Any
 
@@ -17,6 +16,7 @@ from lan_memory.recall.vectors import Vectors
 from lan_memory.runtime.scheduler import Scheduler
 from lan_memory.settings import Config
 from lan_memory.store import Store
+from lan_memory.store.bitsets import without
 from lan_memory.store.entry import Layer
 from lan_memory.store.search import Memo, Search
 from lan_memory.text.encoding import well_formed
@@ -104,7 +104,7 @@ class Recall:
         def find(db: Connection) -> list[Hit]:
             search = Search(db, self._memo)
             among = search.within(UNASKED_LAYERS, visible_scopes(caller))
-            among &= ~(search.memories(held) | search.ended(whole.today))
+            among = without(among, search.memories(held) | search.ended(whole.today))
             chosen: dict[int, Scored] = {}
             for gate in gates:
                 nearness = meaning if gate.query is whole else None
@@ -121,10 +121,10 @@ class Recall:
         self.vectors.close()
 
     def _read(self, message: str) -> Query:
-        query = read_query(well_formed(message), self._store.clock().date())
-        return replace(query, zone=self._store.zone)
+        return read_query(well_formed(message), self._store.clock().date(), self._store.zone)
 
 
 def _hits(search: Search, chosen: list[Scored], query: Query) -> list[Hit]:
-    found = ((search.entry(each.candidate.number), each) for each in chosen)
+    entries = search.entries(each.candidate.number for each in chosen) if chosen else {}
+    found = ((entries[each.candidate.number], each) for each in chosen)
     return [Hit(entry, each, query.zone, entry.has_ended(query.today)) for entry, each in found]

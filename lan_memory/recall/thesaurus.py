@@ -1,5 +1,6 @@
 """Looks up related words, within and between English and Chinese, in `thesaurus.txt`."""
 
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -15,15 +16,15 @@ Spelling = tuple[str, ...]
 def related(word: str) -> tuple[Spelling, ...]:
     """Synonyms, translations and narrower words of an English stem or a Chinese word."""
     lines = _lines()
-    words: list[str] = []
+    others: list[str] = []
     for alike, narrower in lines.get(word, ()):
-        words += alike + narrower
-        words += [other for each in narrower for line in lines.get(each, ()) for other in line[0]]
-    return tuple(spelling(other) for other in dict.fromkeys(words) if other != word)
+        others += alike + narrower
+        others += [kin for each in narrower for line in lines.get(each, ()) for kin in line[0]]
+    return tuple(spelling(other) for other in dict.fromkeys(others) if other != word)
 
 
-def is_listed(word: str) -> bool:
-    return word in _lines()
+def words() -> Iterable[str]:
+    return _lines().keys()
 
 
 def spelling(word: str) -> Spelling:

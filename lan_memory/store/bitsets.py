@@ -3,15 +3,28 @@
 Python combines such sets thirty members at a time, where a loop would take them one by one.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from functools import reduce
+from itertools import zip_longest
+from operator import or_
 
 Bits = int
+
+_DENSE = 32
+"""With a member in every so many numbers, it is quicker to spell the set in binary digits."""
 
 
 def bits_of(numbers: Collection[int]) -> Bits:
     if not numbers:
         return 0
-    octets = bytearray(max(numbers) // 8 + 1)
+    highest = max(numbers)
+    if len(numbers) * _DENSE > highest:
+        digits, one = bytearray(b"0") * (highest + 1), ord("1")
+        for number in numbers:
+            digits[number] = one
+        return int(digits[::-1], 2)
+    octets = bytearray(highest // 8 + 1)
     for number in numbers:
         octets[number >> 3] |= 1 << (number & 7)
     return int.from_bytes(octets, "little")
@@ -25,30 +38,41 @@ def members(bits: Bits) -> Iterator[int]:
         bits ^= 1 << number
 
 
-def shifted(bits: Bits, step: int) -> Bits:
-    return bits << step if step >= 0 else bits >> -step
+def union(sets: Iterable[Bits]) -> Bits:
+    return reduce(or_, sets, 0)
+
+
+def without(bits: Bits, others: Bits) -> Bits:
+    """Python takes several times as long over `bits & ~others`."""
+    return bits ^ (bits & others) if others else bits
 
 
 def by_total(gains: Iterable[tuple[Bits, int]], among: Bits) -> Iterator[int]:
-    """Give each set's members its points, and yield those `among` these from most to fewest.
-
-    The totals are added in binary, all at once: `digits[i]` has the entries whose total has bit i.
-    """
-    digits: list[Bits] = []
-    scorers = 0
-    for bits, points in gains:
-        scorers |= bits
-        for place in members(points):
-            carry = bits
-            while carry:
-                digits += [0] * (place + 1 - len(digits))
-                digits[place], carry = digits[place] ^ carry, digits[place] & carry
-                place += 1
-    groups = [(scorers & among, len(digits))]
+    """Give each set's members its points, and yield those `among` these from most to fewest."""
+    digits = _totals(gains)
+    groups = [(union(digits) & among, len(digits))]
     while groups:
         bits, place = groups.pop()
-        if not place or bits.bit_count() < 2:
+        if not place:
             yield from members(bits)
         else:
             higher = bits & digits[place - 1]
             groups += [(part, place - 1) for part in (bits ^ higher, higher) if part]
+
+
+def _totals(gains: Iterable[tuple[Bits, int]]) -> list[Bits]:
+    """Adds in binary, for all entries at once: item i has those whose total has bit i."""
+    columns: defaultdict[int, list[Bits]] = defaultdict(list)
+    for bits, points in gains:
+        for place in members(points):
+            columns[place].append(bits)
+    digits: list[Bits] = []
+    while columns:
+        column, digit = columns.pop(len(digits), []), 0
+        for one, other in zip_longest(column[::2], column[1::2], fillvalue=0):
+            either = one ^ other
+            if carry := (one & other) | (digit & either):
+                columns[len(digits) + 1].append(carry)
+            digit ^= either
+        digits.append(digit)
+    return digits

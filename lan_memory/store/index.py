@@ -41,6 +41,7 @@ CREATE VIRTUAL TABLE terms USING fts5(text, tokenize='ascii', detail=none, colum
 """
 ENTRY_COLUMNS = "entries.layer, entries.id, entries.row"
 _PROBLEMS_KEPT = 5
+_MANY = 500
 
 
 def to_entry(columns: tuple[Layer, str, str]) -> Entry:
@@ -84,7 +85,7 @@ def resync(db: Connection, layer: Layer, blocks: Iterable[Block], signature: str
     """Match the file again. Only rows that changed are tokenised, which is the slow part."""
     db.execute("CREATE TEMP TABLE IF NOT EXISTS kept (entry INTEGER PRIMARY KEY)")
     problems: list[tuple[int, str]] = []
-    line, position, count = 1, 0, 0
+    line, position, count, highest = 1, 0, 0, _highest(db)
     for block in blocks:
         if block.problem and len(problems) < _PROBLEMS_KEPT:
             problems.append((line, block.problem))
@@ -101,6 +102,12 @@ def resync(db: Connection, layer: Layer, blocks: Iterable[Block], signature: str
         "REPLACE INTO files VALUES (?, ?, ?, ?, random())",
         [layer, signature, count, json.dumps(problems)],
     )
+    if _highest(db) - highest >= _MANY:  # They lie in many segments, and a search looks in each.
+        db.execute("INSERT INTO terms (terms) VALUES ('optimize')")
+
+
+def _highest(db: Connection) -> int:
+    return db.execute("SELECT max(rowid) FROM entries").fetchone()[0] or 0
 
 
 def _keep(db: Connection, entry: Entry, raw: str, previous: int) -> tuple[int, int]:

@@ -9,10 +9,11 @@ from collections.abc import Collection, Iterable
 from datetime import date
 from functools import cached_property, lru_cache
 from sqlite3 import Connection
+from sys import getsizeof
 from typing import Any, NamedTuple, get_args
 
 from lan_memory.caller import GLOBAL_SCOPE
-from lan_memory.store.bitsets import Bits, bits_of
+from lan_memory.store.bitsets import Bits, bits_of, without
 from lan_memory.store.entry import Entry, Kind, Layer
 from lan_memory.store.index import ENTRY_COLUMNS, to_entry
 
@@ -21,6 +22,7 @@ _OF_PROJECTS = f"entries INDEXED BY entries_by_project WHERE scope != '{GLOBAL_S
 _NEWEST = 20
 _MEMO_BYTES = 8_000_000
 _MEMO_ITEM_BYTES = 400
+_MEMO_KEPT = 0.8
 
 
 class Candidate(NamedTuple):
@@ -47,6 +49,17 @@ class Dated(NamedTuple):
     """Where a plan goes on for days. Otherwise empty."""
 
 
+class Found(NamedTuple):
+    """A set of entries, and how many they are."""
+
+    bits: Bits = 0
+    size: int = 0
+
+
+_Question = tuple[str, str]
+"""SQL that follows `FROM`, and its one value."""
+
+
 class Memo:
     """Sets that earlier searches read, each with the last entry number that it covers.
 
@@ -55,8 +68,34 @@ class Memo:
     """
 
     def __init__(self) -> None:
-        self.resyncs = ""
-        self.sets: dict[tuple[str, str], tuple[Bits, int]] = {}
+        self._resyncs, self._bytes = "", 0
+        self._sets: dict[_Question, tuple[Found, int]] = {}
+
+    def follow(self, resyncs: str) -> None:
+        if self._resyncs != resyncs:
+            self._resyncs, self._bytes, self._sets = resyncs, 0, {}
+
+    def get(self, question: _Question) -> tuple[Found, int]:
+        return self._sets.get(question) or (Found(), 0)
+
+    def put(self, question: _Question, found: Found, covered: int) -> None:
+        if question in self._sets:
+            self._bytes -= self._room_for(question)
+        self._sets[question] = found, covered
+        self._bytes += self._room_for(question)
+        if self._bytes > _MEMO_BYTES:
+            self._thin_out()
+
+    def _thin_out(self) -> None:
+        """The sets of common words stay: they are asked for most, and take longest to read."""
+        for question in sorted(self._sets, key=lambda each: self._sets[each][0].size):
+            self._bytes -= self._room_for(question)
+            del self._sets[question]
+            if self._bytes <= _MEMO_BYTES * _MEMO_KEPT:
+                return
+
+    def _room_for(self, question: _Question) -> int:
+        return getsizeof(self._sets[question][0].bits) + len(question[1]) + _MEMO_ITEM_BYTES
 
 
 class Search:
@@ -67,13 +106,11 @@ class Search:
             "SELECT total(count), group_concat(resync), (SELECT max(rowid) FROM entries) FROM files"
         ).fetchone()
         self.size, self._last = int(size), last or 0
-        if self._memo.resyncs != resyncs:
-            self._memo.resyncs, self._memo.sets = resyncs, {}
+        self._memo.follow(resyncs)
 
-    def holding(self, spellings: tuple[tuple[str, ...], ...], prefix: str = "") -> Bits:
+    def holding(self, spellings: tuple[tuple[str, ...], ...], prefix: str = "") -> Found:
         """The entries with every term of some spelling, or a term that starts with `prefix`."""
-        clues = [terms[0] for terms in spellings] + [prefix] * bool(prefix)
-        return self._set("terms WHERE terms MATCH ?", _expression(spellings, prefix), clues)
+        return self._found("terms WHERE terms MATCH ?", *_expression(spellings, prefix))
 
     def within(self, layers: Collection[Layer], scopes: Collection[str]) -> Bits:
         """A mask that lets through the entries of these layers and scopes."""
@@ -81,12 +118,12 @@ class Search:
         by_layer = f"entries INDEXED BY entries_in_order WHERE layer {_LISTED}"
         if "memory" in layers:
             others = [layer for layer in get_args(Layer) if layer not in layers]
-            mask = ~self._set(by_layer, json.dumps(others))
+            mask = without((2 << self._last) - 1, self._set(by_layer, json.dumps(others)))
         else:
             mask = self._set(by_layer, json.dumps(list(layers)))
         listed = json.dumps(sorted(scopes))
         if GLOBAL_SCOPE in scopes:
-            return mask & ~self._set(f"{_OF_PROJECTS} AND scope NOT {_LISTED}", listed)
+            return without(mask, self._set(f"{_OF_PROJECTS} AND scope NOT {_LISTED}", listed))
         return mask & self._set(f"{_OF_PROJECTS} AND scope {_LISTED}", listed)
 
     def projects(self) -> list[str]:
@@ -133,20 +170,22 @@ class Search:
         rows = self._db.execute(select, [json.dumps(list(numbers))])
         return {row[0]: Candidate._make(row) for row in rows}
 
-    def entry(self, number: int) -> Entry:
-        select = f"SELECT {ENTRY_COLUMNS} FROM entries WHERE rowid = ?"
-        return to_entry(self._db.execute(select, [number]).fetchone())
+    def entries(self, numbers: Iterable[int]) -> dict[int, Entry]:
+        select = f"SELECT rowid, {ENTRY_COLUMNS} FROM entries WHERE rowid {_LISTED}"
+        rows = self._db.execute(select, [json.dumps(list(numbers))])
+        return {row[0]: to_entry(row[1:]) for row in rows}
 
-    def _set(self, source: str, value: str, clues: Collection[str] = ()) -> Bits:
-        sets = self._memo.sets
-        bits, covered = sets.pop((source, value), (0, 0))
-        if covered < self._last and not (clues and self._is_absent_after(covered, clues)):
-            select = f"SELECT rowid AS x FROM {source} AND rowid > ?"
-            bits |= bits_of(self._column(select, value, covered))
-        sets[source, value] = bits, self._last
-        while len(sets) * (self._last // 7 + _MEMO_ITEM_BYTES) > _MEMO_BYTES:
-            del sets[next(iter(sets))]  # The one that was used longest ago.
-        return bits
+    def _set(self, source: str, value: str) -> Bits:
+        return self._found(source, value).bits
+
+    def _found(self, source: str, value: str, clues: Collection[str] = ()) -> Found:
+        found, covered = self._memo.get((source, value))
+        if covered < self._last:
+            if not (clues and self._is_absent_after(covered, clues)):
+                new = self._column(f"SELECT rowid AS x FROM {source} AND rowid > ?", value, covered)
+                found = Found(found.bits | bits_of(new), found.size + len(new))
+            self._memo.put((source, value), found, self._last)
+        return found
 
     def _is_absent_after(self, covered: int, clues: Collection[str]) -> bool:
         """A look at the few newest entries saves asking FTS5 about each word after every add."""
@@ -168,9 +207,14 @@ class Search:
 
 
 @lru_cache(maxsize=2_000)
-def _expression(spellings: tuple[tuple[str, ...], ...], prefix: str) -> str:
+def _expression(spellings: tuple[tuple[str, ...], ...], prefix: str) -> tuple[str, list[str]]:
+    """For FTS5, and some texts of which every match has one."""
     choices = [f"({' '.join(map(_quoted, terms))})" for terms in spellings]
-    return " OR ".join([*choices, f"{_quoted(prefix)}*"] if prefix else choices)
+    clues = [terms[0] for terms in spellings]
+    if prefix:
+        choices.append(f"{_quoted(prefix)}*")
+        clues.append(prefix)
+    return " OR ".join(choices), clues
 
 
 def _quoted(term: str) -> str:

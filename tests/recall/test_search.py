@@ -202,7 +202,17 @@ def test_what_searches_keep_is_bounded(shelf, monkeypatch):
     monkeypatch.setattr(search, "_MEMO_BYTES", 4_000)
     shelf.add("Likes figs")
     assert shelf.found(" ".join(f"word{n}" for n in range(50)) + " figs") == ["Likes figs"]
-    assert len(shelf.recall._memo.sets) <= 10
+    assert len(shelf.recall._memo._sets) <= 10
+
+
+def test_the_sets_of_common_words_are_kept_longest(monkeypatch):
+    monkeypatch.setattr(search, "_MEMO_BYTES", 4_000)
+    memo, common = search.Memo(), search.Found(0b1110, 3)
+    memo.put(("terms", "common"), common, 3)
+    for number in range(50):
+        memo.put(("terms", f"rare{number}"), search.Found(0b10, 1), 3)
+    assert memo.get(("terms", "common")) == (common, 3)
+    assert memo.get(("terms", "rare0")) == (search.Found(), 0)
 
 
 def test_limits_are_stated(shelf):

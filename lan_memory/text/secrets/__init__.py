@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from lan_memory.text.secrets.marks import LONGEST_MARKED, Mark
-from lan_memory.text.secrets.rules import KINDS, RULES, Place
+from lan_memory.text.secrets.rules import KINDS, Place, rules_for
 
 SecretPolicy = Literal["redact", "warn", "off"]
 MASK_PREFIX = "[REDACTED "
@@ -75,6 +75,8 @@ def _mask_all(
     # A mask changes what stands beside its neighbours, so look again until nothing is left.
     for _ in range(_MAX_PASSES):
         found = [(text, list(_find(text))) for text in texts]
+        if not known and not any(places for _, places in found):
+            break
         stated = ((text[start:end], kind) for text, places in found for start, end, kind in places)
         traceable = ((secret, kind) for secret, kind in stated if _can_be_traced(secret))
         for secret, kind in islice(traceable, _MAX_ECHOES):
@@ -98,7 +100,7 @@ def _without_masks(text: str) -> str:
 def _find(text: str) -> Iterator[Place]:
     text = _without_masks(text)
     lowered = text.replace("İ", "i").lower()  # The one letter that grows when it is lowered.
-    for rule in RULES:
+    for rule in rules_for(lowered):
         for place in rule.places(text, lowered):
             if text[place.start : place.end].strip(_BLANK):
                 yield place

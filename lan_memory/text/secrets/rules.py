@@ -7,7 +7,7 @@ Patterns are compiled on first use, and most are tried only where one of their c
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from lan_memory.text.secrets import values
@@ -339,3 +339,17 @@ RULES = (
     ),
 )
 KINDS = frozenset(rule.kind for rule in RULES)
+
+_CUES = frozenset(cue for rule in RULES for cue in rule.cues)
+_ASCII_CUES = frozenset(filter(str.isascii, _CUES))
+
+
+def rules_for(lowered: str) -> list[Rule]:
+    """Those that could match. Most texts have no cue, and every text of a turn comes here."""
+    cues = _ASCII_CUES if lowered.isascii() else _CUES
+    return _cued_by(tuple([cue for cue in cues if cue in lowered]))
+
+
+@lru_cache(maxsize=256)
+def _cued_by(cues: tuple[str, ...]) -> list[Rule]:
+    return [rule for rule in RULES if not rule.cues or not set(cues).isdisjoint(rule.cues)]
