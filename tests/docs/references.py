@@ -2,8 +2,10 @@
 
 import json
 from pathlib import Path
+from typing import Literal, get_args, get_origin
 
 from lan_memory.edges.cli.program import build_app
+from lan_memory.edges.cli.serve import DEFAULT_PORT
 from lan_memory.edges.tools import TOOLS
 from lan_memory.network import MAX_BODY_BYTES, PREFIX
 from lan_memory.settings import Settings
@@ -21,9 +23,20 @@ def page(title, introduction, header, rows):
     return "\n".join([NOTICE, f"# {title}", "", introduction, "", *table, ""])
 
 
+def choices(values):
+    return f" ({', '.join(f'`{value}`' for value in values)})" if values else ""
+
+
+def literals(hint):
+    """The values that a `Literal` allows, also inside an optional or a tuple."""
+    if get_origin(hint) is Literal:
+        return get_args(hint)
+    return [value for part in get_args(hint) for value in literals(part)]
+
+
 def fields(schema):
     return "<br>".join(
-        f"`{name}`{'*' * (name in schema.get('required', []))}"
+        f"`{name}`{'*' * (name in schema.get('required', []))}{choices(field.get('enum'))}"
         + (f": {field['description']}" if "description" in field else "")
         for name, field in schema.get("properties", {}).items()
     )
@@ -32,8 +45,10 @@ def fields(schema):
 def tools():
     return page(
         "Tools",
-        "DSH, MCP, `lan-memory chat`, `lan-memory tool` and `Lan.call` share this table. The "
-        "descriptions are what the model reads. `*` marks a required argument.",
+        "These are the tools that Lan gives the model, in DSH, MCP apps and `lan-memory chat`. You "
+        "can call them yourself with `lan-memory tool` or `Lan.call`. The descriptions are what "
+        "the model reads. `*` marks a required argument. A tool that saves needs `confirm` only "
+        "while the chat is off the record.",
         ["Tool", "Effect", "Description", "Arguments"],
         [[f"`{t.name}`", t.effect, t.description, fields(t.parameters)] for t in TOOLS],
     )
@@ -47,11 +62,14 @@ def routes(paths):
 
     return page(
         "REST routes",
-        f"Every path follows `{PREFIX}`. Send `Authorization: Bearer TOKEN`, and bodies as "
-        f'`application/json` of at most {MAX_BODY_BYTES >> 20} MiB. An error is `{{"error"}}`: '
-        "400 bad input, 401 no or wrong token, 403 foreign Host or Origin, 404 unknown, 409 stale "
-        "or busy, 413 too large, 415 not JSON, 500 disk, 502 model. An answer's `operation` is "
-        "what `POST /undo` takes. `*` marks a required field. "
+        f"`lan-memory serve` offers these routes under `http://127.0.0.1:{DEFAULT_PORT}{PREFIX}`. "
+        "Send `Authorization: Bearer TOKEN`, with the token from the address that it prints. Send "
+        f"a body as `application/json` of at most {MAX_BODY_BYTES >> 20} MiB.\n\n"
+        'A failure answers `{"error": "…"}`, with one of these statuses: 400 bad input, 401 no or '
+        "wrong token, 403 foreign Host or Origin, 404 not found, 409 stale or busy, 413 too "
+        "large, 415 not JSON, 500 a fault of the disk or of Lan, 502 a fault of the model.\n\n"
+        "To undo a change, give its answer's `operation` to `POST /undo`. `*` marks a required "
+        "field. "
         "[openapi.json](openapi.json) has the types, and the fields of every answer. A later "
         "release may add fields to an answer.",
         ["Route", "Does", "Query", "Body"],
@@ -71,13 +89,14 @@ def settings():
     defaults = Settings(language="en").model_dump(mode="json") | {"language": None}
     return page(
         "Settings",
-        "A flag wins over a variable, and a variable over `config.toml` in the data directory. "
-        "`lan-memory config NAME VALUE` writes that file, and a running Lan notices. The data "
-        "directory itself is `--data-dir` or `DSH_LAN_DATA_DIR`, by default `~/.dsh/hanako`.",
+        "Change a setting with `lan-memory config NAME VALUE`. That writes `config.toml` in the "
+        "data directory, and a running Lan notices. An environment variable wins over that file, "
+        "and a flag wins over both. To move the data directory itself from `~/.dsh/hanako`, use "
+        "`--data-dir` or `DSH_LAN_DATA_DIR`.",
         ["Setting", "Variable", "Default", "Meaning"],
         [
             [
-                f"`{name}`",
+                f"`{name}`{choices(literals(field.annotation))}",
                 f"`{variable_name(name)}`",
                 "" if defaults[name] in (None, "", []) else f"`{json.dumps(defaults[name])}`",
                 field.description,
@@ -88,22 +107,30 @@ def settings():
 
 
 def commands():
+    def argument(each):
+        label = f"`{each.name}`{choices(literals(each.hint))}"
+        return f"{label}: {each.parameter.help}" if each.parameter.help else label
+
     def rows(app, words):
+        first_names = {}
         for name in app:
             if name.startswith("-"):
                 continue
             command = app[name]
+            if (first := first_names.setdefault(command.default_command, name)) != name:
+                yield [f"`{' '.join([*words, name])}`", f"Another name for `{first}`.", ""]
+                continue
             if command.default_command:
                 arguments = command.assemble_argument_collection(parse_docstring=True)
-                described = [f"`{a.name}`: {a.parameter.help or ''}".strip(": ") for a in arguments]
+                described = map(argument, arguments)
                 summary = command.help.strip().partition("\n\n")[0]
                 yield [f"`{' '.join([*words, name])}`", summary, "<br>".join(described)]
             yield from rows(command, [*words, name])
 
     return page(
         "Commands",
-        "Each follows `lan-memory`, and also takes `--data-dir`, `--language`, `--model`, "
-        "`--api-base` and `--help`. A failure exits with 1, and wrong usage with 2.",
+        "Type each command after `lan-memory`. They all take `--data-dir`, `--language`, "
+        "`--model`, `--api-base` and `--help` too. A failure exits with 1, and wrong usage with 2.",
         ["Command", "Does", "Arguments"],
         rows(build_app(), []),
     )
