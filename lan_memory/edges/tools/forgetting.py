@@ -18,7 +18,7 @@ _TOOLS = {"pinned": "lan_unpin", "memory": "lan_forget", "experience": "lan_exp_
 
 class Forget(Arguments):
     keyword: Keyword = Field(description="Whole words, or an id")
-    confirm: bool = Field(False, description="Only after the user has agreed to many matches")
+    confirm: bool = Field(False, description="Only after the user agrees")
 
 
 class Restore(Arguments):

@@ -97,7 +97,7 @@ def lan_pin(core: Core, arguments: Pin, caller: Caller) -> Result:
 
 @tool(Remember, "adds")
 def lan_remember(core: Core, arguments: Remember, caller: Caller) -> Result:
-    """Save a lasting fact about the user or their work, to be recalled when it is relevant."""
+    """Save a lasting fact about the user or their work."""
     if not arguments.content:
         return {"ok": False, "id": "", "reason": "The content is blank."}
     fields = arguments.fields(arguments.content, arguments.scope)
@@ -120,7 +120,7 @@ def lan_update(core: Core, arguments: Update, caller: Caller) -> Result:
 
 @tool(ListMemories, "reads")
 def lan_list(core: Core, arguments: ListMemories, caller: Caller) -> Result:
-    """Page through memories, oldest first, optionally by exact tag. `count` is the total."""
+    """Page through memories, oldest first, optionally by exact tag."""
     page = _page(core, "memory", arguments.tag, arguments, caller)
     items = [
         {"id": entry.id, "tags": entry.tags, "content": entry.content}

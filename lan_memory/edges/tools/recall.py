@@ -28,7 +28,7 @@ _EXPERIENCE_RESULTS = 8
 
 
 class Question(Arguments):
-    query: str = Field(description="Words or a question; may name a time, such as last week")
+    query: str = Field(description="Words or a question; may name a time")
 
 
 class RankedQuestion(Question):
@@ -67,7 +67,7 @@ def lan_recall(core: Core, arguments: RankedQuestion, caller: Caller) -> Result:
 
 @tool(Question, "reads")
 def lan_exp_recall(core: Core, arguments: Question, caller: Caller) -> Result:
-    """Search lessons from earlier work. Use it before a task that you may have done before."""
+    """Search lessons from earlier work. Use it before a task you may have done."""
     hits = core.recall.search(
         arguments.query, caller, layers=["experience"], limit=_EXPERIENCE_RESULTS
     )
