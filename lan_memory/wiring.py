@@ -25,6 +25,7 @@ from lan_memory.text.templates import Templates
 if TYPE_CHECKING:
     from lan_memory.backup.backups import Backups
     from lan_memory.backup.erased import Erased
+    from lan_memory.backup.restore import Restores
     from lan_memory.backup.swaps import Swaps
     from lan_memory.chats.bond import Bonds
     from lan_memory.chats.chats import Chats
@@ -161,7 +162,7 @@ class Core:
         """Every part that keeps something of a turn or an entry."""
         chats, under_way = self.chats, self.turns.under_way
         return [
-            Holder("what an undo would bring back", self.erased.note),
+            Holder("what a restore would bring back", self.erased.note),
             Holder("what waits to be learned", self.learner.erase, self.learner.traces),
             Holder("the journal", self.history.erase, self.history.traces),
             Holder("the moods", self.moods.erase, self.moods.traces),
@@ -216,6 +217,7 @@ class Core:
     def _after_restore(self) -> None:
         """A chat that has gone off the record since does not get its notes or its backlog back."""
         self.losses.notice(after_restore=True)
+        self.erased.erase_again()
         self.chats.drop_rolled_back()
         chats = [c for c in self.chats.newest_first() if self.chats.is_off_record(c.session)]
         for chat in chats:
@@ -291,7 +293,7 @@ class Core:
         def needed() -> set[str] | None:
             return self.losses.backups_needed()
 
-        return Backups(self.store, self.config, needed, self._after_restore)
+        return Backups(self.store, self.config, needed)
 
     @_part
     def erased(self) -> Erased:
@@ -303,7 +305,13 @@ class Core:
     def swaps(self) -> Swaps:
         from lan_memory.backup.swaps import Swaps
 
-        return Swaps(self.store, self.backups, self.erased)
+        return Swaps(self.store, self.backups, self.erased, self._after_restore)
+
+    @_part
+    def restores(self) -> Restores:
+        from lan_memory.backup.restore import Restores
+
+        return Restores(self.store, self.changes, self.backups, self.erased, self._after_restore)
 
     @_part
     def losses(self) -> Losses:

@@ -2,7 +2,7 @@
 
 import { api } from "../api.js";
 import { h } from "../dom.js";
-import { formatSize, formatTime, named, t } from "../i18n.js";
+import { formatSize, formatTime, named, paragraph, t } from "../i18n.js";
 import { done } from "../notices.js";
 import { stacked } from "../widgets/tabs.js";
 import { lossesView } from "./losses.js";
@@ -55,8 +55,18 @@ function backupItem({ name, kind, createdAt, bytes, owner }) {
   async function restore() {
     const question = t("Go back to the backup of {time}?", { time });
     const effect = t("It replaces your present data, which is backed up first.");
-    if (!(await confirm(question, t("Restore"), h("p", {}, effect)))) return;
-    await done(t("Restored."), await api.post("backups/restore", { name }));
+    const all = h("input", { type: "checkbox" });
+    const label = t("Also bring back what I forgot or erased since");
+    const choice = h("label", { class: "check" }, all, label);
+    if (!(await confirm(question, t("Restore"), h("p", {}, effect), choice))) return;
+    const result = await api.post("backups/restore", { name, withForgotten: all.checked });
+    const { stillForgotten: forgotten, stillErased: erased } = result;
+    const lines = [
+      t("Restored."),
+      forgotten && t("Forgotten since, and still in the trash: {n}.", { n: forgotten }),
+      erased && t("Erased since, and still gone: {n}.", { n: erased }),
+    ];
+    await done(paragraph(lines), result);
   }
 
   const facts = [

@@ -42,6 +42,7 @@ const KINDS = {
   bonds: "Shared past",
   personas: "Personas",
   focus: "Focus notes",
+  projects: "Attached projects",
 };
 /** @type {Record<string, Phrase>} */
 const SKIPS = {

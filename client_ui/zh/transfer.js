@@ -141,6 +141,7 @@ export const TRANSFER = {
     "这个人格拥有独立的记忆，看不到你的记忆。可以在“人格”里更改。",
   "This is a lorebook. Its entries join {name}, the persona in use.":
     "这是一本世界书，其条目会加入正在使用的人格 {name}。",
+  "Attached projects": "已关联的项目",
   "Chat topics": "对话主题",
   "Comments and marks": "注释和标记",
   "Index lines": "索引行",

@@ -3,11 +3,13 @@
 import codecs
 import os
 import re
+import tempfile
 import zipfile
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -70,14 +72,9 @@ class Backups:
     """`needed` names the backups that must not be rotated away, or gives `None` for all."""
 
     def __init__(
-        self,
-        store: Store,
-        config: Config,
-        needed: Callable[[], Collection[str] | None],
-        after_restore: Callable[[], None],
+        self, store: Store, config: Config, needed: Callable[[], Collection[str] | None]
     ) -> None:
-        self._store, self._config = store, config
-        self._needed, self.after_restore = needed, after_restore
+        self._store, self._config, self._needed = store, config, needed
 
     @property
     def folder(self) -> Path:
@@ -166,21 +163,20 @@ class Backups:
 
     def _write(self, staged: Path, kind: Kind, store: str) -> None:
         manifest = Manifest(created_at=self._store.now(), kind=kind, store=store)
-        with staged.open("wb") as file:
+        with ExitStack() as held:
+            # The top-level files must agree with each other, so writers wait while they are
+            # copied, but not while they are packed. Each file of a folder stands alone.
+            with self._store.settled():
+                sources = {name: self._read(name) for name in self.data_files()}
+                manifest.counts = {layer: self._store.count(layer) for layer in MEMORY_LAYERS}
+                for name in [name for name in sources if "/" not in name]:
+                    with suppress(FileNotFoundError):
+                        sources[name] = _copied(sources.pop(name), staged.parent, held)
+            file = held.enter_context(staged.open("wb"))
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-
-                def add(names: Iterable[str]) -> None:
-                    for name in names:
-                        with suppress(FileNotFoundError):
-                            manifest.files[name] = write_member(archive, name, self._read(name))
-
-                # The top-level files must agree with each other. Folders can be large, and each
-                # of their files stands alone, so they are copied without keeping writers waiting.
-                with self._store.settled():
-                    names = self.data_files()
-                    manifest.counts = {layer: self._store.count(layer) for layer in MEMORY_LAYERS}
-                    add(name for name in names if "/" not in name)
-                add(name for name in names if "/" in name)
+                for name, source in sources.items():
+                    with suppress(FileNotFoundError):
+                        manifest.files[name] = write_member(archive, name, source)
                 archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
             file.flush()
             os.fsync(file.fileno())
@@ -193,6 +189,14 @@ class Backups:
             for line in self._store.files.lines(name)
             if not is_credential(line.partition("=")[0].strip("#\"' \t").lower().replace("-", "_"))
         )
+
+
+def _copied(source: Iterable[bytes], folder: Path, held: ExitStack) -> Iterator[bytes]:
+    """The system deletes the copy when `held` closes it, or the process dies."""
+    copy = held.enter_context(tempfile.TemporaryFile(prefix=".", dir=folder))  # noqa: SIM115
+    copy.writelines(source)
+    copy.seek(0)
+    return iter(partial(copy.read, 1 << 20), b"")
 
 
 def _named(path: Path, match: re.Match[str], store: str, *, is_at_home: bool) -> Backup:

@@ -1,13 +1,13 @@
-"""Keeps an undone restore from bringing back what was erased after that restore.
+"""Keeps a restore, or the undo of one, from bringing back the turns that were erased since.
 
-The backup that the undo reads is older than such an erasure. So once there has been a restore,
-each erasure leaves a note in the record, with hashes in place of its phrases, and is done again
+Each erasure leaves a note in the record, with hashes in place of its phrases, and is done again
 on the files that come back.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -17,26 +17,58 @@ from lan_memory.errors import StorageError
 from lan_memory.ids import short_hash
 from lan_memory.runtime.erasure import Erasure, Reach, Sought
 from lan_memory.store import Draft, Store
-from lan_memory.store.change import FORGOTTEN, RESTORE_BACKUP, Change
+from lan_memory.store.change import FORGOTTEN, Change
 from lan_memory.store.change_log import ChangeLog
 from lan_memory.store.files import encode
 from lan_memory.text.keywords import folded
-from lan_memory.text.phrases import Phrases
+from lan_memory.text.phrases import Phrases, readings
 
 _NOTE = "erasure"
 _PENDING_FILE = "run/erasing-again.json"
 _OPENING_CHARACTERS = 3
+_PHRASE_START = re.compile(r"[a-z0-9]+|\S")
 
 
-class _Erasure(BaseModel, defer_build=True):
+class Erasures(BaseModel, defer_build=True):
+    """What one erasure took, or several."""
+
     turns: list[Origin] = []
     chats: list[str] = []
     fingerprints: list[str] = []
     hashes: list[tuple[str, int, str]] = []
     """For each phrase: a very short hash of its opening, its length, and its own hash."""
 
+    @classmethod
+    def of(cls, notes: Iterable[Change]) -> "Erasures":
+        together = cls()
+        for note in (note for note in notes if note.id == _NOTE):
+            with suppress(ValidationError):
+                for name, values in cls.model_validate(note.after):
+                    getattr(together, name).extend(values)
+        return together
 
-class _Pending(_Erasure, defer_build=True):
+    @cached_property
+    def reach(self) -> Reach:
+        """Without the phrases, which only a text that has them can tell."""
+        return Reach(frozenset(self.turns), frozenset(self.chats), frozenset(self.fingerprints))
+
+    def phrases_in(self, text: str) -> Iterator[str]:
+        for plain in map(folded, readings(text)) if self.hashes else ():
+            for at in (start.start() for start in _PHRASE_START.finditer(plain)):
+                opening = _opening(plain[at : at + _OPENING_CHARACTERS])
+                for length, whole in self._by_opening.get(opening, ()):
+                    if short_hash(found := plain[at : at + length]) == whole:
+                        yield found
+
+    @cached_property
+    def _by_opening(self) -> dict[str, set[tuple[int, str]]]:
+        listed: dict[str, set[tuple[int, str]]] = {}
+        for opening, length, whole in self.hashes:
+            listed.setdefault(opening, set()).add((length, whole))
+        return listed
+
+
+class _Pending(Erasures, defer_build=True):
     """`spared` is what was said after the erasure, in those chats or with those phrases."""
 
     phrases: list[str] = []
@@ -47,35 +79,37 @@ class _Pending(_Erasure, defer_build=True):
 class Erased:
     def __init__(self, store: Store, changes: ChangeLog, erasure: Erasure) -> None:
         self._store, self._record, self._erasure = store, changes.record, erasure
+        self._repeated: Reach | None = None
 
     def note(self, reach: Reach) -> None:
-        if not self._record.rows(
-            "SELECT 1 FROM changes WHERE action = ? LIMIT 1", [RESTORE_BACKUP]
-        ):
+        if reach is self._repeated:
             return
-        erasure = _Erasure(
+        forms = reach.phrases.forms
+        erasure = Erasures(
             turns=sorted(reach.turns),
             chats=sorted(reach.chats),
             fingerprints=sorted(reach.fingerprints),
-            hashes=[(_opening(form), len(form), short_hash(form)) for form in reach.phrases.forms],
+            hashes=[(_opening(f[:_OPENING_CHARACTERS]), len(f), short_hash(f)) for f in forms],
         )
         with self._store.change(LAN_ITSELF, FORGOTTEN) as draft:
             draft.record(Change("note", _NOTE, after=erasure.model_dump()))
 
-    def stage_again(self, draft: Draft, since: str, returning: list[Path]) -> None:
+    def since(self, op: str) -> Erasures:
+        clauses = """WHERE layer = 'note' AND id = ?
+            AND start > (SELECT max(start) FROM changes WHERE op = ?)"""
+        return Erasures.of(self._record.changes(clauses, [_NOTE, op]))
+
+    def stage_again(self, draft: Draft, erasures: Erasures, returning: Iterable[Path]) -> None:
         """Leave word of what `erase_again` must do, so that a crash cannot skip it."""
-        if not (erasures := list(self._since(since))):
+        if not any(values for _, values in erasures):
             return
-        hashes = {each for erasure in erasures for each in erasure.hashes}
-        phrases = {found for path in returning for found in self._found_in(path, hashes)}
-        chats = {chat for erasure in erasures for chat in erasure.chats}
-        later = list(self._erasure.traces(Sought(chats, Phrases(phrases))))
-        texts = [text for trace in later for text in (trace.said, trace.answered)]
-        again = {phrase for phrase in phrases if Phrases([phrase]).stand_in(*texts)}
+        texts = (path.read_bytes().decode(errors="replace") for path in returning)
+        phrases = {found for text in texts for found in erasures.phrases_in(text)}
+        later = list(self._erasure.traces(Sought(set(erasures.chats), Phrases(phrases))))
+        said = [text for trace in later for text in (trace.said, trace.answered)]
+        again = {phrase for phrase in phrases if Phrases([phrase]).stand_in(*said)}
         pending = _Pending(
-            turns=[turn for erasure in erasures for turn in erasure.turns],
-            chats=sorted(chats),
-            fingerprints=[each for erasure in erasures for each in erasure.fingerprints],
+            **erasures.model_dump(exclude={"hashes"}),
             phrases=sorted(phrases - again),
             said_again=sorted(again),
             spared=[trace.origin for trace in later],
@@ -94,43 +128,18 @@ class Erased:
             resumed = set(pending.chats) & {origin.chat for origin in pending.spared}
             traces = self._erasure.traces(Sought(resumed, Phrases(pending.said_again)))
             returned = {trace.origin for trace in traces} - set(pending.spared)
-            reach = Reach(
+            self._repeated = Reach(
                 frozenset([*pending.turns, *returned]),
                 frozenset(pending.chats) - resumed,
                 frozenset(pending.fingerprints),
                 Phrases(pending.phrases),
             )
-            if failures := self._erasure.erase(reach):
-                raise StorageError(
-                    f"The restore is undone, but erased text came back. {failures[0]}"
-                )
+            if failures := self._erasure.erase(self._repeated):
+                raise StorageError(f"The files are back, but erased text came back. {failures[0]}")
             self._store.files.remove(_PENDING_FILE)
 
-    def _since(self, op: str) -> Iterator[_Erasure]:
-        clauses = """WHERE layer = 'note' AND id = ?
-            AND start > (SELECT max(start) FROM changes WHERE op = ?)"""
-        for note in self._record.changes(clauses, [_NOTE, op]):
-            with suppress(ValidationError):
-                yield _Erasure.model_validate(note.after)
 
-    def _found_in(self, path: Path, hashes: set[tuple[str, int, str]]) -> Iterator[str]:
-        if not hashes:
-            return
-        raw = path.read_bytes().decode(errors="replace")
-        unescaped = raw.replace("\\n", " ").replace('\\"', '"').replace("\\\\", "\\")
-
-        @cache
-        def candidates(start: str) -> list[tuple[int, str]]:
-            opening = _opening(start)
-            return [(length, whole) for each, length, whole in hashes if each == opening]
-
-        for text in map(folded, {raw, unescaped}):
-            for at in range(len(text)):
-                for length, whole in candidates(text[at : at + _OPENING_CHARACTERS]):
-                    if short_hash(found := text[at : at + length]) == whole:
-                        yield found
-
-
-def _opening(text: str) -> str:
+@lru_cache(maxsize=2**16)
+def _opening(start: str) -> str:
     """Short enough to fit countless openings, and so to give none away."""
-    return short_hash(text[:_OPENING_CHARACTERS], 2)
+    return short_hash(start, 2)

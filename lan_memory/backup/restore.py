@@ -1,6 +1,7 @@
 """Puts a backup back, as one recorded operation."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, groupby
@@ -8,17 +9,19 @@ from pathlib import Path, PurePosixPath
 
 from lan_memory.backup.archive import Archive, open_archive
 from lan_memory.backup.backups import LEGACY_NAME, Backup, Backups
-from lan_memory.backup.swaps import note_swap
+from lan_memory.backup.erased import Erased
+from lan_memory.backup.removals import Removals
+from lan_memory.backup.swaps import note_swap, swapped_files
 from lan_memory.caller import Caller, caseless_path
 from lan_memory.errors import InvalidInputError, NotFoundError, StorageError
 from lan_memory.ids import new_id
 from lan_memory.runtime.data_dir import is_backed_up, place_of
 from lan_memory.runtime.migrations import is_outdated, migrated_copies
 from lan_memory.settings.config import CONFIG_FILE
-from lan_memory.store.change import RECORD_FILE, RESTORE_BACKUP, Change, parse_change
+from lan_memory.store.change import FORGOTTEN, RECORD_FILE, RESTORE_BACKUP, Change, parse_change
 from lan_memory.store.change_log import ChangeLog
 from lan_memory.store.draft import Draft
-from lan_memory.store.entry import MEMORY_LAYERS, Entry, Layer
+from lan_memory.store.entry import ENTRY_LAYERS, MEMORY_LAYERS, Entry, Layer, Row
 from lan_memory.store.files import checksum, chunks, encode, explained, rename
 from lan_memory.store.formats import LAYER_FILES, read_blocks, render
 from lan_memory.store.store import Store
@@ -28,47 +31,85 @@ _MARKS_FILE = LAYER_FILES["forgotten"]
 
 @dataclass(frozen=True)
 class Restored:
-    """`safety` holds the state from just before."""
+    """`safety` holds the state from just before. The counts are of what did not come back."""
 
     operation: str
     safety: Backup
+    forgotten: int = 0
+    erased: int = 0
+    """Entries and chats."""
+
+    def as_dict(self) -> Row:
+        kept_out = {"stillForgotten": self.forgotten, "stillErased": self.erased}
+        return {"operation": self.operation, "safety": self.safety.name} | kept_out
 
 
-def restore_backup(
-    store: Store, changes: ChangeLog, backups: Backups, path: Path, caller: Caller
-) -> Restored:
-    """Verify the backup, back up the present state, then swap every file or none.
+@dataclass
+class Restores:
+    """`finish` puts the rest of Lan in step with the files that have come back."""
 
-    The change record is added to, not replaced, so what the restore takes away is in the trash
-    and the restore can be undone. Settings stay, unless there are none, and so do the marks of
-    chats that are off the record.
-    """
-    if not path.is_file():
-        raise NotFoundError(f"There is no backup at {path}. `lan-memory backups` lists them.")
-    with store.change(caller, RESTORE_BACKUP) as draft:
-        if LEGACY_NAME.fullmatch(path.name):
-            _stage_legacy(store, draft, path)
-        else:
-            with open_archive(path) as archive:
-                _stage_archive(store, draft, archive, backups.data_files())
-        safety = backups.create("restore")
-        _stage_marks(store, draft)
-        for layer, name in LAYER_FILES.items():
-            if name in draft.staged:
-                _record_entries(store, draft, layer, draft.staged[name])
-        for name, staged in draft.staged.items():
-            if name == "persona.json" or (name.startswith("personas/") and name.endswith(".json")):
-                _record_text(store, draft, name, staged)
-        note_swap(draft, path.name, safety)
-        earlier = _joined_record(changes, draft.staged.get(RECORD_FILE))
-        lines = chain(earlier, map(Change.line, draft.changes()))
-        draft.stage(RECORD_FILE, store.files.stage(RECORD_FILE, lines))
-    changes.record.database.discard()
-    backups.after_restore()
-    return Restored(draft.op, safety)
+    store: Store
+    changes: ChangeLog
+    backups: Backups
+    erased: Erased
+    finish: Callable[[], None]
+
+    def restore(self, path: Path, caller: Caller, *, with_forgotten: bool = False) -> Restored:
+        """Verify the backup, back up the present state, then swap every file or none.
+
+        The change record is added to, not replaced, so what the restore takes away is in the trash
+        and the restore can be undone. Settings stay, unless there are none, and so do the marks of
+        chats that are off the record.
+        """
+        if not path.is_file():
+            raise NotFoundError(f"There is no backup at {path}. `lan-memory backups` lists them.")
+        store = self.store
+        with store.change(caller, RESTORE_BACKUP) as draft:
+            if LEGACY_NAME.fullmatch(path.name):
+                saved = _stage_legacy(store, draft, path)
+            else:
+                with open_archive(path) as archive:
+                    saved = _stage_archive(store, draft, archive, self.backups.data_files())
+            safety = self.backups.create("restore")
+            removals = None if with_forgotten else self._removals(draft, saved)
+            counts = self._keep_out(draft, removals) if removals else Counter()
+            _stage_marks(store, draft, removals)
+            _record_changes(store, draft)
+            note_swap(draft, path.name, safety)
+            earlier = _joined_record(self.changes, draft.staged.get(RECORD_FILE), removals)
+            lines = chain(earlier, map(Change.line, draft.changes()))
+            draft.stage(RECORD_FILE, store.files.stage(RECORD_FILE, lines))
+        self.changes.record.database.discard()
+        self.finish()
+        return Restored(draft.op, safety, **counts)
+
+    def _removals(self, draft: Draft, saved: Collection[str]) -> Removals:
+        record, marks = (
+            draft.staged.get(name, name) if name in saved else None
+            for name in (RECORD_FILE, _MARKS_FILE)
+        )
+        operations = set[str]()
+        with suppress(StorageError):
+            lines = self.store.files.lines(record) if record else ()
+            operations.update(_op_of(encode(line)) for line in lines if FORGOTTEN in line)
+        known = (mark for _, mark in _entries(self.store, "forgotten", marks))
+        return Removals(self.store, self.changes, operations, known)
+
+    def _keep_out(self, draft: Draft, removals: Removals) -> Counter[str]:
+        """Of the staged files, what was forgotten or erased since. Counts it."""
+        words = (mark for mark in removals.marks.values() if mark.content and "of" not in mark.row)
+        counts = Counter(forgotten=len(list(words)), erased=len(removals.erasures.reach.chats))
+        for layer in ENTRY_LAYERS:
+            for entry in _sift(self.store, draft, layer, removals):
+                counts["erased" if removals.is_erased(entry) else "forgotten"] += layer != "inbox"
+        self.erased.stage_again(
+            draft, removals.erasures, filter(None, swapped_files(draft).values())
+        )
+        return counts
 
 
-def _stage_archive(store: Store, draft: Draft, archive: Archive, present: list[str]) -> None:
+def _stage_archive(store: Store, draft: Draft, archive: Archive, present: list[str]) -> set[str]:
+    """Returns the names of its files. Only those that differ from ours are staged."""
     archive.verify()
     members = {name: each for name, each in archive.manifest.files.items() if is_backed_up(name)}
     saved = {name for name in members if not is_outdated(name)}
@@ -91,6 +132,7 @@ def _stage_archive(store: Store, draft: Draft, archive: Archive, present: list[s
         is_restored = twin and twin.exists() and twin.samefile(store.root / name)
         if not is_restored and not place_of(name).outlasts_restore:
             draft.stage(name, None)
+    return saved
 
 
 def _clear_the_way(root: Path, name: str) -> None:
@@ -101,7 +143,7 @@ def _clear_the_way(root: Path, name: str) -> None:
             rename(path, path.with_name(f"{path.name}.damaged-{new_id()}"))
 
 
-def _stage_legacy(store: Store, draft: Draft, path: Path) -> None:
+def _stage_legacy(store: Store, draft: Draft, path: Path) -> set[str]:
     """The JavaScript plugin saved two layers, as two files with one time stamp."""
     stamp = LEGACY_NAME.sub(r"\g<stamp>", path.name)
     for sibling in path.parent.glob(f"*{stamp}*"):
@@ -115,27 +157,63 @@ def _stage_legacy(store: Store, draft: Draft, path: Path) -> None:
             _clear_the_way(store.root, name := LAYER_FILES[layer])
             with explained("read", sibling):
                 draft.stage(name, store.files.stage(name, chunks(sibling)))
+    return set(draft.staged)
 
 
-def _stage_marks(store: Store, draft: Draft) -> None:
-    """What was forgotten since stays forgotten, unless the backup brings that very entry back."""
+def _sift(store: Store, draft: Draft, layer: Layer, removals: Removals) -> list[Entry]:
+    """Returns the staged entries that went since, wholly or in part."""
+    if not (staged := draft.staged.get(name := LAYER_FILES[layer])):
+        return []
+    rests = ((entry, removals.rest_of(entry)) for _, entry in _entries(store, layer, staged))
+    taken: dict[str, tuple[Entry, list[Entry]]] = {}
+    ids = set()
+    for entry, rest in rests:
+        ids.add(rest and rest.id)
+        if rest != entry:
+            taken[entry.id] = entry, [rest] if rest else []
+    for entry, instead in taken.values():
+        for successor in () if instead else removals.successors(entry):
+            instead += [successor] * (successor.id not in ids)
+            ids.add(successor.id)
+    if taken:
+        texts = (
+            "".join(render(layer, e.row) for e in taken[block.id][1])
+            if block.id in taken
+            else block.raw
+            for block in read_blocks(layer, store.files.lines(staged))
+        )
+        draft.stage(name, store.files.stage(name, map(encode, texts)))
+    return [
+        entry
+        for entry, instead in taken.values()
+        if entry.wordings not in (e.wordings for e in instead)
+    ]
+
+
+def _stage_marks(store: Store, draft: Draft, removals: Removals | None) -> None:
+    """Ours stay beside the backup's. With no `removals`, an entry that is back loses its mark."""
 
     def restored(layer: Layer) -> dict[str, Entry]:
         name = LAYER_FILES[layer]
         return {e.id: e for _, e in _entries(store, layer, draft.staged.get(name, name))}
 
-    present = [mark for _, mark in _entries(store, "forgotten", _MARKS_FILE)]
-    if not present:
-        return
-    live = {key: entry for layer in MEMORY_LAYERS for key, entry in restored(layer).items()}
+    present = {mark.id: mark for _, mark in _entries(store, "forgotten", _MARKS_FILE)}
+    live = {} if removals else {k: e for each in MEMORY_LAYERS for k, e in restored(each).items()}
 
     def is_back(mark: Entry) -> bool:
         of = mark.row.get("of")
         owner = live.get(str(of.get("id"))) if isinstance(of, dict) else None
         return mark.id in live or bool(owner and mark.content in owner.wordings)
 
-    marks = restored("forgotten") | {mark.id: mark for mark in present}
+    saved = restored("forgotten")
+    marks = {
+        key: mark
+        for key, mark in saved.items()
+        if not (removals and mark.content and removals.is_erased(mark))
+    } | present
     rows = [mark.row for mark in marks.values() if not is_back(mark)]
+    if rows == [mark.row for mark in saved.values()]:
+        return
     lines = (encode(render("forgotten", row)) for row in rows)
     draft.stage(_MARKS_FILE, store.files.stage(_MARKS_FILE, lines))
 
@@ -148,6 +226,15 @@ def _entries(store: Store, layer: Layer, name: str | Path | None) -> Iterator[tu
         ):
             if block.row is not None:
                 yield position, Entry(layer, block.id, block.row)
+
+
+def _record_changes(store: Store, draft: Draft) -> None:
+    for layer, name in LAYER_FILES.items():
+        if name in draft.staged:
+            _record_entries(store, draft, layer, draft.staged[name])
+    for name, staged in draft.staged.items():
+        if name == "persona.json" or (name.startswith("personas/") and name.endswith(".json")):
+            _record_text(store, draft, name, staged)
 
 
 def _record_entries(store: Store, draft: Draft, layer: Layer, staged: Path | None) -> None:
@@ -166,7 +253,9 @@ def _record_text(store: Store, draft: Draft, name: str, staged: Path | None) -> 
         draft.record(Change("file", name, before, after))
 
 
-def _joined_record(changes: ChangeLog, staged: Path | None) -> Iterator[bytes]:
+def _joined_record(
+    changes: ChangeLog, staged: Path | None, removals: Removals | None
+) -> Iterator[bytes]:
     """This record, with the backup's operations that it lacks, each after the one that it followed.
 
     On a new machine, that is the backup's whole record.
@@ -177,9 +266,11 @@ def _joined_record(changes: ChangeLog, staged: Path | None) -> Iterator[bytes]:
     if staged:
         with staged.open("rb") as file:
             for line in file:
-                if (op := _op_of(line)) in known:
-                    previous = op
-                elif op:
+                if not (change := parse_change(line)):
+                    continue
+                if change.op in known:
+                    previous = change.op
+                elif not (removals and any(map(removals.is_erased, change.versions))):
                     missing.setdefault(previous, []).append(line.rstrip(b"\r\n") + b"\n")
     yield from missing.pop("", [])
     lines = (line for line in changes.record.lines() if line.strip(b"\0\n"))

@@ -4,7 +4,7 @@ The record holds only a checksum of each such file. An undo is a swap too, and i
 """
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from lan_memory.backup.archive import Archive, open_archive
@@ -25,18 +25,20 @@ _STATE_DIGITS = 16
 
 def note_swap(draft: Draft, title: str, safety: Backup) -> None:
     """Record how the draft leaves each file that its changes do not describe."""
-    described = {*LAYER_FILES.values(), *(c.id for c in draft.changes() if c.layer == "file")}
-    files = {
-        short_hash(name): _state_of(staged)
-        for name, staged in draft.staged.items()
-        if name not in described and _is_swapped(name)
-    }
+    files = {short_hash(name): _state_of(staged) for name, staged in swapped_files(draft).items()}
     draft.record(Change("note", title, after={"safety": safety.name, "files": files}))
 
 
+def swapped_files(draft: Draft) -> dict[str, Path | None]:
+    described = {*LAYER_FILES.values(), *(c.id for c in draft.changes() if c.layer == "file")}
+    return {n: path for n, path in draft.staged.items() if n not in described and _is_swapped(n)}
+
+
 class Swaps:
-    def __init__(self, store: Store, backups: Backups, erased: Erased) -> None:
-        self._store, self._backups, self._erased = store, backups, erased
+    def __init__(
+        self, store: Store, backups: Backups, erased: Erased, finish: Callable[[], None]
+    ) -> None:
+        self._store, self._backups, self._erased, self._finish = store, backups, erased, finish
 
     def stage(self, draft: Draft, note: Change, undone: Undone) -> None:
         safety, left = map((note.after or {}).get, ("safety", "files"))
@@ -58,11 +60,10 @@ class Swaps:
             return
         if returning := [draft.staged[name] for name in states if name in draft.staged]:
             note_swap(draft, str(safety), self._backups.create("restore"))
-            self._erased.stage_again(draft, note.op, list(filter(None, returning)))
+            self._erased.stage_again(draft, self._erased.since(note.op), filter(None, returning))
 
     def finish(self) -> None:
-        self._erased.erase_again()
-        self._backups.after_restore()
+        self._finish()
 
     def _stage_files(
         self, draft: Draft, archive: Archive, states: dict[str, str], undone: Undone

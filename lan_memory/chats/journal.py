@@ -101,14 +101,7 @@ class Journal:
         return len(own) + self.rewrite(shared, lambda _: None, only_ours=True)
 
     def erase(self, paths: Iterable[Path], reach: Reach) -> None:
-        def edit(entry: JournalEntry) -> JournalEntry | None:
-            if entry.trace.is_in(reach):
-                return None
-            texts = entry.user, entry.reply, entry.notes, entry.title
-            user, reply, notes, title = map(reach.phrases.erased_from, texts)
-            return replace(entry, user=user, reply=reply, notes=notes, title=title)
-
-        self.rewrite(paths, edit)
+        self.rewrite(paths, lambda entry: entry.without(reach))
 
     def _blocks(self, path: Path) -> Iterator[Block]:
         with explained("read", path), suppress(FileNotFoundError):

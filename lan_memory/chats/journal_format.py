@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote
@@ -12,7 +12,7 @@ from lan_memory.caller import Origin
 from lan_memory.chats.turn import Turn, capped
 from lan_memory.clock import Zone, epoch_seconds
 from lan_memory.ids import short_hash
-from lan_memory.runtime.erasure import Trace
+from lan_memory.runtime.erasure import Reach, Trace
 from lan_memory.text.encoding import well_formed
 
 _BANNER = "=== Final exchange, authoritative for outcome ==="
@@ -59,6 +59,13 @@ class JournalEntry:
         sources = tuple(self.sources.split())
         kind: Literal["note", "turn"] = "note" if sources else "turn"
         return Trace(kind, origin, at, self.user, answered, sources, project=self.project)
+
+    def without(self, reach: Reach) -> "JournalEntry | None":
+        if self.trace.is_in(reach):
+            return None
+        texts = self.user, self.reply, self.notes, self.title
+        user, reply, notes, title = map(reach.phrases.erased_from, texts)
+        return replace(self, user=user, reply=reply, notes=notes, title=title)
 
     def as_turn(self) -> Turn:
         trace = self.trace

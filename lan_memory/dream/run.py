@@ -25,11 +25,12 @@ from lan_memory.dream.state import (
 )
 from lan_memory.errors import StorageError
 from lan_memory.llm import Model, ModelCancelledError
+from lan_memory.runtime.preparing import prepared
 from lan_memory.settings.schema import Settings
 from lan_memory.store import Draft, Store
 from lan_memory.store.entry import MEMORY_LAYERS
 from lan_memory.store.files import encode
-from lan_memory.text.encoding import well_formed
+from lan_memory.text.encoding import dump_json, well_formed
 
 _SHARE_FOR_PROPOSALS = 0.8
 """Of the time limit. The rest is kept for the audit, without which no merge is applied."""
@@ -66,8 +67,9 @@ class Run:
                 report.backup = self.back_up()
             changes = self._propose()
             self._show("applying")
-            with self.store.lock():  # A purge cannot slip in before the report quotes an entry.
-                self._settle(changes)
+            # Under the lock, a purge cannot slip in before the report quotes an entry.
+            with prepared(self.store, lambda: self._decided(changes), REVIEWS_FILE) as decided:
+                self._settle(decided)
                 self._save_report()
         except ModelCancelledError:
             report.outcome = "cancelled"
@@ -166,9 +168,8 @@ class Run:
         planner = Planner(model_and_prompt, self.files.judged(), self.embed, today)
         for layer in MEMORY_LAYERS:
             self._show("grouping")
-            with self.store.settled():
-                entries = list(self.store.entries(layer))
-            planner.add_layer(layer, entries)
+            # With no lock an entry may be read twice, or be out of date. `_decided` checks each.
+            planner.add_layer(layer, list({e.id: e for e in self.store.entries(layer)}.values()))
         plan, batches = planner.plan, self.report.batches
         batches.total, batches.remembered = len(plan.batches), len(plan.remembered)
         if plan.too_long:
@@ -199,23 +200,38 @@ class Run:
         return found
 
     def _keep_answers(self, still_used: set[str] | None, new: dict[str, list[Change]]) -> None:
-        """Read and write under the lock, so that text which a purge took out stays out."""
-        with self.store.lock():
+        """Written only if nothing changed meanwhile, so that text which a purge took stays out."""
+
+        def updated() -> str:
             groups, merger = self.files.judged().groups, Merger(self.store)
             if still_used is not None:
                 groups = {key: kept for key, kept in groups.items() if key in still_used}
             for key, changes in new.items():
                 groups[key] = [c for c in changes if c.status != "refused" and merger.sources(c)]
-            self.files.write(JUDGED_FILE, Judged(groups=groups))
+            return dump_json(Judged(groups=groups).model_dump())
+
+        with prepared(self.store, updated, JUDGED_FILE) as text:
+            self.store.files.write_text(JUDGED_FILE, text, sync=False)
+
+    def _decided(self, changes: list[Change]) -> list[Change]:
+        """Screened again, as a kind or a date may have changed while the model was asked."""
+        merger, rejected = Merger(self.store), set(self.reviews.ledger().rejected)
+        decided = []
+        for proposed in (change for change in changes if change.key not in rejected):
+            decided.append(change := self._screened(proposed, merger))
+            if change.status == "planned" and (entries := merger.sources(change)):
+                merger.apply(change, entries, None)
+        return decided
 
     def _settle(self, changes: list[Change]) -> None:
         report, ledger = self.report, self.reviews.ledger()
         report.stats.before = self._counts()
         if report.dry_run:
-            self._carry_out(changes, ledger, None)
+            self._report(changes)
             return
         with self.store.change(self.caller, "dream") as draft:
-            self._carry_out(changes, ledger, draft)
+            merger = Merger(self.store)
+            self._report([_carried_out(change, merger, draft) for change in changes])
             staged = {}
             if self._update(ledger):
                 staged[REVIEWS_FILE] = self.reviews.stage(ledger)
@@ -230,16 +246,9 @@ class Run:
                 else:  # An empty operation is not committed, and must not hide one from undo.
                     self.store.files.install(path, name)
 
-    def _carry_out(self, changes: list[Change], ledger: Ledger, draft: Draft | None) -> None:
-        report, merger = self.report, Merger(self.store)
-        rejected = set(ledger.rejected)
-        for proposed in (change for change in changes if change.key not in rejected):
-            # Again, as a kind or a date may have changed while the model was asked.
-            change = self._screened(proposed, merger)
-            if change.status == "planned" and (entries := merger.sources(change)):
-                result = merger.apply(change, entries, draft)
-                change = change.applied(draft.op, result) if draft else change
-            report.changes.append(change)
+    def _report(self, changes: list[Change]) -> None:
+        report = self.report
+        report.changes += changes
         report.stats.tookMs = round((time.monotonic() - self._started) * 1000)
         if report.batches.failed and not (report.batches.asked or report.changes):
             report.outcome = "failed"
@@ -260,6 +269,14 @@ class Run:
             self.files.keep(self.report)
             if not self.report.dry_run:
                 self.files.drop_preview()
+
+
+def _carried_out(change: Change, merger: Merger, draft: Draft) -> Change:
+    if change.status != "planned":
+        return change
+    if not (entries := merger.sources(change)):
+        return change.dropped()
+    return change.applied(draft.op, merger.apply(change, entries, draft))
 
 
 def _by_group(batch: Batch, changes: list[Change]) -> dict[str, list[Change]]:

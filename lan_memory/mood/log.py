@@ -11,7 +11,7 @@ from typing import BinaryIO
 from lan_memory.caller import Origin
 from lan_memory.ids import short_hash
 from lan_memory.mood.pool import Mood, parse_mood
-from lan_memory.runtime.erasure import Trace
+from lan_memory.runtime.erasure import Reach, Trace
 from lan_memory.settings.persona import DEFAULT_PERSONA
 from lan_memory.store.entry import Row
 from lan_memory.store.files import Files, explained
@@ -48,6 +48,9 @@ class MoodRecord:
         at = (self.ts or 0) / 1000
         return Trace("mood", self.origin, at, "", self.text, (), bool(self.turn_id), self.project)
 
+    def is_in(self, reach: Reach) -> bool:
+        return self.trace.is_in(reach) or reach.phrases.stand_in(self.text)
+
     @cached_property
     def mood(self) -> Mood:
         return parse_mood(self.text) or Mood(text=self.text)
@@ -59,9 +62,12 @@ class MoodRecord:
 
 def parse_record(line: bytes) -> MoodRecord | None:
     try:
-        row = json.loads(line)
+        return record_of(json.loads(line))
     except (ValueError, RecursionError):
         return None
+
+
+def record_of(row: object) -> MoodRecord | None:
     if not isinstance(row, dict) or not (text := _text(row, "text")):
         return None
     return MoodRecord(

@@ -154,7 +154,7 @@ class Moods:
         return (record.trace for record in records if record)
 
     def erase(self, reach: Reach) -> None:
-        self._drop(lambda record: record.trace.is_in(reach) or reach.phrases.stand_in(record.text))
+        self._drop(lambda record: record.is_in(reach))
 
     def expire(self) -> None:
         if cutoff := self._retention.cutoff("mood_days"):

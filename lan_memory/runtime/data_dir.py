@@ -54,6 +54,7 @@ PLACES = (
     _derived("chats/host/*", "edges"),
     Place("chats/*.off-record", "chats", exported=True, holds_words=False, outlasts_restore=True),
     Place("chats/*.json", "chats", exported=True),
+    Place("projects/attached.json", "projects", exported=True, holds_words=False),
     Place("projects/*", "projects", holds_words=False),
     Place("learning/*", "learning"),
     Place("dream-state.json", "dream"),

@@ -75,6 +75,11 @@ class Change:
         is_retired = self.action == "accept"  # A dream found that it had ended.
         return bool(is_removal) and not (is_displaced or is_collateral or is_retired)
 
+    @property
+    def is_loss(self) -> bool:
+        """For the last change of an entry that is gone: whether another program removed it."""
+        return self.after is not None or self.action == EDITED_OUTSIDE
+
     def as_dict(self) -> dict[str, object]:
         shown = ("at", "action", "by", "layer", "id", "before", "after")
         return {"operation": self.op} | {name: getattr(self, name) for name in shown}
@@ -86,7 +91,7 @@ class Change:
             "row": self.after or self.before,
             "removedAt": self.at,
             "by": self.by,
-            "outside": self.after is not None or self.action == EDITED_OUTSIDE,
+            "outside": self.is_loss,
         }
 
     def line(self) -> bytes:

@@ -38,7 +38,7 @@ class Phrases:
     def stand_in_file(self, parts: Iterable[str]) -> bool:
         """For a file's text, in parts of any size. It may be JSON, with its escapes."""
         overlap = 2 * len(self.forms[0]) if self.forms else 0
-        return any(self.stand_in(*_readings(window)) for window in _windows(parts, overlap))
+        return any(self.stand_in(*readings(window)) for window in _windows(parts, overlap))
 
     def spans_in(self, text: str) -> list[tuple[int, int]]:
         plain, places = _folded_with_places(text)
@@ -69,7 +69,8 @@ def _folded_with_places(text: str) -> tuple[str, list[int]]:
     return "".join(plain), places
 
 
-def _readings(text: str) -> set[str]:
+def readings(text: str) -> set[str]:
+    """As it stands, and as JSON would mean it."""
     unescaped = text
     for escape, char in (("\\\\", "\0"), ("\\n", " "), ("\\t", " "), ('\\"', '"'), ("\0", "\\")):
         unescaped = unescaped.replace(escape, char)

@@ -13,12 +13,12 @@ from lan_memory.chats.chats import Chats
 from lan_memory.chats.focus import FOCUS_FILE, FocusNotes
 from lan_memory.chats.journal import Journal
 from lan_memory.chats.journal_format import JournalEntry
-from lan_memory.mood.log import MOOD_FILE, parse_record
+from lan_memory.mood.log import MOOD_FILE, record_of
 from lan_memory.runtime.data_dir import file_names, place_of
 from lan_memory.runtime.forgotten import Forgotten
+from lan_memory.runtime.preparing import prepared
 from lan_memory.store import Store
 from lan_memory.store.entry import ENTRY_LAYERS, Entry, Layer, Row
-from lan_memory.store.files import encode
 from lan_memory.store.formats import row_id
 from lan_memory.text.encoding import dump_json, well_formed
 from lan_memory.transfer.json_stream import parse_line
@@ -50,8 +50,9 @@ class Exporter:
 
     def export(self, form: Format = "jsonl", *, chats: bool = True) -> Iterator[bytes]:
         """The entries are those of one moment. Chats are streamed after them, with no lock held."""
-        with self._store.settled():
-            entries = {layer: list(self._store.entries(layer)) for layer in ENTRY_LAYERS}
+        store = self._store
+        with prepared(store, lambda: {n: list(store.entries(n)) for n in ENTRY_LAYERS}) as entries:
+            pass
         if form == "jsonl":
             return _chunks(self._jsonl(entries, chats))
         return _chunks(_markdown(entries, self._turns() if chats else iter(())))
@@ -71,9 +72,9 @@ class Exporter:
 
     def _of_chats(self) -> Iterator[str]:
         for line in self._store.files.lines(MOOD_FILE):
-            record = parse_record(encode(line))
+            record = record_of(row := parse_line(line))
             is_forgotten = record and record.trace.is_in(self._forgotten.reach)
-            if isinstance(row := parse_line(line), dict) and not is_forgotten:
+            if isinstance(row, dict) and not is_forgotten:
                 yield _line("mood", row)
         for chat in sorted(self._chats.newest_first(), key=lambda chat: chat.session):
             if (is_off_record := self._chats.is_off_record(chat.session)) or chat.turns:

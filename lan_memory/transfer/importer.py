@@ -18,6 +18,7 @@ from lan_memory.persona import Personas
 from lan_memory.persona.cards import Card
 from lan_memory.persona.cautions import cautions
 from lan_memory.persona.editor import PersonaEditor, already_here
+from lan_memory.runtime.preparing import prepared
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.change_log import ChangeLog
@@ -106,7 +107,8 @@ class Importer:
             if plan.report.total:
                 progress("saving", 0, 0)
                 save = self._save_card if plan.card else self._save
-                plan.report.operation = save(plan, caller)
+                with prepared(self._store, plan.recheck):
+                    plan.report.operation = save(plan, caller)
         finally:
             plan.discard()
         if plan.report.added["turns"]:
@@ -183,7 +185,7 @@ class Importer:
                 or not all(path.exists() for path in plan.staged.values())
             ):
                 raise ConflictError("The preview is out of date. Nothing was added: import again.")
-            for entry in plan.still_new():
+            for entry, _ in plan.entries:
                 draft.restore(entry, None)
             for name, text in plan.texts.items():
                 draft.put_file(name, text)
@@ -199,11 +201,11 @@ class Importer:
         return draft.op if plan.report.total else None
 
     def _save_card(self, plan: Plan, caller: Caller) -> str | None:
+        """Hold the lock."""
         assert plan.card
-        with self._store.lock():
-            before = self._editor.last_operation()
-            persona = self._editor.import_card(plan.card, caller)
-            operation = self._editor.last_operation()
+        before = self._editor.last_operation()
+        persona = self._editor.import_card(plan.card, caller)
+        operation = self._editor.last_operation()
         if not plan.card.is_lorebook:
             plan.report.note("use_persona", name=persona.name, id=persona.id)
         return None if operation == before else operation

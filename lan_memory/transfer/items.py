@@ -43,7 +43,7 @@ class FoundMood(NamedTuple):
 
 
 class FoundFile(NamedTuple):
-    """A persona's file, a bond or the focus notes, under its name in the data directory."""
+    """A persona's file, a bond or the like, under its name in the data directory."""
 
     name: str
     text: str

@@ -54,11 +54,15 @@ class NewEntries:
             return Skip("too_long", content, cause="long_tag")
         if not content.strip():
             return Skip("empty", entry.id)
-        if self._changes.was_removed(content):
+        if self._changes.was_removed(content) and not self._was_lost(entry):
             return Skip("forgotten", content)
         if entry.layer == "pinned" and self._changes.was_replaced(entry.id):
             return Skip("conflict", content)
         return None
+
+    def _was_lost(self, entry: Entry) -> bool:
+        """Then it is not the one that was forgotten, but the same thing said again."""
+        return any(last.is_loss for last in self._changes.revisions(entry.layer, entry.id)[:1])
 
     @cached_property
     def _stored(self) -> tuple[set[str], dict[tuple[Layer, str], str]]:

@@ -12,13 +12,12 @@ from lan_memory.chats.bond import BOND_FOLDER, Bond
 from lan_memory.chats.focus import FOCUS_FILE, FocusNotes, without_notes
 from lan_memory.chats.journal import IMPORTED_FOLDER, JOURNAL_FOLDER, SUMMARIES_FOLDER
 from lan_memory.chats.journal_format import JournalEntry
-from lan_memory.mood.log import MOOD_FILE, parse_record
+from lan_memory.mood.log import MOOD_FILE, record_of
+from lan_memory.projects.links import ATTACHED_FILE
 from lan_memory.runtime.erasure import Reach
 from lan_memory.runtime.forgotten import reach_of
 from lan_memory.store.entry import ENTRY_LAYERS, Entry, Layer, Row, has_content
-from lan_memory.store.files import encode
 from lan_memory.store.formats import LAYER_FILES, read_blocks
-from lan_memory.text.encoding import dump_json
 from lan_memory.transfer.items import (
     FoundChat,
     FoundEntry,
@@ -49,7 +48,7 @@ _JOURNAL_FILE = re.compile(rf"(?:{JOURNAL_FOLDER}|{IMPORTED_FOLDER}|{SUMMARIES_F
 
 def is_carried_file(name: str) -> bool:
     """The only names that an import takes from its source, so none can lead anywhere else."""
-    return name == FOCUS_FILE or bool(_PERSONA_FILE.fullmatch(name))
+    return name in (FOCUS_FILE, ATTACHED_FILE) or bool(_PERSONA_FILE.fullmatch(name))
 
 
 def is_directory_file(name: str) -> bool:
@@ -64,11 +63,13 @@ def forgotten_in(marks: Source) -> Reach:
 
 def without_forgotten(name: str, text: str, forgotten: Reach) -> str:
     """A carried file's text, less the notes that an import would otherwise bring back."""
+    if not (forgotten.touched_chats or forgotten.phrases):
+        return text
     with suppress(ValidationError):
-        if name == FOCUS_FILE and forgotten.turns:
+        if name == FOCUS_FILE:
             notes = without_notes(FocusNotes.validate_json(text), forgotten)
             return FocusNotes.dump_json(notes, indent=2).decode() + "\n"
-        if name.startswith(f"{BOND_FOLDER}/") and forgotten.turns:
+        if name.startswith(f"{BOND_FOLDER}/"):
             bond = Bond.model_validate_json(text).without(forgotten)
             return bond.model_dump_json(indent=2) + "\n"
     return text
@@ -81,7 +82,7 @@ def read_directory_file(forgotten: Reach, source: Source) -> Iterator[Item]:
 
 
 def _is_in(reach: Reach, item: Item) -> bool:
-    if isinstance(item, FoundMood) and (mood := parse_record(encode(dump_json(item.row)))):
+    if isinstance(item, FoundMood) and (mood := record_of(item.row)):
         return mood.trace.is_in(reach)
     return isinstance(item, FoundTurns) and any(turn.trace.is_in(reach) for turn in item.entries)
 

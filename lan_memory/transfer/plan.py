@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from lan_memory.backup.removals import Removals
 from lan_memory.caller import story_scope
 from lan_memory.chats.bond import BOND_FOLDER
 from lan_memory.chats.chats import Chats
@@ -18,14 +19,15 @@ from lan_memory.chats.turn import Turn
 from lan_memory.errors import InvalidInputError
 from lan_memory.ids import new_id
 from lan_memory.memory.rows import DEFAULT_PIN_TAG
-from lan_memory.mood.log import MOOD_FILE, newest_lines, parse_record
+from lan_memory.mood.log import MOOD_FILE, newest_lines, parse_record, record_of
 from lan_memory.persona.cards import Card
 from lan_memory.persona.editor import PersonaEditor, checked_edits
+from lan_memory.projects.links import ATTACHED_FILE
 from lan_memory.runtime.forgotten import Forgotten
+from lan_memory.runtime.preparing import state_of
 from lan_memory.store import Store
 from lan_memory.store.change_log import ChangeLog
 from lan_memory.store.entry import Entry, Row
-from lan_memory.store.formats import LAYER_FILES
 from lan_memory.text.encoding import dump_json
 from lan_memory.text.secrets import SecretPolicy
 from lan_memory.transfer.items import (
@@ -44,6 +46,7 @@ from lan_memory.transfer.json_stream import parse_line
 from lan_memory.transfer.masking import TooDeepError, masked_row
 from lan_memory.transfer.new_entries import NewEntries
 from lan_memory.transfer.new_turns import NewTurns
+from lan_memory.transfer.older_copies import without_removed
 from lan_memory.transfer.profile_room import ProfileRoom
 from lan_memory.transfer.records import check_count
 from lan_memory.transfer.report import Report
@@ -84,7 +87,7 @@ class Plan:
         self._moods: list[bytes] = []
         self._held_bytes = 0
         self._name, self._format = new_id(), ""
-        self._layers_then, self._imports_then = self._layer_signatures(), self._imported_files()
+        self._layers_then, self._imports_then = state_of(store), self._imported_files()
 
     def take(self, code: str, item: Item) -> Iterator[Turn]:
         """`code` names the item's format. Yields the user's messages, to search for facts."""
@@ -94,6 +97,8 @@ class Plan:
             self._format = code
         is_declined = isinstance(item, Skip) and item.code in _DECLINED
         self.recognised |= is_declined or not isinstance(item, Skip | Remark)
+        if code in _COPIED_WHOLE:
+            item = without_removed(item, self._removals)
         if isinstance(item, FoundTurns):
             yield from self._turns.take(self._placed(item), "off" if exact else self._policy, exact)
             return
@@ -117,17 +122,18 @@ class Plan:
         is_taken = any(map(self._store.files.size, [*self.texts, *self.staged]))
         return is_taken or (has_chats and bool(self._imported_files() - self._imports_then))
 
-    def still_new(self) -> Iterator[Entry]:
-        """The entries, less any that were stored since the preview. Hold the lock."""
-        is_unchanged = self._layer_signatures() == self._layers_then
-        sieve = NewEntries(self._store, self._changes)
-        for entry, exact in self.entries:
-            verdict = entry if is_unchanged else sieve.admit(entry.layer, entry.row, exact)
-            if isinstance(verdict, Skip):
+    def recheck(self) -> None:
+        """Leave out the entries that were stored since the preview."""
+        if (state := state_of(self._store)) == self._layers_then:
+            return
+        sieve, previewed = NewEntries(self._store, self._changes), self.entries
+        self.entries, self._layers_then = [], state
+        for entry, exact in previewed:
+            if isinstance(verdict := sieve.admit(entry.layer, entry.row, exact), Skip):
                 self.report.added[entry.layer] -= 1
                 self.report.skip(verdict)
             else:
-                yield verdict
+                self.entries.append((verdict, exact))
 
     def discard(self) -> None:
         for path in self.staged.values():
@@ -176,7 +182,7 @@ class Plan:
             self._hold(len(line))
             self._moods.append(line)
             self.report.add("moods")
-        elif (record := parse_record(line)) and record.id in self._stored_moods:
+        elif (record := record_of(row)) and record.id in self._stored_moods:
             self.report.skip(Skip("present", MOOD_FILE))
         else:
             self.report.skip(Skip("conflict", cause="has_moods"))
@@ -197,7 +203,7 @@ class Plan:
         else:
             self._hold(len(text))
             self.texts[name] = text.encode("utf-8", "backslashreplace").decode()
-            self.report.add("personas", name)
+            self.report.add("projects" if name == ATTACHED_FILE else "personas", name)
             if name == "persona.json":
                 self.report.note("default_persona")
 
@@ -256,11 +262,12 @@ class Plan:
     def _stage(self, name: str, chunks: list[bytes]) -> None:
         self.staged[name] = self._store.files.stage(STAGING, chunks)
 
-    def _layer_signatures(self) -> list[str]:
-        return list(map(self._store.files.signature, LAYER_FILES.values()))
-
     def _imported_files(self) -> set[Path]:
         return set((self._store.root / IMPORTED_FOLDER).rglob("*.md"))
+
+    @cached_property
+    def _removals(self) -> Removals:
+        return Removals(self._store, self._changes)
 
     @cached_property
     def _stored_moods(self) -> set[str]:

@@ -37,6 +37,7 @@ KINDS = {
     "personas": ("persona or lorebook", "personas or lorebooks"),
     "bonds": ("bond", "bonds"),
     "focus": ("set of focus notes", "sets of focus notes"),
+    "projects": ("list of attached projects", "lists of attached projects"),
 }
 REASONS = {
     "present": "Lan has it already.",

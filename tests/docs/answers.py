@@ -152,7 +152,7 @@ ANSWERS = {
     "POST /purge": Erasure,
     "GET /backups": {"folder": str} | each(list[shapes.Backup], "items others"),
     "POST /backups": OK | {"backup": shapes.Backup},
-    "POST /backups/restore": DONE | {"safety": str},
+    "POST /backups/restore": DONE | {"safety": str, "stillForgotten": int, "stillErased": int},
     "GET /samples": {"count": int},
     "POST /samples": OK | {"added": int},
     "DELETE /samples": OK | {"removed": int},

@@ -43,7 +43,7 @@ def test_restore_backs_up_first_and_can_be_undone(legacy_dir, lan):
     remember(lan, "newer")
     (legacy_dir / "persona.json").unlink()
     new = layer_bytes(legacy_dir)
-    safety = restore(lan, backup.path).safety
+    safety = restore(lan, backup.path, with_forgotten=True).safety
     assert layer_bytes(legacy_dir) == old
     assert members(safety.path)["memory.jsonl"] == new["memory.jsonl"]
     assert [change.entry.content for change in lan.trash.items()] == ["newer"]

@@ -20,8 +20,7 @@ KILLER = """
 import itertools, os, shutil, signal, sys
 from lan_memory import Caller
 from tests.support.lans import OpenLan
-from lan_memory.backup.restore import restore_backup
-import filelock, lan_memory.edges.tools, lan_memory.prompt, lan_memory.backup.swaps
+import filelock, lan_memory.edges.tools, lan_memory.prompt, lan_memory.backup.restore
 with OpenLan(sys.argv[1] + "-warm") as warm:
     warm.status()
     warm.holders()
@@ -62,7 +61,7 @@ def state(folder):
     "action",
     [
         "lan.changes.undo()",
-        "restore_backup(lan.store, lan.changes, lan.backups, lan.backups.all()[0].path, Caller())",
+        "lan.restores.restore(lan.backups.all()[0].path, Caller())",
         "lan.call('lan_restore', {'keyword': '豆包'})",
         "lan.changes.undo(lan.changes.operations()[0][0].id)",
     ],

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from lan_memory import Caller
-from lan_memory.backup.restore import restore_backup
 from lan_memory.errors import ConflictError
 from lan_memory.memory.fields import Fields
 from tests.support.entries import rows_on_disk
@@ -103,7 +102,7 @@ class StoreAndModel(RuleBasedStateMachine):
     @rule(number=picks)
     def restore_a_backup(self, number):
         path, live = self.pick(self.backups, number)
-        restore_backup(self.lan.store, self.lan.changes, self.lan.backups, path, Caller())
+        self.lan.restores.restore(path, Caller())
         self.become(live)
 
     @rule(without_index=st.booleans())

@@ -8,7 +8,6 @@ import sys
 import pytest
 
 from lan_memory import Caller
-from lan_memory.backup.restore import restore_backup
 from lan_memory.caller import project_id
 from lan_memory.store import files
 from tests.support.entries import contents, remember
@@ -39,7 +38,7 @@ def test_a_restore_keeps_a_file_that_the_disk_spells_otherwise(lan, data_dir):
         saved.rename(other)
     else:
         other.hardlink_to(saved)
-    restore_backup(lan.store, lan.changes, lan.backups, backup.path, Caller())
+    lan.restores.restore(backup.path, Caller())
     assert "A bookseller." in other.read_text("utf-8")
 
 

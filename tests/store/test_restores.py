@@ -74,7 +74,7 @@ def test_undoing_a_restore_brings_every_file_back_and_can_itself_be_undone(lan, 
     lan.call("lan_focus", {"text": "Mend the boiler"})
     lan.call("lan_forget", {"keyword": "gas boiler"})
     before = on_disk(lan)
-    restore(lan, backup)
+    restore(lan, backup, with_forgotten=True)
     restored = on_disk(lan)
     assert (said(lan), "focus.json" in restored) == (["The boiler is leaking"], False)
     undone = lan.changes.undo()
@@ -126,7 +126,7 @@ def test_undoing_a_restore_does_not_bring_back_a_wording_that_was_forgotten_and_
     lan.call("lan_update", {"id": entry_id, "content": "Is well again"})
     lan.call("lan_forget", {"keyword": "zebrafever"})
     remember(lan, "Keeps bees")
-    operation = restore(lan, backup).operation
+    operation = restore(lan, backup, with_forgotten=True).operation
     purge(lan, entry_id)
     lan.changes.undo(operation)
     assert (contents(lan), lan.trash.items()) == (["Keeps bees"], [])

@@ -3,7 +3,6 @@
 import json
 
 from lan_memory import Caller
-from lan_memory.backup.restore import restore_backup
 
 LAYER_FILES = ("pinned.md", "memory.jsonl", "experience.jsonl")
 
@@ -42,5 +41,5 @@ def erase_chat(lan, session, *, memories=False):
     return lan.purging.apply(lan.purging.plan.chat(session, memories=memories), Caller())
 
 
-def restore(lan, path):
-    return restore_backup(lan.store, lan.changes, lan.backups, path, Caller())
+def restore(lan, path, **options):
+    return lan.restores.restore(path, Caller(), **options)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lan_memory.backup.restore import restore_backup
+from lan_memory.backup.restore import Restored
 from lan_memory.clock import timestamp
 from lan_memory.edges.cli.common import (
     AsJson,
@@ -57,13 +57,22 @@ def backups(*, others: bool = False, as_json: AsJson = False) -> None:
         say(_OF_OTHERS.format(len(foreign)))
 
 
-def restore(name: str | None = None, /, *, yes: Yes = False, as_json: AsJson = False) -> None:
+def restore(
+    name: str | None = None,
+    /,
+    *,
+    with_forgotten: bool = False,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
     """Restore a backup, or an entry from the trash. The present state is backed up first.
 
     Parameters
     ----------
     name
         A backup's name or path, or an id from `trash`. Default: this store's newest backup.
+    with_forgotten
+        Also bring back the entries and chats that you forgot, purged or erased since the backup.
     """
     with open_core() as core:
         if name and any(change.id == name for change in core.trash.items()):
@@ -71,16 +80,27 @@ def restore(name: str | None = None, /, *, yes: Yes = False, as_json: AsJson = F
             result, lines = {"operation": operation}, [f"Restored: {entry_line(entries[0])}"]
         else:
             path = _backup_path(core, name, yes)
-            restored = restore_backup(core.store, core.changes, core.backups, path, caller())
-            result = {"operation": restored.operation, "safety": restored.safety.name}
+            restored = core.restores.restore(path, caller(), with_forgotten=with_forgotten)
+            result = restored.as_dict()
             lines = [
                 f"Restored {path.name}.",
                 f"The state before is in {restored.safety.name}; `lan-memory undo` returns to it.",
+                *_kept_out(restored),
             ]
     if as_json:
         print_json({"ok": True, **result})
     else:
         say(*lines)
+
+
+def _kept_out(restored: Restored) -> list[str]:
+    lines = [
+        f"Forgotten since, and still in the trash: {restored.forgotten}."
+        * bool(restored.forgotten),
+        f"Purged or erased since, and still gone: {restored.erased}." * bool(restored.erased),
+    ]
+    hint = "For what the backup has of these, restore it again with --with-forgotten."
+    return [*filter(None, lines), hint] if any(lines) else []
 
 
 def _backup_path(core: Core, name: str | None, yes: bool) -> Path:

@@ -1,6 +1,7 @@
 """Backups."""
 
-from lan_memory.backup.restore import restore_backup
+from pydantic import Field
+
 from lan_memory.caller import Caller
 from lan_memory.edges.web.endpoint import Id, Input, Json, Router
 from lan_memory.wiring import Core
@@ -10,6 +11,9 @@ router = Router()
 
 class Named(Input):
     name: Id
+    with_forgotten: bool = Field(
+        False, description="Also bring back the entries and chats forgotten or erased since."
+    )
 
 
 @router.route("GET", "/backups")
@@ -30,5 +34,5 @@ def create_backup(core: Core) -> Json:
 def restore(core: Core, caller: Caller, body: Named) -> Json:
     """Verify a backup, save the present state as `safety`, and restore it."""
     path = core.backups.find(body.name).path
-    restored = restore_backup(core.store, core.changes, core.backups, path, caller)
-    return {"ok": True, "operation": restored.operation, "safety": restored.safety.name}
+    restored = core.restores.restore(path, caller, with_forgotten=body.with_forgotten)
+    return {"ok": True} | restored.as_dict()
