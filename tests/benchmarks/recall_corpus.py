@@ -39,16 +39,18 @@ class Corpus:
         self._texts = self._by_language(texts)
         self._queries = self._by_language({q["query"] for s in stores for q in s["queries"]})
 
+    def sentence(self, chance, *, chinese):
+        """The first half of one text, joined to the second half of another."""
+        first, second = chance.choices(self._texts[chinese], k=2)
+        if chinese:
+            return first[: len(first) // 2] + second[len(second) // 2 :]
+        first, second = first.split(), second.split()
+        return " ".join(first[: len(first) // 2] + second[len(second) // 2 :])
+
     def rows(self, count, seed=1):
-        """Each memory joins the first half of one text to the second half of another."""
         chance, start = random.Random(seed), datetime(2023, 1, 1, tzinfo=UTC)
         for number in range(count):
-            first, second = chance.choices(self._texts[number % 2], k=2)
-            if number % 2:
-                content = first[: len(first) // 2] + second[len(second) // 2 :]
-            else:
-                first, second = first.split(), second.split()
-                content = " ".join(first[: len(first) // 2] + second[len(second) // 2 :])
+            content = self.sentence(chance, chinese=number % 2)
             created = timestamp(start + timedelta(days=730 * number / count))
             yield {"id": f"{seed}-{number}", "tags": [], "content": content, "created_at": created}
 
