@@ -146,11 +146,7 @@ class Focus:
         if not self._config.current.focus or caller.subagent:
             return ""
         ids, stored = caller.projects or [GLOBAL_SCOPE], self._remembered()
-        chats = [
-            chat
-            for chat in self._active(stored)
-            if chat.project in ids and chat.session != caller.session
-        ][:DIGEST_CHATS]
+        chats = [c for c in self._active(stored, ids) if c.session != caller.session][:DIGEST_CHATS]
         note = _first_of(stored, ids) or FocusNote()
         note = note if note.text or not chats else _note_of(chats[0])
         steps = note.next_steps[:5]
@@ -174,7 +170,7 @@ class Focus:
     def _remembered(self) -> dict[str, FocusNote]:
         return without_notes(self._read()[0], self._forgotten.reach)
 
-    def _active(self, stored: dict[str, FocusNote]) -> list[Chat]:
+    def _active(self, stored: dict[str, FocusNote], projects: Sequence[str] = ()) -> list[Chat]:
         """The chats with a subject that was not cleared and has not expired, the latest first."""
         settings = self._config.current
         if not settings.focus:
@@ -183,11 +179,12 @@ class Focus:
         oldest = timestamp(self._store.clock() - timedelta(days=days)) if days else ""
         cleared = {project: note.updated_at for project, note in stored.items() if not note.text}
         chats = [
-            chat
+            (at, chat)
             for chat in self._chats.newest_first()
-            if chat.subject and chat.subject_at > max(cleared.get(chat.project, ""), oldest)
+            if (not projects or chat.project in projects) and chat.subject
+            if (at := chat.subject_at) > max(cleared.get(chat.project, ""), oldest)
         ]
-        return sorted(chats, key=lambda chat: chat.subject_at, reverse=True)
+        return [chat for _, chat in sorted(chats, key=lambda each: each[0], reverse=True)]
 
     def _render(self, note: FocusNote, steps: list[str], chats: list[Chat]) -> str:
         activity = [_activity(chat, note.text, self._store.zone) for chat in chats]

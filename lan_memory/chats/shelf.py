@@ -1,5 +1,6 @@
 """A folder with one small JSON file for each chat."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
@@ -38,7 +39,9 @@ class Shelf(Generic[State]):
         return self._read(self.path(session))
 
     def all(self) -> Iterator[tuple[Path, State | None]]:
-        for path in {*self._folder.glob("[!.]*.json"), *list(self._held)}:
+        held = {path.name: path for path in list(self._held)}
+        for name in {*self._names(), *held}:
+            path = held.get(name) or self._folder / name
             yield path, self._read(path)
 
     def save(self, path: Path, state: State, *, sync: bool, shown: State | None = None) -> None:
@@ -55,10 +58,17 @@ class Shelf(Generic[State]):
 
     def expire(self, before: datetime) -> None:
         """Delete the files that were last written before then."""
-        for path in self._folder.glob("[!.]*.json"):
+        for path in map(self._folder.joinpath, self._names()):
             with explained("delete", path), suppress(FileNotFoundError):
                 if path.stat().st_mtime < before.timestamp():
                     self.remove(path)
+
+    def _names(self) -> list[str]:
+        """A new chat's first turn lists the others, and making a path for each is the slow part."""
+        with suppress(OSError):
+            names = os.listdir(self._folder)  # noqa: PTH208
+            return [name for name in names if name.endswith(".json") and name[0] != "."]
+        return []
 
     def _read(self, path: Path) -> State | None:
         signature, held = self._files.signature(path), self._held.get(path)

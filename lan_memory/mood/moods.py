@@ -1,5 +1,7 @@
 """Keeps the moods. Each persona has its own latest one, whichever chat it came from."""
 
+import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -30,6 +32,7 @@ MAX_MOOD_CHARS = 2000
 _RECENT_ROWS = 200
 """How far back a repeated report, or a damaged line, is looked for."""
 _ROWS_PER_REQUEST = 20_000
+_TIME = re.compile(r'{"seq":[0-9]+,"ts":([0-9]{1,16}),')
 
 
 def read_replies(replies: Sequence[str]) -> Observed:
@@ -158,7 +161,8 @@ class Moods:
 
     def expire(self) -> None:
         if cutoff := self._retention.cutoff("mood_days"):
-            self._drop(lambda record: 0 < record.trace.at < cutoff.timestamp())
+            oldest = cutoff.timestamp()
+            self._drop(lambda record: 0 < record.trace.at < oldest, stays_from=oldest)
 
     def status(self) -> dict[str, Any]:
         faults = []
@@ -198,8 +202,10 @@ class Moods:
         lines = islice(newest_lines(self._files), count)
         return filter(None, (parse_record(line) for _, line in lines if holding in line))
 
-    def _drop(self, unwanted: Callable[[MoodRecord], bool]) -> None:
+    def _drop(self, unwanted: Callable[[MoodRecord], bool], stays_from: float = math.inf) -> None:
         def goes(line: str) -> bool:
+            if (ts := _TIME.match(line)) and int(ts[1]) / 1000 >= stays_from:
+                return False  # Parsing a year of rows would hold the lock for long, every day.
             record = parse_record(encode(line))
             return record is not None and unwanted(record)
 
