@@ -62,7 +62,7 @@ class Asker:
         return Usage(day=today)
 
     def has_spare(self) -> bool:
-        """Work on the past takes only half of a day's tokens, and leaves the rest for new chats."""
+        """Whether over half of the day's tokens are left. The rest are for new chats alone."""
         return 2 * self.usage().tokens < self._config.current.learning_daily_tokens
 
     def ask(self, model: Model, template: str, question: Row, keys: Collection[str]) -> Row:

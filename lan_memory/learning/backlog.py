@@ -7,7 +7,14 @@ from datetime import datetime
 from pydantic import ValidationError
 
 from lan_memory.chats.turn import Turn
-from lan_memory.runtime.batching import BATCH_BYTES, BATCH_MESSAGES, Waiting, flush_reason
+from lan_memory.runtime.batching import (
+    BATCH_BYTES,
+    BATCH_MESSAGES,
+    IDLE_SECONDS,
+    MAX_DELAY_SECONDS,
+    Waiting,
+    flush_reason,
+)
 from lan_memory.runtime.erasure import Reach
 from lan_memory.store import Store
 from lan_memory.text.budget import byte_size
@@ -70,9 +77,12 @@ class Backlog:
                 yield Pending.model_validate_json(line)
 
 
-def is_due(turns: Sequence[Pending], now: datetime) -> bool:
+def is_due(turns: Sequence[Pending], now: datetime, *, is_thrifty: bool) -> bool:
+    """Most of a call's tokens are the same however few its messages. Thrift waits out a pause."""
     queue = [Waiting(turn.session, turn.at.timestamp(), turn.size) for turn in turns]
-    return bool(flush_reason(queue, now.timestamp()))
+    return bool(
+        flush_reason(queue, now.timestamp(), MAX_DELAY_SECONDS if is_thrifty else IDLE_SECONDS)
+    )
 
 
 def next_batch(turns: Sequence[Pending]) -> list[Pending]:

@@ -169,7 +169,9 @@ class Learner:
         return [turn for turn in turns if self.models.for_route(turn.route)]
 
     def _is_due(self, backlog: Backlog) -> bool:
-        return is_due(self._readable_now(backlog, _ATTEMPTS_UNASKED), self.store.clock())
+        if not (turns := self._readable_now(backlog, _ATTEMPTS_UNASKED)):
+            return False
+        return is_due(turns, self.store.clock(), is_thrifty=not self.asker.has_spare())
 
     def _has_work(self) -> bool:
         return bool(self._left_to_rules() or self._is_due(self.backlog) or self._may_feed())

@@ -48,8 +48,8 @@ class Questions:
             *(entry for turn in batch for entry in self._memories.saved_in(turn.origin)),
             *(h.entry for t in batch for h in self._recall.search(t.user, caller, limit=_RELATED)),
             *self._profile.plans(caller),
-            *self._profile.entries(caller),
             *(() if is_story(caller.project) else self._store.entries("pinned")),
+            *self._profile.entries(caller),
         ]
         distinct = {(entry.layer, entry.id): entry for entry in entries}.values()
         kept, _ = fit(distinct, KNOWN_BYTES, lambda e: min(byte_size(e.content), _ENTRY_BYTES) + 30)

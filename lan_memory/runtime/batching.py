@@ -18,7 +18,7 @@ class Waiting(NamedTuple):
 
 
 def flush_reason(
-    queue: Sequence[Waiting], now: float
+    queue: Sequence[Waiting], now: float, idle_seconds: float = IDLE_SECONDS
 ) -> Literal["size", "chat", "idle", "delay"] | None:
     """Why the queue, oldest first, should be sent now, if it should."""
     if not queue:
@@ -28,6 +28,6 @@ def flush_reason(
     if len({waiting.session for waiting in queue}) > 1:
         return "chat"
     # By distance, so that a clock set back does not hold the queue until it catches up.
-    if abs(now - queue[-1].at) >= IDLE_SECONDS:
+    if abs(now - queue[-1].at) >= idle_seconds:
         return "idle"
     return "delay" if abs(now - queue[0].at) >= MAX_DELAY_SECONDS else None

@@ -418,3 +418,27 @@ def test_the_commands_through_a_real_model_client(data_dir, cli):
     assert (
         "The user lives in Porto\n      You said: Been in Porto for years" in cli("profile").stdout
     )
+
+
+def test_with_half_of_the_days_tokens_spent_a_short_pause_sends_no_batch(bench):
+    bench.set(learning_daily_tokens=20_000)
+    bench.use_model(Completion('{"facts": []}', "stop", 10_000, 100))
+    bench.turn(MESSAGE)
+    bench.tick(minutes=3)
+    bench.turn("The ferry was late again this morning.")
+    bench.tick(minutes=3)
+    assert len(readings(bench)) == 1
+    bench.tick(minutes=12)
+    assert len(readings(bench)) == 2
+
+
+def test_the_reader_is_shown_the_pins_however_large_the_profile(bench):
+    rule = "Answer in French" + ", at all times" * 20
+    pin(bench.lan, "language", rule)
+    with bench.store.change(Caller(), "import") as draft:
+        for number in range(100):
+            draft.add(
+                "memory", {"content": f"A {'very ' * 30}odd habit {number}", "kind": "profile"}
+            )
+    learned(bench, "From now on, German please.", {"facts": []})
+    assert rule in [entry["content"] for entry in bench.model.questions[0]["known"]]
