@@ -53,7 +53,11 @@ class SimulatedUser:
     def read(self, question):
         """The answer to a learning call, or to one that asks for older memories' cues."""
         if "entries" in question:
-            return {"entries": [{"id": e["id"]} | self._about(e["content"]) for e in question["entries"]]}
+            return {
+                "entries": [
+                    {"id": e["id"]} | self._about(e["content"]) for e in question["entries"]
+                ]
+            }
         messages = question["messages"]
         facts = [fact for message in messages for fact in self._facts_in(message, question)]
         chinese = not messages[0]["text"].isascii()

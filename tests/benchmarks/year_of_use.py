@@ -13,7 +13,8 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
-from datetime import datetime, timedelta
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from itertools import count, pairwise
 from pathlib import Path
@@ -22,8 +23,9 @@ from statistics import mean, median
 import psutil
 
 from lan_memory import Caller, project_id
+from lan_memory.learning.learner import LEARNING
 from lan_memory.llm import Completion
-from lan_memory.runtime.batching import IDLE_SECONDS
+from lan_memory.runtime.batching import IDLE_SECONDS, MAX_DELAY_SECONDS
 from lan_memory.text.budget import byte_size
 from lan_memory.text.encoding import dump_json
 from tests.benchmarks.recall_corpus import Corpus, print_table
@@ -31,7 +33,7 @@ from tests.benchmarks.request_tokens import tokens, tool_table
 from tests.benchmarks.simulated_user import SimulatedUser
 from tests.support.lans import FakeClock, OpenLan
 
-FIRST_DAY = datetime(2012, 1, 2, 7)
+FIRST_DAY = datetime(2012, 1, 2, 7, tzinfo=UTC)
 """So long ago that no simulated day is later than a file's real time."""
 STRETCH_ENDS = (4, 13, 26, 52, 104, 260)
 STRETCH_WEEKS = 4
@@ -102,27 +104,29 @@ class Life:
         self._turns_a_day, self._turn_ids = turns_a_day, count(1)
         self._projects = [None, None, *(project_id(scratch / name) for name in "abc")]
         self._clock, self.ledger = FakeClock(), Ledger(scratch / "ledger.jsonl")
-        self._clock.now = FIRST_DAY.astimezone()
+        self._clock.now = FIRST_DAY
         reader = ScriptedReader(self._user, self.ledger)
         self.lan = OpenLan(scratch / "data", clock=self._clock, chat_model=reader, language="en")
+        [self._learning] = (task for task in self.lan.tasks() if task.name == LEARNING)
         self.said, self.samples, self.counts = 0, defaultdict(list), Counter()
 
     def play_day(self, day):
         chance = self._chance
         cuts = sorted(chance.sample(range(1, self._turns_a_day), CHATS_A_DAY - 1))
         for number, (first, last) in enumerate(pairwise([0, *cuts, self._turns_a_day])):
-            start = (FIRST_DAY + timedelta(days=day, hours=3 * number)).astimezone()
+            start = FIRST_DAY + timedelta(days=day, hours=3 * number)
             self._wait(max((start - self._clock.now).total_seconds(), 0))
             chat = f"chat {day} {number}" if number else STANDING_CHAT
             project = chance.choice(self._projects) if number else None
             caller, chinese = Caller("dsh", chat, project), chance.random() < 0.5
             for turn in range(last - first):
                 is_compacted = not (day % 7 or number or turn)
-                self._turn(caller, chinese, is_first=bool(number and not turn), is_compacted=is_compacted)
+                self._turn(
+                    caller, chinese, is_first=bool(number and not turn), is_compacted=is_compacted
+                )
             if day % 7 == 3 and number == 1:
                 self._forget(caller)
-            self._wait(IDLE_SECONDS)
-        self._date_the_files()
+        self._end_day(day)
 
     def _turn(self, caller, chinese, *, is_first, is_compacted):
         message, reply = self._user.exchange(chinese=chinese)
@@ -148,11 +152,24 @@ class Life:
             self.counts["forgotten"] += result["removed"]
 
     def _wait(self, seconds):
-        """Background work runs when a chat falls idle, and before the next turn."""
-        began = time.process_time()
+        """A batch is read when it falls due. The other tasks are run at the end of the day."""
         for step in filter(None, [min(seconds, IDLE_SECONDS), max(seconds - IDLE_SECONDS, 0)]):
             self._clock.advance(seconds=step)
+            with self._in_background(), self.lan.faults.catching(LEARNING):
+                while self._learning.is_ready():
+                    self._learning.run()
+
+    def _end_day(self, day):
+        self._wait(MAX_DELAY_SECONDS)
+        self._clock.now = max(self._clock.now, FIRST_DAY + timedelta(days=day + 1))
+        self._date_the_files()
+        with self._in_background():
             self.lan.scheduler.tick()
+
+    @contextmanager
+    def _in_background(self):
+        began = time.process_time()
+        yield
         self.samples["background"].append(time.process_time() - began)
 
     def _date_the_files(self):
