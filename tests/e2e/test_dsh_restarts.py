@@ -157,3 +157,16 @@ def test_the_wheel_works_outside_the_checkout_after_its_environment_is_deleted(t
         greeting = dsh.say("b", "Hello, how are you?", "Fine.")
         assert "Drinks oolong" in greeting.system
         assert "allergic to peanuts" in greeting.system
+
+
+@pytest.mark.slow
+def test_what_is_forgotten_while_lan_is_down_is_not_sent(home, model):
+    with home.sdk(model) as dsh:
+        dsh.call("first", "lan_pin", tag="tea", content="Drinks oolong")
+        assert "Drinks oolong" in dsh.say("chat", "Hello", "Hi.").system
+        set_python(home, home.root / "deleted" / "python")
+        dsh.sidecars()[0].kill()
+        assert "Drinks oolong" in dsh.say("chat", "Are you there?", "Yes.").system
+        home.lan_memory("forget", "oolong", "--layer", "pinned")
+        system = dsh.say("chat", "And now?", "Still here.").system
+        assert ("oolong" in system, "<mood>" in system, dsh.sidecars()) == (False, True, [])
