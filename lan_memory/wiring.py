@@ -219,6 +219,7 @@ class Core:
         self.losses.notice(after_restore=True)
         self.erased.erase_again()
         self.chats.drop_rolled_back()
+        self.chats.hide(self.forgotten.reach)
         chats = [c for c in self.chats.newest_first() if self.chats.is_off_record(c.session)]
         for chat in chats:
             if chat.notes:

@@ -1,15 +1,16 @@
 """Puts a backup back, as one recorded operation."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, groupby
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from lan_memory.backup.archive import Archive, open_archive
 from lan_memory.backup.backups import LEGACY_NAME, Backup, Backups
 from lan_memory.backup.erased import Erased
+from lan_memory.backup.joining import entries_in, joined_record, op_of, sift, stage_marks
 from lan_memory.backup.removals import Removals
 from lan_memory.backup.swaps import note_swap, swapped_files
 from lan_memory.caller import Caller, caseless_path
@@ -18,15 +19,13 @@ from lan_memory.ids import new_id
 from lan_memory.runtime.data_dir import is_backed_up, place_of
 from lan_memory.runtime.migrations import is_outdated, migrated_copies
 from lan_memory.settings.config import CONFIG_FILE
-from lan_memory.store.change import FORGOTTEN, RECORD_FILE, RESTORE_BACKUP, Change, parse_change
+from lan_memory.store.change import FORGOTTEN, RECORD_FILE, RESTORE_BACKUP, Change
 from lan_memory.store.change_log import ChangeLog
 from lan_memory.store.draft import Draft
-from lan_memory.store.entry import ENTRY_LAYERS, MEMORY_LAYERS, Entry, Layer, Row
+from lan_memory.store.entry import ENTRY_LAYERS, Layer, Row
 from lan_memory.store.files import checksum, chunks, encode, explained, rename
-from lan_memory.store.formats import LAYER_FILES, read_blocks, render
+from lan_memory.store.formats import LAYER_FILES, read_blocks
 from lan_memory.store.store import Store
-
-_MARKS_FILE = LAYER_FILES["forgotten"]
 
 
 @dataclass(frozen=True)
@@ -73,10 +72,10 @@ class Restores:
             safety = self.backups.create("restore")
             removals = None if with_forgotten else self._removals(draft, saved)
             counts = self._keep_out(draft, removals) if removals else Counter()
-            _stage_marks(store, draft, removals)
+            stage_marks(store, draft, removals)
             _record_changes(store, draft)
             note_swap(draft, path.name, safety)
-            earlier = _joined_record(self.changes, draft.staged.get(RECORD_FILE), removals)
+            earlier = joined_record(self.changes, draft.staged.get(RECORD_FILE), removals)
             lines = chain(earlier, map(Change.line, draft.changes()))
             draft.stage(RECORD_FILE, store.files.stage(RECORD_FILE, lines))
         self.changes.record.database.discard()
@@ -86,13 +85,13 @@ class Restores:
     def _removals(self, draft: Draft, saved: Collection[str]) -> Removals:
         record, marks = (
             draft.staged.get(name, name) if name in saved else None
-            for name in (RECORD_FILE, _MARKS_FILE)
+            for name in (RECORD_FILE, LAYER_FILES["forgotten"])
         )
         operations = set[str]()
         with suppress(StorageError):
             lines = self.store.files.lines(record) if record else ()
-            operations.update(_op_of(encode(line)) for line in lines if FORGOTTEN in line)
-        known = (mark for _, mark in _entries(self.store, "forgotten", marks))
+            operations.update(op_of(encode(line)) for line in lines if FORGOTTEN in line)
+        known = (mark for _, mark in entries_in(self.store, "forgotten", marks))
         return Removals(self.store, self.changes, operations, known)
 
     def _keep_out(self, draft: Draft, removals: Removals) -> Counter[str]:
@@ -100,7 +99,7 @@ class Restores:
         words = (mark for mark in removals.marks.values() if mark.content and "of" not in mark.row)
         counts = Counter(forgotten=len(list(words)), erased=len(removals.erasures.reach.chats))
         for layer in ENTRY_LAYERS:
-            for entry in _sift(self.store, draft, layer, removals):
+            for entry in sift(self.store, draft, layer, removals):
                 counts["erased" if removals.is_erased(entry) else "forgotten"] += layer != "inbox"
         self.erased.stage_again(
             draft, removals.erasures, filter(None, swapped_files(draft).values())
@@ -160,74 +159,6 @@ def _stage_legacy(store: Store, draft: Draft, path: Path) -> set[str]:
     return set(draft.staged)
 
 
-def _sift(store: Store, draft: Draft, layer: Layer, removals: Removals) -> list[Entry]:
-    """Returns the staged entries that went since, wholly or in part."""
-    if not (staged := draft.staged.get(name := LAYER_FILES[layer])):
-        return []
-    rests = ((entry, removals.rest_of(entry)) for _, entry in _entries(store, layer, staged))
-    taken: dict[str, tuple[Entry, list[Entry]]] = {}
-    ids = set()
-    for entry, rest in rests:
-        ids.add(rest and rest.id)
-        if rest != entry:
-            taken[entry.id] = entry, [rest] if rest else []
-    for entry, instead in taken.values():
-        for successor in () if instead else removals.successors(entry):
-            instead += [successor] * (successor.id not in ids)
-            ids.add(successor.id)
-    if taken:
-        texts = (
-            "".join(render(layer, e.row) for e in taken[block.id][1])
-            if block.id in taken
-            else block.raw
-            for block in read_blocks(layer, store.files.lines(staged))
-        )
-        draft.stage(name, store.files.stage(name, map(encode, texts)))
-    return [
-        entry
-        for entry, instead in taken.values()
-        if entry.wordings not in (e.wordings for e in instead)
-    ]
-
-
-def _stage_marks(store: Store, draft: Draft, removals: Removals | None) -> None:
-    """Ours stay beside the backup's. With no `removals`, an entry that is back loses its mark."""
-
-    def restored(layer: Layer) -> dict[str, Entry]:
-        name = LAYER_FILES[layer]
-        return {e.id: e for _, e in _entries(store, layer, draft.staged.get(name, name))}
-
-    present = {mark.id: mark for _, mark in _entries(store, "forgotten", _MARKS_FILE)}
-    live = {} if removals else {k: e for each in MEMORY_LAYERS for k, e in restored(each).items()}
-
-    def is_back(mark: Entry) -> bool:
-        of = mark.row.get("of")
-        owner = live.get(str(of.get("id"))) if isinstance(of, dict) else None
-        return mark.id in live or bool(owner and mark.content in owner.wordings)
-
-    saved = restored("forgotten")
-    marks = {
-        key: mark
-        for key, mark in saved.items()
-        if not (removals and mark.content and removals.is_erased(mark))
-    } | present
-    rows = [mark.row for mark in marks.values() if not is_back(mark)]
-    if rows == [mark.row for mark in saved.values()]:
-        return
-    lines = (encode(render("forgotten", row)) for row in rows)
-    draft.stage(_MARKS_FILE, store.files.stage(_MARKS_FILE, lines))
-
-
-def _entries(store: Store, layer: Layer, name: str | Path | None) -> Iterator[tuple[int, Entry]]:
-    """As many as can be read. The rest of a damaged file is in the safety backup."""
-    with suppress(StorageError):
-        for position, block in enumerate(
-            read_blocks(layer, store.files.lines(name) if name else ())
-        ):
-            if block.row is not None:
-                yield position, Entry(layer, block.id, block.row)
-
-
 def _record_changes(store: Store, draft: Draft) -> None:
     for layer, name in LAYER_FILES.items():
         if name in draft.staged:
@@ -238,8 +169,8 @@ def _record_changes(store: Store, draft: Draft) -> None:
 
 
 def _record_entries(store: Store, draft: Draft, layer: Layer, staged: Path | None) -> None:
-    present = {e.id: (at, e.row) for at, e in _entries(store, layer, LAYER_FILES[layer])}
-    for _, entry in _entries(store, layer, staged):
+    present = {e.id: (at, e.row) for at, e in entries_in(store, layer, LAYER_FILES[layer])}
+    for _, entry in entries_in(store, layer, staged):
         _, before = present.pop(entry.id, (None, None))
         draft.record(Change(layer, entry.id, before, entry.row))
     for entry_id, (position, row) in present.items():
@@ -251,33 +182,3 @@ def _record_text(store: Store, draft: Draft, name: str, staged: Path | None) -> 
         texts = store.files.read_text(name), store.files.read_text(staged) if staged else None
         before, after = (None if text is None else {"text": text} for text in texts)
         draft.record(Change("file", name, before, after))
-
-
-def _joined_record(
-    changes: ChangeLog, staged: Path | None, removals: Removals | None
-) -> Iterator[bytes]:
-    """This record, with the backup's operations that it lacks, each after the one that it followed.
-
-    On a new machine, that is the backup's whole record.
-    """
-    known = {op for (op,) in changes.record.rows("SELECT DISTINCT op FROM changes")}
-    missing: dict[str, list[bytes]] = {}
-    previous = ""
-    if staged:
-        with staged.open("rb") as file:
-            for line in file:
-                if not (change := parse_change(line)):
-                    continue
-                if change.op in known:
-                    previous = change.op
-                elif not (removals and any(map(removals.is_erased, change.versions))):
-                    missing.setdefault(previous, []).append(line.rstrip(b"\r\n") + b"\n")
-    yield from missing.pop("", [])
-    lines = (line for line in changes.record.lines() if line.strip(b"\0\n"))
-    for op, own in groupby(lines, _op_of if missing else lambda _: ""):
-        yield from chain(own, missing.pop(op, []))
-
-
-def _op_of(line: bytes) -> str:
-    change = parse_change(line)
-    return change.op if change else ""

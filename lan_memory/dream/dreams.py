@@ -12,7 +12,7 @@ from lan_memory.dream.outcomes import Outcomes
 from lan_memory.dream.records import Progress, Report
 from lan_memory.dream.reviews import Reviews
 from lan_memory.dream.state import DEBUG_FILE, JUDGED_FILE, DreamFiles
-from lan_memory.dream.summary import one_line
+from lan_memory.dream.summary import status_line
 from lan_memory.errors import LanError, StorageError
 from lan_memory.ids import new_id
 from lan_memory.llm import Models
@@ -137,7 +137,7 @@ class Dreams:
             faults.append(str(error))
         return {
             "last": last,
-            "summary": one_line(last, waiting),
+            "summary": status_line(last, waiting),
             "running": self.is_running(),
             "reviews": waiting,
             "faults": faults,

@@ -25,7 +25,7 @@ Doubt = tuple[str, str]
 def retirement(layer: MemoryLayer, entry: Entry, today: date) -> Change | None:
     """An offer to retire the entry, if it has ended."""
     day, long_ago = entry.on.partition("T")[0], (today - PLAN_IS_OVER_AFTER).isoformat()
-    if is_day(entry.until) and entry.until < today.isoformat():
+    if entry.has_ended(today):
         doubt = "ended", f"It was true until “{entry.until}”."
     elif entry.kind == "plan" and not entry.until and is_day(day) and day < long_ago:
         doubt = "past", f"It was planned for “{day}”."

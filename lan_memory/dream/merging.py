@@ -1,9 +1,9 @@
 """Carries changes out in a draft. Every wording that is replaced stays on the surviving row."""
 
+import math
 from collections.abc import Iterable
-from contextlib import suppress
-from datetime import UTC, datetime
 
+from lan_memory.clock import epoch_seconds
 from lan_memory.dream.records import Change, Source
 from lan_memory.memory import rows
 from lan_memory.store import Draft, Store
@@ -12,14 +12,7 @@ from lan_memory.store.entry import Entry
 
 def by_age(entries: Iterable[Entry]) -> list[Entry]:
     """Oldest first. Those without a readable time come last, in the order given."""
-
-    def created(entry: Entry) -> datetime:
-        with suppress(ValueError):
-            moment = datetime.fromisoformat(entry.created_at)
-            return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-        return datetime.max.replace(tzinfo=UTC)
-
-    return sorted(entries, key=created)
+    return sorted(entries, key=lambda entry: epoch_seconds(entry.created_at) or math.inf)
 
 
 class Merger:

@@ -1,6 +1,5 @@
 """Changes that wait for the user's word, and the record of those already settled."""
 
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -22,6 +21,7 @@ from lan_memory.runtime.erasure import Reach
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.files import encode
+from lan_memory.text.encoding import json_file
 from lan_memory.text.secrets import screen
 
 REVIEWS_FILE = "dream-reviews.json"
@@ -112,8 +112,7 @@ class Reviews:
         self._store.files.install(self.stage(ledger), REVIEWS_FILE)
 
     def stage(self, ledger: Ledger) -> Path:
-        text = json.dumps(ledger.model_dump(), ensure_ascii=False, indent=2) + "\n"
-        return self._store.files.stage(REVIEWS_FILE, [encode(text)])
+        return self._store.files.stage(REVIEWS_FILE, [encode(json_file(ledger.model_dump()))])
 
     def _offered(self, ledger: Ledger) -> list[Change]:
         """A preview's change that was accepted is offered again once that is undone."""

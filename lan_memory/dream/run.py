@@ -1,6 +1,5 @@
 """One dream, from the backup to the report."""
 
-import json
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -30,7 +29,7 @@ from lan_memory.settings.schema import Settings
 from lan_memory.store import Draft, Store
 from lan_memory.store.entry import MEMORY_LAYERS
 from lan_memory.store.files import encode
-from lan_memory.text.encoding import dump_json, well_formed
+from lan_memory.text.encoding import dump_json, json_file, well_formed
 
 _SHARE_FOR_PROPOSALS = 0.8
 """Of the time limit. The rest is kept for the audit, without which no merge is applied."""
@@ -237,7 +236,7 @@ class Run:
                 staged[REVIEWS_FILE] = self.reviews.stage(ledger)
             if report.outcome != "failed":
                 state = (self.files.last() or {}) | {"lastRunAt": self.store.now()}
-                text = json.dumps(state | {"stats": report.stats.model_dump()}, indent=2) + "\n"
+                text = json_file(state | {"stats": report.stats.model_dump()})
                 staged[STATE_FILE] = self.store.files.stage(STATE_FILE, [encode(text)])
             report.operation = draft.op if report.count("applied") else None
             for name, path in staged.items():

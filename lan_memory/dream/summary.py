@@ -46,7 +46,7 @@ def summarise(report: Report) -> str:
     return " ".join(sentences)
 
 
-def one_line(state: dict[str, Any] | None, waiting: int) -> str | None:
+def status_line(state: dict[str, Any] | None, waiting: int) -> str | None:
     """What status says of `dream-state.json`."""
     try:
         before, after = _totals(Stats.model_validate((state or {}).get("stats")))

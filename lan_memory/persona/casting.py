@@ -11,7 +11,7 @@ from lan_memory.persona.personas import Personas
 from lan_memory.settings import Config
 from lan_memory.settings.persona import DEFAULT_PERSONA
 from lan_memory.store import Store
-from lan_memory.text.encoding import dump_json, well_formed
+from lan_memory.text.encoding import json_file, well_formed
 
 CASTING_FILE = "casting.json"
 
@@ -79,7 +79,7 @@ class Casting:
             chosen = choices.chats if chat else choices.projects
             chosen.pop(key := well_formed(chat or project), None)
             chosen |= {key: persona.id} if reference else {}
-            draft.put_file(CASTING_FILE, dump_json(choices.model_dump(), indent=2) + "\n")
+            draft.put_file(CASTING_FILE, json_file(choices.model_dump()))
         return persona
 
     def follow(self, caller: Caller) -> None:

@@ -31,7 +31,7 @@ from lan_memory.store import Draft, Store
 from lan_memory.store.entry import Row
 from lan_memory.store.record import Record
 from lan_memory.text.budget import byte_size
-from lan_memory.text.encoding import dump_json, well_formed
+from lan_memory.text.encoding import json_file, well_formed
 
 MAX_TEXT_BYTES = 128 * 1024
 MAX_PERSONAS = 1000
@@ -318,7 +318,7 @@ def _readable_edits(text: object) -> Row | None:
 
 
 def _as_file(value: Row) -> str | None:
-    return dump_json(value, indent=2) + "\n" if value else None
+    return json_file(value) if value else None
 
 
 def _ids_for(name: str) -> Iterator[str]:

@@ -19,7 +19,7 @@ from lan_memory.persona.lorebook import Lorebook, LoreEdits
 from lan_memory.store import Draft, Store
 from lan_memory.store.entry import Row
 from lan_memory.text.budget import byte_size
-from lan_memory.text.encoding import dump_json
+from lan_memory.text.encoding import json_file
 
 
 class LoreEditor:
@@ -109,7 +109,7 @@ class LoreEditor:
         return entry
 
     def _save(self, draft: Draft, persona_id: str, edits: LoreEdits) -> None:
-        text = dump_json(edits, indent=2) + "\n"
+        text = json_file(edits)
         if byte_size(text) > MAX_EDITS_BYTES:
             raise InvalidInputError(
                 f"The edits to this lore are over {MAX_EDITS_BYTES >> 20} MB. Export the persona, "

@@ -28,9 +28,9 @@ _DEFAULT_USER = {"zh": "用户", "en": "User"}
 class Personas:
     """A `reference` is a persona's id or name. `None` means the one in use."""
 
-    def __init__(self, store: Store, config: Config, templates: Templates | None = None) -> None:
+    def __init__(self, store: Store, config: Config, templates: Templates) -> None:
         self._config, self._user_names = config, UserNames(store)
-        self._templates = templates or Templates(store.root)
+        self._templates = templates
         self.library = Library(store.files, config, self._templates)
 
     def active(self, session: str = "", reference: str | None = None) -> Persona:

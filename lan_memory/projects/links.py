@@ -1,6 +1,5 @@
 """The two files that say which ids belong together. What is filed under an id is never moved."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,6 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from lan_memory.errors import StorageError, describe
 from lan_memory.store.files import Files
-from lan_memory.text.encoding import well_formed
 
 # Apart, so that what Lan finds by itself never stands in the way of an undo.
 ATTACHED_FILE = "projects/attached.json"
@@ -69,7 +67,3 @@ def read_links(files: Files) -> Links:
         return Links(found, {}, f"{path} is not used ({describe(error)}). Mend it or delete it.")
     except StorageError as error:
         return Links(found, {}, str(error))
-
-
-def as_text(rows: Mapping[str, object]) -> str:
-    return well_formed(json.dumps(rows, ensure_ascii=False, indent=2)) + "\n"

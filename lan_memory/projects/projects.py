@@ -19,10 +19,11 @@ from lan_memory.caller import (
 )
 from lan_memory.errors import ConflictError, InvalidInputError, NotFoundError, StorageError
 from lan_memory.ids import short_hash
-from lan_memory.projects.links import ATTACHED_FILE, FOUND_FILE, Found, Links, as_text, read_links
+from lan_memory.projects.links import ATTACHED_FILE, FOUND_FILE, Found, Links, read_links
 from lan_memory.repository import folders_of, main_root
 from lan_memory.store import Store
 from lan_memory.store.formats import LAYER_FILES
+from lan_memory.text.encoding import json_file
 
 _COUNTS = f"SELECT scope, count(*) FROM entries WHERE scope != '{GLOBAL_SCOPE}' GROUP BY 1"
 
@@ -91,7 +92,7 @@ class Projects:
                 raise NotFoundError(
                     f"Nothing is filed under {old[:200]}. `lan-memory project` lists the ids."
                 )
-            draft.put_file(ATTACHED_FILE, as_text({**links.attached, links.head(old): new}))
+            draft.put_file(ATTACHED_FILE, json_file({**links.attached, links.head(old): new}))
         return next(each for each in self.all() if new in (each.id, *each.aliases)), draft.op
 
     def detach(self, old: str, caller: Caller) -> str:
@@ -101,7 +102,7 @@ class Projects:
             if not attached.pop(old, None):
                 known = f"These are: {', '.join(attached)}." if attached else "None is."
                 raise NotFoundError(f"{old[:200]} is not attached to another project. {known}")
-            draft.put_file(ATTACHED_FILE, as_text(attached))
+            draft.put_file(ATTACHED_FILE, json_file(attached))
         return draft.op
 
     def faults(self) -> list[str]:
@@ -130,7 +131,7 @@ class Projects:
                 meanwhile = links.found.get(project, now).folders
                 now = now.model_copy(update={"folders": (*dict.fromkeys(meanwhile + now.folders),)})
                 rows = {name: f.model_dump() for name, f in _with(links, project, now).items()}
-                self._store.files.write_text(FOUND_FILE, as_text(rows))
+                self._store.files.write_text(FOUND_FILE, json_file(rows))
         except StorageError:
             self._links = self._signatures(), replace(links, found=_with(links, project, now))
 

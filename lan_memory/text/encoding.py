@@ -15,5 +15,10 @@ def dump_json(value: object, indent: int | None = None) -> str:
     return text.encode("utf-8", "backslashreplace").decode()
 
 
+def json_file(value: object) -> str:
+    """The text of a file that a person may read and edit."""
+    return dump_json(value, indent=2) + "\n"
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())

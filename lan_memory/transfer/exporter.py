@@ -20,15 +20,10 @@ from lan_memory.runtime.preparing import prepared
 from lan_memory.store import Store
 from lan_memory.store.entry import ENTRY_LAYERS, Entry, Layer, Row
 from lan_memory.store.formats import row_id
-from lan_memory.text.encoding import dump_json, well_formed
+from lan_memory.text.encoding import dump_json, json_file, well_formed
+from lan_memory.transfer.forgotten import notes_without
 from lan_memory.transfer.json_stream import parse_line
-from lan_memory.transfer.own_formats import (
-    KIND,
-    MARKDOWN_MARK,
-    TURN_TEXTS,
-    is_carried_file,
-    without_forgotten,
-)
+from lan_memory.transfer.own_formats import KIND, MARKDOWN_MARK, TURN_TEXTS, is_carried_file
 
 Format = Literal["jsonl", "markdown"]
 
@@ -64,7 +59,7 @@ class Exporter:
                 yield _line(layer, entry.row if is_known_by_row else entry.as_row())
         for name in self._carried_files():
             stored = self._store.files.read_text(name) or ""
-            text = without_forgotten(name, stored, self._forgotten.reach)
+            text = notes_without(name, stored, self._forgotten.reach)
             if text := text if chats else _without_chats(name, text):
                 yield _line("file", {"name": name, "text": text})
         if chats:
@@ -101,9 +96,9 @@ def _without_chats(name: str, text: str) -> str:
         if name == FOCUS_FILE:
             notes = FocusNotes.validate_json(text).items()
             typed = {project: note for project, note in notes if not (note.session or note.auto)}
-            return FocusNotes.dump_json(typed, indent=2).decode() + "\n" if typed else ""
+            return json_file(FocusNotes.dump_python(typed)) if typed else ""
         if name.startswith(f"{BOND_FOLDER}/"):
-            return Bond(met=Bond.model_validate_json(text).met).model_dump_json(indent=2) + "\n"
+            return json_file(Bond(met=Bond.model_validate_json(text).met).model_dump())
     except ValidationError:
         return ""
     return text

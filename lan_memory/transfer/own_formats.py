@@ -2,22 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import fields
 from datetime import datetime
 
-from pydantic import ValidationError
-
-from lan_memory.chats.bond import BOND_FOLDER, Bond
-from lan_memory.chats.focus import FOCUS_FILE, FocusNotes, without_notes
+from lan_memory.chats.focus import FOCUS_FILE
 from lan_memory.chats.journal import IMPORTED_FOLDER, JOURNAL_FOLDER, SUMMARIES_FOLDER
 from lan_memory.chats.journal_format import JournalEntry
-from lan_memory.mood.log import MOOD_FILE, record_of
+from lan_memory.mood.log import MOOD_FILE
 from lan_memory.projects.links import ATTACHED_FILE
 from lan_memory.runtime.erasure import Reach
 from lan_memory.runtime.forgotten import reach_of
 from lan_memory.store.entry import ENTRY_LAYERS, Entry, Layer, Row, has_content
 from lan_memory.store.formats import LAYER_FILES, read_blocks
+from lan_memory.transfer.forgotten import without
 from lan_memory.transfer.items import (
     FoundChat,
     FoundEntry,
@@ -61,39 +58,18 @@ def forgotten_in(marks: Source) -> Reach:
     return reach_of([Entry("forgotten", "", row) for row in rows])
 
 
-def without_forgotten(name: str, text: str, forgotten: Reach) -> str:
-    """A carried file's text, less the notes that an import would otherwise bring back."""
-    if not (forgotten.touched_chats or forgotten.phrases):
-        return text
-    with suppress(ValidationError):
-        if name == FOCUS_FILE:
-            notes = without_notes(FocusNotes.validate_json(text), forgotten)
-            return FocusNotes.dump_json(notes, indent=2).decode() + "\n"
-        if name.startswith(f"{BOND_FOLDER}/"):
-            bond = Bond.model_validate_json(text).without(forgotten)
-            return bond.model_dump_json(indent=2) + "\n"
-    return text
-
-
 def read_directory_file(forgotten: Reach, source: Source) -> Iterator[Item]:
     """`source.name` is relative to the data directory."""
-    for item in _directory_items(source, forgotten):
-        yield Skip("forgotten_there", source.name) if _is_in(forgotten, item) else item
+    for item in _directory_items(source):
+        yield without(item, forgotten) or Skip("forgotten_there", source.name)
 
 
-def _is_in(reach: Reach, item: Item) -> bool:
-    if isinstance(item, FoundMood) and (mood := record_of(item.row)):
-        return mood.trace.is_in(reach)
-    return isinstance(item, FoundTurns) and any(turn.trace.is_in(reach) for turn in item.entries)
-
-
-def _directory_items(source: Source, forgotten: Reach) -> Iterator[Item]:
+def _directory_items(source: Source) -> Iterator[Item]:
     name = source.name
     if _LAYERS.get(name) == "pinned":
         yield from read_pins(source)
     elif is_carried_file(name):
-        text = source.saved_text() if source.size else ""
-        yield _file(name, without_forgotten(name, text, forgotten))
+        yield _file(name, source.saved_text() if source.size else "")
     elif name.endswith(".md"):
         for found in journal_entries(source):
             yield found if isinstance(found, Skip) else FoundTurns([found])

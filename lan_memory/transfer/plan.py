@@ -1,6 +1,5 @@
 """All that an import would add. It is built without the lock, and is its own preview."""
 
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -28,8 +27,9 @@ from lan_memory.runtime.preparing import state_of
 from lan_memory.store import Store
 from lan_memory.store.change_log import ChangeLog
 from lan_memory.store.entry import Entry, Row
-from lan_memory.text.encoding import dump_json
+from lan_memory.text.encoding import dump_json, json_file
 from lan_memory.text.secrets import SecretPolicy
+from lan_memory.transfer.forgotten import without_removed
 from lan_memory.transfer.items import (
     FoundChat,
     FoundEntry,
@@ -46,7 +46,6 @@ from lan_memory.transfer.json_stream import parse_line
 from lan_memory.transfer.masking import TooDeepError, masked_row
 from lan_memory.transfer.new_entries import NewEntries
 from lan_memory.transfer.new_turns import NewTurns
-from lan_memory.transfer.older_copies import without_removed
 from lan_memory.transfer.profile_room import ProfileRoom
 from lan_memory.transfer.records import check_count
 from lan_memory.transfer.report import Report
@@ -191,7 +190,7 @@ class Plan:
         name, text = found
         value = parse_line(text)
         if (masked := self._masked(value, exact)) != value:
-            text = json.dumps(masked, ensure_ascii=False, indent=2) + "\n"
+            text = json_file(masked)
         if name.lower() in map(str.lower, [*self.texts, *self.staged]):  # Most disks ignore case.
             self.report.skip(Skip("repeated", name))
         elif stored := self._store.files.read_text(name):

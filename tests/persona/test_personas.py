@@ -100,7 +100,7 @@ def test_a_broken_file_is_reported_and_never_overwritten(saved, cause, personas,
 def test_an_emptied_soul_stays_empty(editor, lan, data_dir):
     editor.edit(ME, soul="")
 
-    assert Personas(lan.store, Config(data_dir)).active().soul == ""
+    assert Personas(lan.store, Config(data_dir), lan.templates).active().soul == ""
 
 
 def test_unknown_fields_survive_an_edit_and_a_reset(editor, data_dir):

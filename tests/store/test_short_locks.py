@@ -8,7 +8,7 @@ from lan_memory.dream import grouping, judging, run
 from lan_memory.runtime.preparing import prepared
 from lan_memory.store.files import file_lock
 from lan_memory.transfer import new_entries, plan
-from tests.dream.world import FunctionModel, agreeable, merge
+from tests.dream.world import FunctionModel, merge
 from tests.support.entries import contents, remember
 
 
@@ -42,7 +42,7 @@ def test_an_import_sifts_again_without_the_lock(lan, watch, tmp_path):
 
 def test_a_dream_backs_up_groups_and_screens_without_the_lock(lan, watch):
     ids = [remember(lan, "Has a cat called Miso"), remember(lan, "The cat is called Miso")]
-    lan.models.current = lambda: FunctionModel(lambda _: merge(ids, "Has a cat, Miso"), agreeable)
+    lan.models.current = lambda: FunctionModel(lambda _: merge(ids, "Has a cat, Miso"))
     slow = (backups, "write_member"), (grouping, "byte_size"), (judging, "spelling")
     for module, name in slow:
         watch(module, name)
