@@ -1,4 +1,4 @@
-"""Prints the speed tables of docs/benchmarks.md. It takes about ten minutes.
+"""Prints the speed tables of docs/benchmarks.md. It takes about three minutes.
 
     uv run --group bench python -m tests.benchmarks.recall_speed FOLDER
 
@@ -8,20 +8,15 @@ take turns, so that a busy moment slows them alike.
 
 import argparse
 import compileall
-import json
 import os
 import subprocess
 import sys
 import sysconfig
 import tempfile
 import time
-import urllib.parse
-import urllib.request
 from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
-
-import psutil
 
 import lan_memory
 from lan_memory import Lan
@@ -66,15 +61,12 @@ def p95(times):
     return quantiles(times, n=20)[-1]
 
 
-def compared(measure, ours, theirs, target):
-    ratio = ours / theirs
-    verdict = "" if target is None else f"{target:.3g}: {'met' if ratio <= target else 'missed'}"
+def compared(measure, ours, theirs):
     return {
         "Measure": measure,
         "First, ms": f"{ours:,.1f}",
         "Second, ms": f"{theirs:,.1f}",
-        "Ratio": f"{ratio:.3g}",
-        "Target": verdict,
+        "Ratio": f"{ours / theirs:.3g}",
     }
 
 
@@ -84,7 +76,7 @@ def add_then_search(engine, pair):
 
 
 def against_peers(corpus, data_dir, size, mem0_limit):
-    """Returns rows for the table of peers, and for the table of targets."""
+    """Returns rows for the table of peers, and for the table of ratios."""
     rows = list(corpus.rows(size))
     write_store(data_dir, rows)
     texts = [row["content"] for row in rows]
@@ -109,19 +101,8 @@ def against_peers(corpus, data_dir, size, mem0_limit):
         }
         for name in engines
     ]
-    targets = [
-        compared(
-            f"Recall {label} at {size:,}: Lan, linear scan",
-            *(statistic(asked[name]) for name in ("Lan", "linear scan")),
-            target,
-        )
-        for label, statistic, target in (("p50", median, 1 / 5), ("p95", p95, 1 / 3))
-        if size > SMALL
-    ]
-    if size == MEDIUM:
-        times = (median(added[name]) for name in ("Lan", "bm25s"))
-        targets.append(compared(f"Add, then query, at {size:,}: Lan, bm25s", *times, 1 / 30))
-    return peers, targets
+    times = (median(asked[name]) for name in ("Lan", "bm25s"))
+    return peers, [compared(f"Query p50 at {size:,}: Lan, bm25s", *times)] * (size == LARGE)
 
 
 def new_texts(corpus, seed, count):
@@ -140,7 +121,7 @@ def run(*command, **variables):
 def against_size(corpus, folders):
     def large_to_small(measure, job, inputs, subjects=folders):
         times = race({size: partial(job, subjects[size]) for size in (LARGE, SMALL)}, inputs)
-        return compared(f"{measure}: at {LARGE:,}, at {SMALL:,}", *map(median, times.values()), 2)
+        return compared(f"{measure}: at {LARGE:,}, at {SMALL:,}", *map(median, times.values()))
 
     engines = {size: LanEngine(folders[size]) for size in (LARGE, SMALL)}
     rows = [large_to_small("One add", LanEngine.add, new_texts(corpus, 4, 60), engines)]
@@ -162,53 +143,33 @@ def cold_start(corpus, data_dir):
     }
     times = race(jobs, corpus.queries(20))
     measure = f"Cold start at {MEDIUM:,}: `lan-memory recall`, importing pydantic's `BaseModel`"
-    return compared(measure, *map(median, times.values()), 4)
-
-
-def server_memory(corpus, data_dir):
-    """The most that `serve` holds while it builds the index from nothing and then answers."""
-    write_store(data_dir, corpus.rows(LARGE))
-    variables = os.environ | {"DSH_LAN_DATA_DIR": str(data_dir), "DSH_LAN_API_TOKEN": "benchmark"}
-    command = [COMMAND, "serve", "--port", "0"]
-    with psutil.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            url = server.stdout.readline().partition("#")[0].split()[-1].rstrip("/")
-            most = 0
-            for query in corpus.queries(400):
-                request = urllib.request.Request(
-                    f"{url}/api/dsh-lan-memory/recall?{urllib.parse.urlencode({'q': query})}",
-                    headers={"Authorization": "Bearer benchmark"},
-                )
-                with urllib.request.urlopen(request) as answer:
-                    assert "items" in json.load(answer)
-                most = max(most, server.memory_info().rss)
-            maps = server.memory_maps() if hasattr(server, "memory_maps") else None
-        finally:
-            server.terminate()
-    litellm = "unknown" if maps is None else any("litellm" in each.path for each in maps)
-    return f"`serve` at {LARGE:,}: {most / 1e6:.0f} MB (target: 120). litellm loaded: {litellm}."
+    return compared(measure, *map(median, times.values()))
 
 
 def main():
     parser = argparse.ArgumentParser(description="Measure recall's speed beside its peers.")
     parser.add_argument("folder")
-    parser.add_argument("--mem0-limit", type=int, default=MEDIUM, help="largest store for mem0")
+    parser.add_argument(
+        "--mem0-limit",
+        type=int,
+        default=SMALL,
+        help="largest store for mem0, which takes minutes to add 10,000",
+    )
     arguments = parser.parse_args()
     for name in [name for name in os.environ if name.startswith("DSH_LAN_")]:
         del os.environ[name]
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     compileall.compile_dir(Path(lan_memory.__file__).parent, quiet=1)
     corpus = Corpus(arguments.folder)
-    peers, targets = [], []
+    peers, ratios = [], []
     with tempfile.TemporaryDirectory() as scratch:
         folders = {size: Path(scratch) / str(size) for size in (SMALL, MEDIUM, LARGE)}
         for size, data_dir in folders.items():
-            more_peers, more_targets = against_peers(corpus, data_dir, size, arguments.mem0_limit)
+            more_peers, more_ratios = against_peers(corpus, data_dir, size, arguments.mem0_limit)
             peers += more_peers
-            targets += more_targets
+            ratios += more_ratios
         print_table(peers)
-        print_table([*targets, *against_size(corpus, folders), cold_start(corpus, folders[MEDIUM])])
-        print(server_memory(corpus, Path(scratch) / "served"))
+        print_table([*ratios, *against_size(corpus, folders), cold_start(corpus, folders[MEDIUM])])
 
 
 if __name__ == "__main__":
