@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Literal
 
-from lan_memory.clock import local_moment
+from lan_memory.clock import Zone, local_moment
 from lan_memory.store import Store
+from lan_memory.store.calendar import HAPPENS, between
 from lan_memory.store.entry import Entry, Row
 from lan_memory.text.dates import is_day, is_when, is_yearly, next_day
 
@@ -21,12 +22,9 @@ _LASTS = timedelta(hours=3)
 """How long something with a time of day is taken to go on."""
 _MOST_UNDATED = 100
 _VISIBLE = "layer = 'memory' AND (?1 = 'null' OR scope IN (SELECT value FROM json_each(?1)))"
-_DATED = (
-    f"INDEXED BY entries_by_day WHERE on_day != '' AND {_VISIBLE} "
-    "AND (on_day LIKE '--%' OR on_day <= ?3 AND max(on_day, until) >= ?2)"
-)
+_DATED = f"NOT INDEXED WHERE {_VISIBLE} AND {HAPPENS} ORDER BY on_day, until"
 _OTHER_PLANS = (
-    f"INDEXED BY entries_by_kind WHERE kind = 'plan' AND {_VISIBLE} AND on_day = '' "
+    f"INDEXED BY entries_undated WHERE kind = 'plan' AND {_VISIBLE} AND on_day = '' "
     "AND (until = '' OR until BETWEEN ?2 AND ?3) "
     f"ORDER BY until = '', stated DESC, position DESC LIMIT {_MOST_UNDATED}"
 )
@@ -70,13 +68,16 @@ class Agenda:
         """In the order of time, then the plans with no date, newest first. `None` is all scopes."""
         now = self._store.clock().replace(tzinfo=None)
         start, end = now.date() - timedelta(DAYS_BEHIND), now.date() + timedelta(ahead)
-        values = [json.dumps(scopes), start.isoformat(), end.isoformat()]
-        entries = [*self._store.select(_DATED, values), *self._store.select(_OTHER_PLANS, values)]
-        items = filter(None, (self._item(entry, now, start, end) for entry in entries))
+        visible, zone = json.dumps(scopes), self._store.zone
+        entries = [
+            *self._store.select(_DATED, [visible, *between(start, end)]),
+            *self._store.select(_OTHER_PLANS, [visible, start.isoformat(), end.isoformat()]),
+        ]
+        items = filter(None, (self._item(entry, now, zone, start, end) for entry in entries))
         return sorted(items, key=lambda item: (not item.first, item.days, item.time))
 
-    def _item(self, entry: Entry, now: datetime, start: date, end: date) -> Item | None:
-        stated = local_moment(entry.stated_at, self._store.zone)
+    def _item(self, entry: Entry, now: datetime, zone: Zone, start: date, end: date) -> Item | None:
+        stated = local_moment(entry.stated_at, zone)
         said = stated and stated.date()
         until = date.fromisoformat(entry.until) if is_day(entry.until) else None
         when = entry.on if is_when(entry.on) else until and entry.until

@@ -13,7 +13,7 @@ from lan_memory.memory.twins import joined, sameness, twin_of
 from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.entry import Entry, Layer, MemoryLayer, Row
-from lan_memory.text.encoding import dump_json
+from lan_memory.text.encoding import dump_json, well_formed
 from lan_memory.text.phrases import Phrases, bare
 from lan_memory.text.plurals import in_either_number
 
@@ -175,9 +175,9 @@ class Memories:
         return [entry for entry in found if any(origin.chat in named for origin in entry.origins)]
 
     def saved_in(self, turn: Origin) -> list[Entry]:
-        clauses = "WHERE layer IN ('memory', 'experience') AND instr(row, ?)"
-        named = self._store.select(clauses, [json.dumps(turn.turn)])
-        return [entry for entry in named if turn in entry.origins]
+        clauses = "WHERE rowid IN (SELECT entry FROM origins WHERE turn = ?)"
+        named = self._store.select(clauses, [well_formed(turn.turn)])
+        return [e for e in named if e.layer in ("memory", "experience") and turn in e.origins]
 
     def with_a_past(self, layer: Layer, caller: Caller) -> list[Entry]:
         """Those that may have earlier wordings."""

@@ -1,7 +1,7 @@
 """Finds the entries that happen in the periods that a query names."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 
 from lan_memory.recall.periods import Period
 from lan_memory.store.search import Search
@@ -10,12 +10,9 @@ from lan_memory.text.dates import is_yearly, next_day
 
 def happening(search: Search, periods: Sequence[Period], today: date) -> dict[int, int]:
     """For each such entry, its distance from today in days. A past day counts twice."""
-    spans = [span for period in periods for span in period.spans]
-    if not spans:
-        return {}
     distances: dict[int, int] = {}
-    for dated in search.dated(min(start for start, _ in spans), max(end for _, end in spans)):
-        for start, end in spans:
+    for start, end in (span for period in periods for span in period.spans):
+        for dated in search.dated(start, end - timedelta(1)):
             first = last = next_day(dated.day, start)
             if dated.last_day and not is_yearly(dated.day):
                 last = max(first, date.fromisoformat(dated.last_day))

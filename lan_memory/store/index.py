@@ -10,7 +10,7 @@ from lan_memory.store.change import Change
 from lan_memory.store.entry import Entry, Layer
 from lan_memory.store.formats import Block
 from lan_memory.text.dates import is_day, is_when
-from lan_memory.text.encoding import dump_json
+from lan_memory.text.encoding import dump_json, well_formed
 from lan_memory.text.keywords import folded
 from lan_memory.text.tokens import index_terms
 
@@ -29,7 +29,9 @@ CREATE INDEX entries_by_fingerprint ON entries (fingerprint);
 CREATE INDEX entries_by_time ON entries (created);
 CREATE INDEX entries_by_project ON entries (scope) WHERE scope != 'global';
 CREATE INDEX entries_by_kind ON entries (kind, stated) WHERE layer = 'memory';
-CREATE INDEX entries_by_day ON entries (on_day, until) WHERE on_day != '';
+CREATE INDEX entries_by_last_day ON entries (max(on_day, until), on_day) WHERE on_day > '0';
+CREATE INDEX entries_of_every_year ON entries (on_day) WHERE on_day LIKE '--%';
+CREATE INDEX entries_undated ON entries (stated) WHERE kind = 'plan' AND on_day = '';
 CREATE INDEX entries_in_profile ON entries (vital, stated, position)
     WHERE layer = 'memory' AND kind NOT IN ('note', 'plan');
 CREATE INDEX entries_by_end ON entries (until) WHERE until != '';
@@ -37,6 +39,8 @@ CREATE TABLE labels (
     layer TEXT, label TEXT, entry INTEGER, PRIMARY KEY (layer, label, entry)
 ) WITHOUT ROWID;
 CREATE INDEX labels_by_entry ON labels (entry);
+CREATE TABLE origins (entry INTEGER, turn TEXT, PRIMARY KEY (entry, turn)) WITHOUT ROWID;
+CREATE INDEX origins_by_turn ON origins (turn);
 CREATE VIRTUAL TABLE terms USING fts5(text, tokenize='ascii', detail=none, columnsize=0)
 """
 ENTRY_COLUMNS = "entries.layer, entries.id, entries.row"
@@ -149,6 +153,8 @@ def _insert(
     rowid = inserted.lastrowid or 0
     labels = [(entry.layer, tag, rowid) for tag in set(tags)]
     db.executemany("INSERT INTO labels VALUES (?, ?, ?)", labels)
+    turns = {well_formed(turn) for _, turn in entry.origins if turn}
+    db.executemany("INSERT INTO origins VALUES (?, ?)", [(rowid, turn) for turn in turns])
     terms = index_terms("\n".join([*entry.wordings, *tags]))
     db.execute("INSERT INTO terms (rowid, text) VALUES (?, ?)", [rowid, " ".join([*terms, *cues])])
     return rowid
@@ -157,4 +163,5 @@ def _insert(
 def _delete(db: Connection, rowid: int) -> None:
     db.execute("DELETE FROM entries WHERE rowid = ?", [rowid])
     db.execute("DELETE FROM labels WHERE entry = ?", [rowid])
+    db.execute("DELETE FROM origins WHERE entry = ?", [rowid])
     db.execute("DELETE FROM terms WHERE rowid = ?", [rowid])

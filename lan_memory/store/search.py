@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, get_args
 
 from lan_memory.caller import GLOBAL_SCOPE
 from lan_memory.store.bitsets import Bits, bits_of, without
+from lan_memory.store.calendar import HAPPENS, between
 from lan_memory.store.entry import Entry, Kind, Layer
 from lan_memory.store.index import ENTRY_COLUMNS, to_entry
 
@@ -140,14 +141,11 @@ class Search:
         source = "entries INDEXED BY entries_by_end WHERE until != '' AND until < ?"
         return self._set(source, today.isoformat())
 
-    def dated(self, start: date, end: date) -> list[Dated]:
-        """Those that may happen from `start` until before `end`, and all that recur."""
-        select = (
-            "SELECT rowid, on_day, CASE kind WHEN 'plan' THEN until ELSE '' END "
-            "FROM entries INDEXED BY entries_by_day WHERE on_day != '' AND on_day < ? "
-            "AND (on_day LIKE '--%' OR max(on_day, until) >= ?)"
-        )
-        return list(map(Dated._make, self._db.execute(select, [str(end), str(start)])))
+    def dated(self, first: date, last: date) -> list[Dated]:
+        """Those that may happen on one of these days."""
+        columns = "rowid, on_day, CASE kind WHEN 'plan' THEN until ELSE '' END"
+        select = f"SELECT {columns} FROM entries WHERE {HAPPENS} ORDER BY on_day, until"
+        return list(map(Dated._make, self._db.execute(select, between(first, last))))
 
     def created_between(self, start: float, end: float) -> Bits:
         clauses = "WHERE created >= ? AND created < ?"

@@ -105,7 +105,7 @@ def steps(host, corpus):
     done, status = host.post("/learn"), host.call("lan_status")
     assert (done["waiting"], status["faults"]) == (0, []), status
     assert status["memory"] > MEMORIES and host.jobs["describing"]
-    yield f"Cues for older memories. In all, {host.jobs.total()} jobs and {status['memory'] - MEMORIES} new facts"
+    yield f"{host.jobs['describing']} calls that give older memories their cues"
 
 
 def main():
