@@ -8,6 +8,7 @@ from lan_memory.clock import timestamp
 from lan_memory.learning import grounding, rules
 from lan_memory.learning.asking import objects_in, text_in
 from lan_memory.learning.novelty import gist, mostly_shares
+from lan_memory.learning.question import numbered
 from lan_memory.store.entry import Row
 from lan_memory.text.encoding import one_line
 from lan_memory.text.phrases import Phrases
@@ -20,7 +21,7 @@ def bond_notes(
     answer: Row, batch: Sequence[Turn], facts: Sequence[str], standing: Sequence[BondNote]
 ) -> Iterator[BondNote]:
     """`facts` are about the user: known, or found just now. No note may restate one."""
-    by_number = {str(number): turn for number, turn in enumerate(batch, 1)}
+    by_number = numbered(batch)
     taken = [*facts, *(note.text for note in standing)]
     for item in objects_in(answer, "bond")[:MOST_AT_ONCE]:
         turn, text = by_number.get(str(item.get("message"))), one_line(text_in(item, "content"))

@@ -9,6 +9,7 @@ from lan_memory.llm import Model
 from lan_memory.memory import rows
 from lan_memory.store import Store
 from lan_memory.store.entry import Entry
+from lan_memory.store.formats import LAYER_FILES
 from lan_memory.text.budget import clip
 from lan_memory.text.encoding import dump_json
 
@@ -24,15 +25,11 @@ _LACKING = """WHERE layer = 'memory' AND json_extract(row, '$.source') IS NOT 'l
 class Describer:
     def __init__(self, store: Store, asker: Asker) -> None:
         self._store, self._asker = store, asker
-
-    def lacking(self, limit: int = BATCH) -> list[Entry]:
-        """Newest first. One that a model passed over is not paid for again."""
-        asked = (self._store.files.read_text(_ASKED_FILE) or "").split()
-        return self._store.select(_LACKING, [dump_json(asked), limit])
+        self._complete_at: str | None = None
 
     def describe(self, model: Model) -> int:
         """One batch. Returns how many memories gained something."""
-        if not (entries := self.lacking()):
+        if not (entries := self._lacking()):
             return 0
         listed = [
             {"id": n, "content": clip(e.content, _READ_BYTES)} for n, e in enumerate(entries, 1)
@@ -53,3 +50,16 @@ class Describer:
             if passed_over:
                 self._store.files.append_text(_ASKED_FILE, "".join(passed_over))
         return done
+
+    def _lacking(self) -> list[Entry]:
+        """Newest first. One that a model passed over is not paid for again.
+
+        To find none takes a pass over all entries, so that is not done again until they change.
+        """
+        state = self._store.files.signature(LAYER_FILES["memory"])
+        if state == self._complete_at:
+            return []
+        asked = (self._store.files.read_text(_ASKED_FILE) or "").split()
+        entries = self._store.select(_LACKING, [dump_json(asked), BATCH])
+        self._complete_at = None if entries else state
+        return entries

@@ -10,6 +10,7 @@ from lan_memory.chats.turn import Turn
 from lan_memory.clock import epoch_seconds
 from lan_memory.learning import grounding
 from lan_memory.learning.asking import objects_in, text_in, texts_in
+from lan_memory.learning.question import numbered
 from lan_memory.memory.fields import MAX_CUE_CHARACTERS, MAX_CUES, Fields
 from lan_memory.memory.origins import shares_words
 from lan_memory.store.entry import KINDS, Entry, Row
@@ -38,7 +39,7 @@ def verified_facts(
     answer: Row, turns: Sequence[Turn], known: Mapping[str, Entry]
 ) -> Iterator[Fact]:
     """`known` has the entries that the model was shown, by the ids that it was given."""
-    by_number = {str(number): turn for number, turn in enumerate(turns, 1)}
+    by_number = numbered(turns)
     for item in objects_in(answer, "facts")[: MAX_FACTS_PER_MESSAGE * len(turns)]:
         turn = by_number.get(str(item.get("message")))
         content, quoted = one_line(text_in(item, "content")), text_in(item, "quote")
@@ -50,7 +51,8 @@ def verified_facts(
         if quote and not quote.only_asks and not grounding.is_no_statement(content):
             said = [each.user for each in turns]
             fact = _checked(item, turn, content, quote, said, known)
-            yield from [fact] * (MASK_PREFIX not in (fact.fields.content or ""))
+            if MASK_PREFIX not in (fact.fields.content or ""):
+                yield fact
 
 
 def described(item: Row) -> Fields:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from lan_memory.learning import cues
+from lan_memory.learning import signals
 from lan_memory.learning.negation import CLAUSE_END, contradicts
 from lan_memory.learning.novelty import words
 from lan_memory.text import speech
@@ -52,7 +52,7 @@ class Quote:
         sentence = re.split(r"[.!?。！？]", before)[-1]
         opening = " ".join(speech.plain(before).split()[:3])[:20]
         texts = [lead_in if lead_in != before else "", sentence, opening]
-        return any(re.search(cues.BORROWED, speech.plain(text)) for text in texts)
+        return any(re.search(signals.BORROWED, speech.plain(text)) for text in texts)
 
     @property
     def only_asks(self) -> bool:

@@ -56,9 +56,8 @@ class Keeper:
             if same and same.layer == "memory" and not fact.doubt:
                 kept = Entry("memory", same.id, rows.repeated(same, new, at, overriding=False))
                 if old and old.id != same.id and old.layer == "memory":
-                    draft.remove(
-                        old, into=same
-                    )  # The assistant saved the news beside the old fact.
+                    # The assistant saved the news beside the old fact.
+                    draft.remove(old, into=same)
                     kept = Entry("memory", same.id, rows.superseding(old, kept, at))
                 draft.replace(same, kept.row)
             elif old and not same:

@@ -12,8 +12,10 @@ from lan_memory.store.entry import Entry, Row
 from lan_memory.text import speech
 from lan_memory.text.tokens import index_terms, is_unspaced
 
-NEGATED = "¬"
+_NEGATED = "¬"
+_LESSER = ">"
 _DECISIONS_READ = 2000
+_CHARACTERS_READ = 1000
 _NEGATION = r"\b(?:not|no|never|cannot)\b|[不没]|(?<![特分区级类性识])别(?!人)"
 # Chinese has no spaces, so the look-arounds keep a word from being cut out of others, as 目前 out
 # of 项目前端 or 本人 out of 日本人.
@@ -34,10 +36,10 @@ Gist = frozenset[str]
 def gist(text: str) -> Gist:
     """What a statement says, whoever words it: "I live in Porto" and "User lives in Porto"."""
     text = re.sub(f"{_SPEAKER}|{_FILLER}", " ", speech.plain(text))
-    marks = {NEGATED} if re.search(_NEGATION, text) else set()
+    marks = {_NEGATED} if re.search(_NEGATION, text) else set()
     # "Tea over coffee" has the same words as "coffee over tea".
     for lesser in re.split(_COMPARISON, text)[1:]:
-        marks.update(f">{term}" for term in words(lesser)[:1])
+        marks.update(_LESSER + term for term in words(lesser)[:1])
     return frozenset([*words(text), *marks])
 
 
@@ -57,10 +59,9 @@ class Novelty:
         """For a fact that a rule found, which is never proposed twice."""
         fact = Entry("inbox", "", row)
         said = gist(fact.content)
-        terms = [term for term in said if term[0] not in (NEGATED, ">")]
-        if not terms or self._changes.was_removed(fact.content):
+        if not _terms(said) or self._changes.was_removed(fact.content):
             return False
-        if any(_repeats(fact, known) for known in self._stored_with(terms)):
+        if any(_repeats(fact, known) for known in self._stored_with(said)):
             return False
         decided = filter(None, (change.entry for change in self._decisions))
         if any(_repeats(fact, known) for known in [*self._admitted, *decided]):
@@ -71,10 +72,9 @@ class Novelty:
     def stored_as(self, fact: Entry, by_tool: list[Entry], *, is_correction: bool) -> Entry | None:
         """The entry that says this already. What its turn saved `by_tool` may be worded freely."""
         said = gist(fact.content)
-        terms = [term for term in said if term[0] not in (NEGATED, ">")]
-        for known in self._stored_with(terms) if terms else ():
+        for known in self._stored_with(said):
             # A correction may only take something away, and then the old fact has all its words.
-            stored = gist(known.content[:1000])
+            stored = gist(known.content[:_CHARACTERS_READ])
             is_same = stored == said if is_correction else _covers(stored, said)
             if is_same and _shares_a_scope(fact, known) and fact.on in ("", known.on or fact.on):
                 return known
@@ -89,13 +89,15 @@ class Novelty:
         later = (change.entry for change in self._decisions if change.at >= at)
         said = gist(fact.content)
         return any(
-            _covers(gist(known.content[:1000]), said)
+            _covers(gist(known.content[:_CHARACTERS_READ]), said)
             or (known.quote == fact.quote and mostly_shares(gist(known.content), said))
             for known in later
             if known
         )
 
-    def _stored_with(self, terms: list[str]) -> list[Entry]:
+    def _stored_with(self, said: Gist) -> list[Entry]:
+        if not (terms := _terms(said)):
+            return []
         holding = "WHERE rowid IN (SELECT rowid FROM terms WHERE terms MATCH ?)"
         clauses = f"{holding} AND layer != 'forgotten' LIMIT 200"
         return self._store.select(clauses, [" ".join(f'"{term}"' for term in terms)])
@@ -110,6 +112,11 @@ class Novelty:
         return self._changes.record.changes(clauses)
 
 
+def _terms(said: Gist) -> list[str]:
+    """Without the marks that `gist` adds."""
+    return [term for term in said if term[0] not in (_NEGATED, _LESSER)]
+
+
 def _shares_a_scope(fact: Entry, known: Entry) -> bool:
     return known.scope in visible_scopes(Caller(project=fact.scope))
 
@@ -122,11 +129,11 @@ def _repeats(fact: Entry, known: Entry) -> bool:
     if not _shares_a_scope(fact, known) and not _shares_a_scope(known, fact):
         return False
     said = gist(fact.content)
-    texts = filter(None, [known.content[:1000], known.text("quote")])
+    texts = filter(None, [known.content[:_CHARACTERS_READ], known.text("quote")])
     return any(_covers(gist(text), said) for text in texts)
 
 
 def _covers(known: Gist, said: Gist) -> bool:
     """A long text holds any few words by chance, so it does not count."""
-    same_sense = (NEGATED in known) == (NEGATED in said)
+    same_sense = (_NEGATED in known) == (_NEGATED in said)
     return same_sense and said <= known and len(known) <= 3 * len(said) + 3

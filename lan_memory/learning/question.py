@@ -59,6 +59,11 @@ class Questions:
         return known
 
 
+def numbered(batch: Sequence[Turn]) -> dict[str, Turn]:
+    """By the ids that `question` gives them, as text: a model answers with 1 or with "1"."""
+    return {str(number): turn for number, turn in enumerate(batch, 1)}
+
+
 def question(batch: Sequence[Turn], known: dict[str, Entry], so_far: Chat, bond: Bond) -> Row:
     messages = [
         {

@@ -12,7 +12,7 @@ from lan_memory.learning.backlog import Backlog
 from lan_memory.learning.bonding import bond_notes
 from lan_memory.learning.facts import verified_facts
 from lan_memory.learning.keeping import Keeper
-from lan_memory.learning.question import Questions, question
+from lan_memory.learning.question import Questions, numbered, question
 from lan_memory.learning.summaries import Summaries
 from lan_memory.llm import Model
 from lan_memory.llm.answers import UnusableAnswerError
@@ -70,4 +70,4 @@ class Reader:
 def _private(answer: Row, batch: Sequence[Turn]) -> list[Turn]:
     listed = answer.get("private")
     numbers = set(map(str, listed)) if isinstance(listed, list) else set()
-    return [turn for number, turn in enumerate(batch, 1) if str(number) in numbers]
+    return [turn for number, turn in numbered(batch).items() if number in numbers]

@@ -25,12 +25,8 @@ class Summaries:
     def __init__(
         self, config: Config, chats: Chats, journal: Journal, forgotten: Forgotten
     ) -> None:
-        self._config, self._chats, self._journal, self._forgotten = (
-            config,
-            chats,
-            journal,
-            forgotten,
-        )
+        self._config, self._chats = config, chats
+        self._journal, self._forgotten = journal, forgotten
 
     def so_far(self, batch: Sequence[Turn]) -> Chat:
         """What the model builds on: the summary of the same day, and the open steps."""

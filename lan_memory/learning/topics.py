@@ -5,7 +5,7 @@ import re
 from lan_memory.chats.state import Chat, Note
 from lan_memory.chats.turn import Turn
 from lan_memory.clock import timestamp
-from lan_memory.learning import cues, rules
+from lan_memory.learning import rules, signals
 from lan_memory.text import speech
 from lan_memory.text.budget import clip
 from lan_memory.text.encoding import one_line
@@ -53,7 +53,7 @@ def _without_facts(message: str) -> str:
     kept = [
         sentence.lstrip(",， ")
         for sentence in speech.sentences(text)
-        if not speech.is_greeting(re.sub(f"^{cues.LEAD_IN}", "", sentence, flags=re.IGNORECASE))
+        if not speech.is_greeting(re.sub(f"^{signals.LEAD_IN}", "", sentence, flags=re.IGNORECASE))
     ]
     return one_line(re.sub("(?<=[。！？]) ", "", " ".join(kept)))
 

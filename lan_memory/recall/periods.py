@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from functools import cache
 
 from lan_memory.clock import Zone
+from lan_memory.text.numerals import english_value, han_value
 
 Span = tuple[date, date]
 """Local days, from the first up to but not including the second."""
@@ -17,11 +18,7 @@ _DAYS_AHEAD = 31
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
 _ENGLISH_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_NUMBERS = (
-    {word: value for value, word in enumerate(_ENGLISH_NUMBERS, 1)}
-    | {word: value for value, word in enumerate("一二三四五六七八九", 1)}
-    | {"a": 1, "两": 2, "couple of": 2, "a couple of": 2, "few": 3, "a few": 3, "几": 3}
-)
+_LOOSE_NUMBERS = {"a": 1, "couple of": 2, "a couple of": 2, "few": 3, "a few": 3, "几": 3}
 _UNITS = {"天": "day", "周": "week", "星期": "week", "礼拜": "week", "月": "month", "年": "year"}
 _STEPS_BACK = {
     "this": 0,
@@ -176,18 +173,18 @@ def _named_day(fields: dict[str, str], today: date) -> list[Span]:
     return [_whole("day", today, _DAYS_BACK[fields["name"]])]
 
 
-def _ago(fields: dict[str, str], today: date) -> list[Span]:
+def _ago(fields: dict[str, str], today: date, direction: int = 1) -> list[Span]:
+    """A loose count, such as "a few", is anything from one to twice as many."""
     unit, count = _UNITS.get(fields["unit"], fields["unit"]), _number(fields["count"])
-    if fields["count"].endswith(("few", "几", "couple of")):
-        return [(_whole(unit, today, count * 2)[0], _whole(unit, today, 1)[1])]
-    return [_whole(unit, today, count)]
+    is_loose = fields["count"].endswith(("few", "几", "couple of"))
+    ends = sorted(
+        _whole(unit, today, n * direction) for n in ((1, 2 * count) if is_loose else [count])
+    )
+    return [(ends[0][0], ends[-1][1])]
 
 
 def _hence(fields: dict[str, str], today: date) -> list[Span]:
-    unit, count = _UNITS.get(fields["unit"], fields["unit"]), _number(fields["count"])
-    if fields["count"].endswith(("few", "几", "couple of")):
-        return [(_whole(unit, today, -1)[0], _whole(unit, today, -count * 2)[1])]
-    return [_whole(unit, today, -count)]
+    return _ago(fields, today, direction=-1)
 
 
 def _coming(fields: dict[str, str], today: date) -> list[Span]:
@@ -246,7 +243,7 @@ def _some_weekday(fields: dict[str, str], today: date) -> list[Span]:
 
 
 def _day_of_week(name: str) -> int:
-    return _WEEKDAYS.index(name) if name in _WEEKDAYS else _NUMBERS.get(name, 7) - 1
+    return _WEEKDAYS.index(name) if name in _WEEKDAYS else min("一二三四五六日天".index(name), 6)
 
 
 def _stepped(fields: dict[str, str], today: date) -> list[Span]:
@@ -273,7 +270,4 @@ def _whole(unit: str, day: date, back: int) -> Span:
 def _number(word: str) -> int:
     if word.isdecimal():
         return int(word)
-    if "十" in word:
-        tens, ones = word.split("十")
-        return _NUMBERS.get(tens, 1) * 10 + _NUMBERS.get(ones, 0)
-    return _NUMBERS[word]
+    return _LOOSE_NUMBERS.get(word) or int(english_value(word) or han_value(word))

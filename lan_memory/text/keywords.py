@@ -14,12 +14,8 @@ def folded(text: str) -> str:
     return " ".join(normalize(text).split())
 
 
-def contains_keyword(text: str, keyword: str) -> bool:
-    return contains_folded(folded(text), folded(keyword))
-
-
 def contains_folded(text: str, keyword: str) -> bool:
-    """For texts that are `folded` already. Folding is the slow part, so do it once for many."""
+    """Both are `folded` already. Folding is the slow part, so do it once for many."""
     return keyword in text and any(folded_spans(text, keyword))
 
 

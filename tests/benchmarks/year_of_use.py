@@ -23,6 +23,7 @@ from statistics import mean, median
 import psutil
 
 from lan_memory import Caller, project_id
+from lan_memory.learning.asking import BudgetSpentError
 from lan_memory.learning.learner import LEARNING
 from lan_memory.llm import Completion
 from lan_memory.runtime.batching import IDLE_SECONDS, MAX_DELAY_SECONDS
@@ -35,7 +36,8 @@ from tests.support.lans import FakeClock, OpenLan
 
 FIRST_DAY = datetime(2012, 1, 2, 7, tzinfo=UTC)
 """So long ago that no simulated day is later than a file's real time."""
-STRETCH_ENDS = (4, 13, 26, 52, 104, 260)
+YEAR = 52
+STRETCH_ENDS = (4, 13, 26, YEAR, 2 * YEAR, 5 * YEAR)
 STRETCH_WEEKS = 4
 CHATS_A_DAY = 5
 STANDING_CHAT = "standing"
@@ -107,8 +109,11 @@ class Life:
         self._clock.now = FIRST_DAY
         reader = ScriptedReader(self._user, self.ledger)
         self.lan = OpenLan(scratch / "data", clock=self._clock, chat_model=reader, language="en")
+        self.backs_up, create_daily = True, self.lan.backups.create_daily
+        self.lan.backups.create_daily = lambda: self.backs_up and create_daily()
         [self._learning] = (task for task in self.lan.tasks() if task.name == LEARNING)
-        self.said, self.samples, self.counts = 0, defaultdict(list), Counter()
+        self.said, self.samples = 0, defaultdict(list)
+        self.forgotten, self.days_over_budget = 0, set()
 
     def play_day(self, day):
         chance = self._chance
@@ -149,15 +154,18 @@ class Life:
             self.lan.begin_turn(caller, message)
             result = self.lan.call("lan_forget", {"keyword": fact, "confirm": True}, caller)
             self.lan.end_turn(caller, next(self._turn_ids), message, "Done.")
-            self.counts["forgotten"] += result["removed"]
+            self.forgotten += result["removed"]
 
     def _wait(self, seconds):
         """A batch is read when it falls due. The other tasks are run at the end of the day."""
         for step in filter(None, [min(seconds, IDLE_SECONDS), max(seconds - IDLE_SECONDS, 0)]):
             self._clock.advance(seconds=step)
-            with self._in_background(), self.lan.faults.catching(LEARNING):
-                while self._learning.is_ready():
-                    self._learning.run()
+            try:
+                with self._in_background():
+                    while self._learning.is_ready():
+                        self._learning.run()
+            except BudgetSpentError:
+                self.days_over_budget.add(self._clock.now.date())
 
     def _end_day(self, day):
         self._wait(MAX_DELAY_SECONDS)
@@ -206,12 +214,16 @@ def play(life, weeks):
     for week in range(1, weeks + 1):
         if not any(0 <= end - week < STRETCH_WEEKS - 1 for end in ends):
             life.samples.clear()
+        # An earlier backup would be rotated away before the files are next measured.
+        life.backs_up = week <= YEAR or any(0 <= end - week < STRETCH_WEEKS for end in ends)
         life.ledger.week = week if week in ends else None
         for day in range(7 * (week - 1), 7 * week):
             life.play_day(day)
         if week in ends:
             stretches[week] = measured(life)
-            print(f"Week {week}, after {time.process_time():.0f} s", file=sys.stderr, flush=True)
+            print(
+                f"Week {week}, after {time.process_time():.0f} s", stretches[week], file=sys.stderr
+            )
     return stretches
 
 
@@ -249,7 +261,7 @@ def print_tables(stretches, daily_tokens):
 def main():
     parser = argparse.ArgumentParser(description="Measure what grows in a year of daily use.")
     parser.add_argument("folder")
-    parser.add_argument("--weeks", type=int, default=52)
+    parser.add_argument("--weeks", type=int, default=YEAR)
     parser.add_argument("--turns", type=int, default=40, help="in a day")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -257,7 +269,10 @@ def main():
         with life.lan:
             stretches, status = play(life, arguments.weeks), life.lan.status()
         print_tables(stretches, life.ledger.daily_tokens())
-        print(dict(life.counts), "Faults:", status["faults"])
+        print(
+            f"{life.forgotten} facts were forgotten. Learning used up its budget on "
+            f"{len(life.days_over_budget)} days. Faults at the end: {status['faults']}"
+        )
 
 
 if __name__ == "__main__":

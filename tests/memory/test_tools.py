@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -172,3 +173,12 @@ def test_a_scope_that_no_chat_would_see_is_refused(lan, api):
     assert "shop-1a2b3c4d" in refused.text
     api.post("/memory", json={"content": "Deploy on Fridays", "scope": "shop-1a2b3c4d"})
     assert [entry.scope for entry in lan.store.entries("memory")] == ["shop-1a2b3c4d"]
+
+
+def test_a_secret_typed_into_a_file_is_masked_before_its_entry_is_cut(lan, data_dir):
+    data_dir.mkdir(exist_ok=True)
+    content = "deploy " * 40 + "with ghp_Zx81kQm2Vb7Tn4Ws9Lp3Rd6Yc0Hf5Ja1Ue8G"
+    (data_dir / "memory.jsonl").write_text(json.dumps({"content": content}) + "\n")
+    [item] = lan.call("lan_forget", {"keyword": "deploy"})["items"]
+    assert item["content"].startswith("deploy")
+    assert "ghp_" not in item["content"]

@@ -1,6 +1,6 @@
 import pytest
 
-from lan_memory.text.keywords import contains_keyword
+from lan_memory.text.keywords import contains_folded, folded
 
 
 @pytest.mark.parametrize(
@@ -19,4 +19,4 @@ from lan_memory.text.keywords import contains_keyword
     ],
 )
 def test_keywords_match_whole_words(text, keyword, found):
-    assert contains_keyword(text, keyword) is found
+    assert contains_folded(folded(text), folded(keyword)) is found

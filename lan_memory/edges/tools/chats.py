@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from lan_memory.caller import GLOBAL_SCOPE, Caller, is_story
-from lan_memory.edges.tools.table import Arguments, Result, tool
+from lan_memory.edges.tools.table import Arguments, Result, masked, tool
 from lan_memory.errors import ConflictError, InvalidInputError
 from lan_memory.text.fences import neutralised
 from lan_memory.wiring import Core
@@ -40,7 +40,7 @@ def lan_search_history(core: Core, arguments: SearchHistory, caller: Caller) -> 
     results = [
         {name: item[name] for name in ("at", "project") if item[name] not in ("", GLOBAL_SCOPE)}
         | {
-            name: neutralised(excerpt(item[name], query, _SIDE_BYTES))
+            name: neutralised(excerpt(masked(core, item[name]), query, _SIDE_BYTES))
             for name in ("title", "user", "reply", "notes")
             if item[name]
         }

@@ -6,11 +6,9 @@ from pydantic import Field
 
 from lan_memory.caller import Caller, is_same_world
 from lan_memory.dream import Change
-from lan_memory.edges.tools.table import Arguments, Labels, Result, tool
+from lan_memory.edges.tools.table import Arguments, Labels, Result, start_of, tool
 from lan_memory.errors import NotFoundError
 from lan_memory.settings.dream import MAX_LIMIT
-from lan_memory.text.budget import clip
-from lan_memory.text.outgoing import masked_for_model
 from lan_memory.wiring import Core
 
 _MOST_PROBLEMS = 5
@@ -73,9 +71,6 @@ def _within_reach(changes: Iterable[Change], caller: Caller) -> list[Change]:
 
 
 def _shown(core: Core, change: Change) -> Result:
-    def excerpt(text: str) -> str:  # Masked first: half of a secret is not recognised.
-        return clip(masked_for_model(text, core.config.current.secrets), _EXCERPT_BYTES)
-
-    before = [excerpt(source.content) for source in change.sources[:_MOST_SOURCES]]
-    after = {"after": excerpt(change.content)} if change.content else {}
+    before = [start_of(core, s.content, _EXCERPT_BYTES) for s in change.sources[:_MOST_SOURCES]]
+    after = {"after": start_of(core, change.content, _EXCERPT_BYTES)} if change.content else {}
     return {"id": change.id, "kind": change.kind, "before": before} | after

@@ -3,16 +3,14 @@
 from pydantic import Field
 
 from lan_memory.caller import Caller
-from lan_memory.edges.tools.table import Arguments, Id, Keyword, Result, tool
+from lan_memory.edges.tools.table import Arguments, Id, Keyword, Result, start_of, tool
 from lan_memory.ids import short_id
 from lan_memory.memory.forgetting import MOST_UNCONFIRMED, Forgot
 from lan_memory.memory.memories import is_in_reach, matches_keyword, visible_scopes
 from lan_memory.store.entry import Entry, MemoryLayer, Row
-from lan_memory.text.budget import clip
 from lan_memory.wiring import Core
 
 _MOST_LISTED = 20
-_EXCERPT_BYTES = 300
 _TOOLS = {"pinned": "lan_unpin", "memory": "lan_forget", "experience": "lan_exp_forget"}
 
 
@@ -52,16 +50,16 @@ def lan_restore(core: Core, arguments: Restore, caller: Caller) -> Result:
     trash = [entry for entry in trash if is_in_reach(entry, caller)]
     visible = [entry for entry in trash if entry.scope in visible_scopes(caller)]
     if not wanted:
-        return {"ok": True, "restored": 0, "count": len(visible), "trash": _excerpts(visible)}
+        return {"ok": True, "restored": 0, "count": len(visible), "trash": _excerpts(core, visible)}
     matches = [entry for entry in trash if wanted in (entry.id, short_id(entry.id))]
     if not matches and not arguments.id:
         matches = [entry for entry in visible if matches_keyword(entry, wanted)]
     if not 0 < len(matches) <= MOST_UNCONFIRMED:
         reason = "Nothing was restored. Choose by id. With no arguments, the trash is listed."
-        listed = {"count": len(matches), "trash": _excerpts(matches)}
+        listed = {"count": len(matches), "trash": _excerpts(core, matches)}
         return {"ok": False, "restored": 0, "reason": reason} | listed
     restored, _ = core.trash.restore([entry.id for entry in matches], caller)
-    return {"ok": True, "restored": len(restored), "items": _excerpts(restored)}
+    return {"ok": True, "restored": len(restored), "items": _excerpts(core, restored)}
 
 
 def _forget(core: Core, layer: MemoryLayer, arguments: Forget, caller: Caller) -> Result:
@@ -69,7 +67,7 @@ def _forget(core: Core, layer: MemoryLayer, arguments: Forget, caller: Caller) -
         return {"removed": 0, "items": []}
     forgot = core.forgetting.forget(layer, arguments.keyword, caller, confirmed=arguments.confirm)
     if forgot.operation:
-        return {"items": _excerpts(forgot.entries)} | _reported(forgot)
+        return {"items": _excerpts(core, forgot.entries)} | _reported(forgot)
     if caller.turn:  # The request itself says what the user wants gone.
         core.turns.keep_out(caller)
     if forgot.is_empty:
@@ -80,7 +78,7 @@ def _forget(core: Core, layer: MemoryLayer, arguments: Forget, caller: Caller) -
         "removed": 0,
         "needsConfirmation": True,
         "count": count,
-        "matches": _excerpts(entries),
+        "matches": _excerpts(core, entries),
         "reason": f"{count} {what} match, so nothing was forgotten. Narrow the keyword, or ask "
         "the user and call again with confirm: true.",
     }
@@ -101,8 +99,8 @@ def _reported(forgot: Forgot) -> Result:
     return {"removed": 0} | {name: value for name, value in report.items() if value}
 
 
-def _excerpts(entries: list[Entry]) -> list[Row]:
+def _excerpts(core: Core, entries: list[Entry]) -> list[Row]:
     return [
-        {"id": e.id, "layer": e.layer, "tags": e.tags, "content": clip(e.content, _EXCERPT_BYTES)}
+        {"id": e.id, "layer": e.layer, "tags": e.tags, "content": start_of(core, e.content)}
         for e in entries[:_MOST_LISTED]
     ]

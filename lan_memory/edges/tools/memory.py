@@ -6,18 +6,27 @@ from pydantic import Field
 
 from lan_memory.caller import GLOBAL_SCOPE, Caller
 from lan_memory.edges.status import report
-from lan_memory.edges.tools.table import Arguments, Id, Keyword, Labels, Result, Saving, Text, tool
+from lan_memory.edges.tools.table import (
+    Arguments,
+    Id,
+    Keyword,
+    Labels,
+    Result,
+    Saving,
+    Text,
+    start_of,
+    tool,
+)
 from lan_memory.errors import NotFoundError
 from lan_memory.memory.fields import Fields
 from lan_memory.memory.memories import Saved, is_in_reach, visible_scopes
 from lan_memory.store import Page
 from lan_memory.store.entry import MEMORY_LAYERS, Kind, MemoryLayer, Row
-from lan_memory.text.budget import byte_size, clip
+from lan_memory.text.budget import byte_size
 from lan_memory.text.encoding import dump_json
 from lan_memory.wiring import Core
 
 PAGE_BYTES = 16_384
-_EXCERPT_BYTES = 300
 _MOST_NAMED = 20
 
 Scope = Annotated[
@@ -85,7 +94,7 @@ def lan_pin(core: Core, arguments: Pin, caller: Caller) -> Result:
     result = {"ok": True, "reason": ""} | _remarks(core, saved)
     if saved.same_tag:
         result["sameTag"] = [
-            {"id": pin.id, "content": clip(pin.content, _EXCERPT_BYTES)}
+            {"id": pin.id, "content": start_of(core, pin.content)}
             for pin in saved.same_tag[-_MOST_NAMED:]
         ]
         result["note"] = "These pins stay too. If this corrects one, call again with `replaces`."
@@ -175,7 +184,7 @@ def _last_mood(core: Core, caller: Caller) -> str | None:
 def _remarks(core: Core, saved: Saved) -> Result:
     remarks: Result = {"duplicate": True} if saved.duplicate else {}
     if saved.replaced:
-        remarks["replaced"] = clip(saved.replaced.content, _EXCERPT_BYTES)
+        remarks["replaced"] = start_of(core, saved.replaced.content)
     if saved.secrets:
         fate = "masked" if core.config.current.secrets == "redact" else "stored unmasked"
         remarks["secrets"] = list(saved.secrets)

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from lan_memory.caller import GLOBAL_SCOPE, Caller, is_same_world, is_story
-from lan_memory.edges.tools.table import Arguments, Result, tool
+from lan_memory.edges.tools.table import Arguments, Result, masked, start_of, tool
 from lan_memory.recall.outside import Source
 from lan_memory.store.entry import MEMORY_LAYERS, Entry, Layer, Row
-from lan_memory.text.budget import byte_size, clip, fit
-from lan_memory.text.outgoing import masked_for_model
+from lan_memory.text.budget import byte_size, fit
 from lan_memory.wiring import Core
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ def lan_recall(core: Core, arguments: RankedQuestion, caller: Caller) -> Result:
     kept = {(row["layer"], row["id"]) for row in rows}
     if left_out := [hit for hit in hits if (hit.entry.layer, hit.entry.id) not in kept]:
         result["leftOut"] = [
-            {"id": hit.entry.id, "start": clip(_masked(core, hit.entry.content), _START_BYTES)}
+            {"id": hit.entry.id, "start": start_of(core, hit.entry.content, _START_BYTES)}
             for hit in left_out
         ]
     if left_out or any("excerpt" in row for row in rows):
@@ -132,9 +131,9 @@ def _fitted(core: Core, hits: list["Hit"]) -> list[Row]:
     for hit in hits:
         row = _whole(hit.entry, hit.has_ended) | _row(hit)
         for old in row.get("earlier", ()):
-            old["content"] = hit.excerpt(_masked(core, old["content"]), _EARLIER_BYTES)
+            old["content"] = hit.excerpt(masked(core, old["content"]), _EARLIER_BYTES)
         if _size(row) > room and byte_size(row["content"]) > _EXCERPT_BYTES:
-            row["content"] = hit.excerpt(_masked(core, row["content"]), _EXCERPT_BYTES)
+            row["content"] = hit.excerpt(masked(core, row["content"]), _EXCERPT_BYTES)
             row["excerpt"] = True
         if _size(row) <= room:
             rows.append(row)
@@ -157,11 +156,6 @@ def _row(hit: "Hit") -> Row:
     row: Row = {"id": hit.entry.id, "content": hit.entry.content, "date": hit.date}
     optional = {"earlier": hit.earlier[:2], "ended": hit.has_ended}
     return row | {name: value for name, value in optional.items() if value}
-
-
-def _masked(core: Core, text: str) -> str:
-    """Before it is cut: half of a secret would no longer look like one."""
-    return masked_for_model(text, core.config.current.secrets)
 
 
 def _size(row: Row) -> int:

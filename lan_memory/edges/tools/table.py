@@ -11,7 +11,8 @@ from lan_memory.caller import Caller
 from lan_memory.errors import checking_input
 from lan_memory.ids import MAX_ID_CHARACTERS
 from lan_memory.memory.fields import labels_in
-from lan_memory.text.outgoing import masked_result
+from lan_memory.text.budget import clip
+from lan_memory.text.outgoing import masked_for_model, masked_result
 from lan_memory.wiring import Core
 
 Result = dict[str, Any]
@@ -99,6 +100,15 @@ def tool(
         return Tool(handler.__name__, description, arguments, handler, effect, timeout_ms)
 
     return declare
+
+
+def masked(core: Core, text: str) -> str:
+    """For a text that will be cut: half of a secret would no longer look like one."""
+    return masked_for_model(text, core.config.current.secrets)
+
+
+def start_of(core: Core, text: str, budget: int = 300) -> str:
+    return clip(masked(core, text), budget)
 
 
 def _plain(field: dict[str, Any]) -> dict[str, Any]:

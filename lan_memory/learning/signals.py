@@ -1,7 +1,7 @@
 """Words that show whether a statement is the user's own, meant, and lasting.
 
 They are matched against `speech.plain` text, except where a comment says otherwise. Chinese has no
-spaces, so look-arounds keep a cue from being read into other words, as 要是 into 主要是.
+spaces, so look-arounds keep one from being read into other words, as 要是 into 主要是.
 """
 
 # From here to the end of the message, the words are someone else's, or made up.
