@@ -21,6 +21,7 @@ from lan_memory.persona.editor import PersonaEditor, already_here
 from lan_memory.runtime.preparing import prepared
 from lan_memory.settings import Config
 from lan_memory.store import Store
+from lan_memory.store.change import Change
 from lan_memory.store.change_log import ChangeLog
 from lan_memory.store.files import explained, make_folder
 from lan_memory.text.encoding import dump_json
@@ -185,8 +186,8 @@ class Importer:
                 or not all(path.exists() for path in plan.staged.values())
             ):
                 raise ConflictError("The preview is out of date. Nothing was added: import again.")
-            for entry, _ in plan.entries:
-                draft.restore(entry, None)
+            for entry, _ in plan.entries:  # Known to be new, so none is looked up again.
+                draft.record(Change(entry.layer, entry.id, after=entry.row))
             for name, text in plan.texts.items():
                 draft.put_file(name, text)
             for name, soul in plan.personas:

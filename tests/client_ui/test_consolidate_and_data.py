@@ -127,6 +127,23 @@ def test_a_backup_is_made_and_restored(visit, lan):
     assert contents(lan) == ["before"]
 
 
+def test_a_restore_says_what_stays_forgotten_and_can_bring_it_back(visit, lan):
+    store(lan, "I keep bees")
+    lan.backups.create()
+    lan.call("lan_forget", {"keyword": "bees"})
+    screen = visit("Consolidate")
+    screen.press("Restore")
+    screen.confirm("Restore")
+    screen.says("still in the trash: 1.")
+    expect(screen.items("Backups")).to_have_count(2)
+    assert contents(lan) == []
+    screen.press("Restore", screen.item("Manual", "Backups"))
+    screen.role("checkbox", "Also bring back what I forgot or erased since").check()
+    screen.confirm("Restore")
+    expect(screen.items("Backups")).to_have_count(3)
+    assert contents(lan) == ["I keep bees"]
+
+
 def test_an_import_is_previewed_applied_and_undone(visit, lan):
     store(lan, "I keep bees")
     screen = visit("Data")
