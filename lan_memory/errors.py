@@ -44,6 +44,11 @@ class ModelError(LanError):
     status = 502
 
 
+def defect(error: Exception) -> str:
+    """What a user is told of a failure that Lan cannot explain. Its text may hold their words."""
+    return f"Lan hit a defect of its own ({type(error).__name__}). Its log has the details."
+
+
 def describe(error: ValidationError) -> str:
     """One line that names each wrong field, without repeating its value."""
     return "; ".join(

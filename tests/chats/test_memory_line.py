@@ -52,6 +52,17 @@ def test_a_learned_fact_outlasts_a_restart_and_its_correction_moves_it_to_the_la
     assert shown(bench, "remembered") == {"1": ["Lives in Leeds"]}
 
 
+def test_the_route_gives_the_same_view(lan, api):
+    remember(lan, "Lives in Leeds", kind="profile")
+    chat = Caller("dsh", "a")
+    lan.begin_turn(chat, "Remember that I play the oboe")
+    lan.call(*OBOE, chat)
+    lan.end_turn(chat, 1, "Remember that I play the oboe", ["I will."])
+    view = api.get("/chats/turns", params={"session": "a"}).json()
+    assert view == chat_view(lan, "a")
+    assert [len(view["turns"][0][part]) for part in ("remembered", "profile")] == [1, 1]
+
+
 def test_an_earlier_wording_that_was_forgotten_is_not_shown(bench):
     old = remember(bench.lan, "Lives in Leeds")
     bench.turn("I moved", "Noted.", ("lan_update", {"id": old, "content": "Lives in York"}))

@@ -42,6 +42,16 @@ def test_each_answers_in_either_language(bench, command):
     assert [has_chinese("en"), has_chinese("zh"), has_chinese(None)] == [False, True, False]
 
 
+def test_a_chinese_answer_has_no_english_but_the_users_own(bench, run):
+    own = "The trash is empty. Nothing was changed."
+    assert run(f"/remember {own}", language="zh") == f"记住了：{own}"
+    assert own in run("/about-me", language="zh")
+    bench.turn("My kayak leaks", "Oh.", ("lan_remember", {"content": "The kayak leaks"}))
+    assert run("/forget kayak", language="zh").startswith("已忘掉 1 条记忆和 1 轮对话。可以到")
+    assert run("/dream", language="zh").startswith("整理完成：应用了 0 项变更，0 项等你确认。")
+    assert run(f"/remember {'x' * 100_001}", language="zh", ok=False).startswith("没有成功。")
+
+
 def test_remember_masks_a_secret_and_keeps_a_repeat_once(bench, run):
     answer = run("/remember my wifi password is Tr0ub4dor&3x")
     assert "was masked" in answer and "Tr0ub4dor" not in answer

@@ -104,6 +104,14 @@ def test_the_command_accepts_all_that_waits(lan, cli):
     assert lan.store.count("memory") == 0
 
 
+def test_the_status_gives_the_dreams_time_on_the_users_clock(lan, cli):
+    stats = {"before": {"memory": 4}, "after": {"memory": 3}}
+    state = {"lastRunAt": "2026-03-01T23:30:00.000Z", "stats": stats}
+    lan.store.files.write_text("dream-state.json", json.dumps(state))
+    shown = cli("status", DSH_LAN_TIME_ZONE="Asia/Shanghai").stdout
+    assert "2026-03-02 07:30: 4 entries became 3." in shown
+
+
 def test_a_failed_dream_is_no_success(lan, api, contents, use_model):
     use_model(lambda entries: "I would rather not.")
     response = api.post("/dream")

@@ -17,10 +17,9 @@ from lan_memory.edges.chinese import CATALOGUE
 PACKAGE = Path(__file__).parents[2] / "lan_memory"
 ADAPTER = PACKAGE / "edges" / "dsh" / "adapter"
 
-# Apart from their errors, these hold what a model reads, word lists or a file's format. The slash
-# commands word their answers in both languages.
+# Apart from their errors, these hold what a model reads, word lists or a file's format.
 NOT_FOR_USERS = re.compile(
-    r"edges/(slash/|tools/|mcp/server|cli/__init__|dsh/bundle)|prompt/(parts|changes)"
+    r"edges/(tools/|mcp/server|cli/__init__|dsh/bundle)|prompt/(parts|changes)"
     r"|text/(lexicon|numerals|speech|secrets/(?!rules))|recall/(periods|space|vocabulary)"
     r"|learning/(fact_patterns|grounding)|memory/samples|transfer/exporter|chats/journal_format"
 )
@@ -62,7 +61,7 @@ def texts_in(node, name, is_for_users):
         case ast.Call(ast.Name("translated"), [ast.Constant(text)]):
             yield text.strip(), True
         case ast.Raise():
-            is_for_users = not name.startswith("edges/slash/")
+            is_for_users = True
         case ast.JoinedStr() | ast.Constant(str()):
             yield from string_texts(node, name, is_for_users)
             return

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from lan_memory.edges.cli.common import (
     AsJson,
+    Count,
     caller,
-    counted,
     entry_line,
     layer_name,
     local_time,
@@ -17,7 +17,7 @@ from lan_memory.edges.cli.common import (
     translated,
     typed,
 )
-from lan_memory.edges.cli.memory import Count
+from lan_memory.edges.wording import counted
 from lan_memory.errors import InvalidInputError, NotFoundError
 from lan_memory.memory.losses import Loss
 from lan_memory.store.change import Change

@@ -7,8 +7,8 @@ from cyclopts import App, Parameter
 from lan_memory.caller import GLOBAL_SCOPE
 from lan_memory.edges.cli.common import (
     AsJson,
+    Count,
     caller,
-    counted,
     local_time,
     open_core,
     print_json,
@@ -17,9 +17,10 @@ from lan_memory.edges.cli.common import (
     translated,
     typed,
     warn,
+    warn_of_secrets,
 )
 from lan_memory.edges.cli.erasing import erase_chat
-from lan_memory.edges.cli.memory import Count
+from lan_memory.edges.wording import counted
 from lan_memory.errors import InvalidInputError
 from lan_memory.wiring import Core
 
@@ -71,7 +72,7 @@ def accept(*ids: str, content: str | None = None, everything: Everything = False
             _chosen(core, ids, everything), caller(), content=content and typed(content)
         )
     say(f"Accepted {counted(len(accepted.ids), 'proposal', 'proposals')}.")
-    _mention(accepted.secrets)
+    warn_of_secrets(core, accepted.secrets)
 
 
 @inbox.command
@@ -147,7 +148,7 @@ def focus(
                 core.focus.clear(project)
             else:
                 note_text, next_steps = typed(*words), list(map(typed, steps))
-                _mention(core.focus.set(here, project, note_text, next_steps)[1])
+                warn_of_secrets(core, core.focus.set(here, project, note_text, next_steps)[1])
         shown = core.focus.notes(project)
         warn(*core.focus.faults())
     if as_json:
@@ -205,8 +206,3 @@ def _set_off_record(chat: str, off_record: bool) -> None:
     with open_core() as core:
         core.chat_list.check(chat)
         core.turns.set_off_record(chat, off_record)
-
-
-def _mention(secrets: tuple[str, ...]) -> None:
-    if secrets:
-        warn(f"A secret was found in the text ({', '.join(secrets)}). See the `secrets` setting.")

@@ -2,16 +2,17 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Annotated
 from unicodedata import east_asian_width
 
-from cyclopts import Parameter
+from cyclopts import Parameter, validators
 
 from lan_memory.caller import GLOBAL_SCOPE, Caller, project_id
 from lan_memory.clock import Zone, local_moment, system_clock, zone_of
+from lan_memory.edges.wording import secrets_found
 from lan_memory.errors import InvalidInputError, LanError
 from lan_memory.memory.rows import DEFAULT_PIN_TAG
 from lan_memory.runtime.time_zone import TimeZone
@@ -22,6 +23,7 @@ from lan_memory.wiring import Core
 
 AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
 Yes = Annotated[bool, Parameter(name=["--yes", "-y"], help="Do not ask first.")]
+Count = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10**9))]
 Token = Annotated[str | None, Parameter(allow_leading_hyphen=True)]  # One in 64 begins with one.
 
 # As on the page.
@@ -127,8 +129,9 @@ def _users_zone() -> Zone:
     return zone_of(TimeZone(Config(), system_clock).now)
 
 
-def counted(count: int, one: str = "entry", many: str = "entries") -> str:
-    return f"{count:,} {one if count == 1 else many}"
+def warn_of_secrets(core: Core, kinds: Sequence[str]) -> None:
+    if kinds:
+        warn(secrets_found(kinds, core.config.current.secrets))
 
 
 def confirm(question: str, yes: bool) -> None:

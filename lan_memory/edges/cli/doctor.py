@@ -5,7 +5,6 @@ import sys
 from lan_memory.edges.cli.common import (
     AsJson,
     column,
-    counted,
     open_core,
     print_json,
     say,
@@ -13,6 +12,7 @@ from lan_memory.edges.cli.common import (
     translated,
 )
 from lan_memory.edges.doctor import Check, examine
+from lan_memory.edges.wording import counted
 
 
 def doctor(*, as_json: AsJson = False) -> int:

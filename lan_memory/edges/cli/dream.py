@@ -17,6 +17,7 @@ from lan_memory.edges.cli.common import (
     show,
     translated,
     warn,
+    warn_of_secrets,
 )
 from lan_memory.errors import InvalidInputError, LanError, NotFoundError
 
@@ -85,8 +86,7 @@ def accept(
     if as_json:
         print_json(result.model_dump())
         return
-    if result.secrets:
-        warn(f"Your wording held a secret: {', '.join(result.secrets)}.")
+    warn_of_secrets(core, result.secrets)
     if result.skipped:
         warn(f"Not applied, as an entry had changed: {', '.join(result.skipped)}.")
     say(f"Applied {len(result.accepted)} of {len(set(chosen))}. `lan-memory undo` reverts that.")

@@ -7,7 +7,6 @@ from lan_memory.edges.cli.common import (
     Yes,
     caller,
     confirm,
-    counted,
     local_time,
     open_core,
     print_json,
@@ -16,6 +15,7 @@ from lan_memory.edges.cli.common import (
     translated,
     typed,
 )
+from lan_memory.edges.wording import counted
 from lan_memory.errors import InvalidInputError
 from lan_memory.memory.purge_plan import Plan
 from lan_memory.store.entry import Row

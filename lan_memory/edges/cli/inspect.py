@@ -8,6 +8,7 @@ from lan_memory.edges.cli.common import (
     AsJson,
     caller,
     column,
+    local_time,
     open_core,
     print_json,
     say,
@@ -35,6 +36,8 @@ def status(*, as_json: AsJson = False) -> None:
     left_out = f"; {len(budget['leftOut'])} left out" if budget["leftOut"] else ""
     used = f"{budget['used']:,} of {budget['limit']:,} bytes"
     dream = "running" if state["dreamRunning"] else state["dreamSummary"] or "none yet"
+    if stamp := (state["dream"] or {}).get("lastRunAt"):
+        dream = dream.replace(str(stamp), local_time(str(stamp)), 1)
     rows = {
         "Data": state["dataDir"],
         "Persona": state["parts"].get("personas", {}).get("name"),

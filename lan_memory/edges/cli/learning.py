@@ -7,7 +7,6 @@ from lan_memory.edges.cli.common import (
     Yes,
     caller,
     confirm,
-    counted,
     open_core,
     print_json,
     say,
@@ -16,19 +15,10 @@ from lan_memory.edges.cli.common import (
     warn,
 )
 from lan_memory.edges.profile import profile_view
+from lan_memory.edges.wording import KIND_TITLES, counted
 from lan_memory.errors import InvalidInputError
 from lan_memory.llm import NO_MODEL
 from lan_memory.wiring import Core
-
-_TITLES = {
-    "profile": "Who you are",
-    "person": "People",
-    "preference": "Preferences",
-    "instruction": "Instructions",
-    "project": "Project facts",
-    "plan": "Plans",
-    "note": "Other notes",
-}
 
 
 def profile(*, as_json: AsJson = False) -> None:
@@ -38,7 +28,7 @@ def profile(*, as_json: AsJson = False) -> None:
     if as_json:
         return print_json(view)
     for group in view["groups"]:
-        say(_TITLES[group["kind"]])
+        say(KIND_TITLES[group["kind"]])
         for item in group["items"]:
             until = item["until"] and translated(f"until {item['until']}")
             when = " ".join(filter(None, [item["on"], until]))

@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter
 
 from lan_memory.edges.cli.common import (
     AsJson,
+    Count,
     Yes,
     caller,
     confirm,
-    counted,
     entry_line,
     layer_name,
     open_core,
@@ -20,7 +20,9 @@ from lan_memory.edges.cli.common import (
     translated,
     typed,
     warn,
+    warn_of_secrets,
 )
+from lan_memory.edges.wording import counted
 from lan_memory.errors import InvalidInputError, NotFoundError
 from lan_memory.memory.fields import Fields, split_labels
 from lan_memory.memory.forgetting import Forgot
@@ -28,7 +30,6 @@ from lan_memory.memory.memories import Saved
 from lan_memory.store.entry import MEMORY_LAYERS, Kind, MemoryLayer
 from lan_memory.wiring import Core
 
-Count = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10**9))]
 When = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 
 
@@ -260,9 +261,7 @@ def _labels(typed_labels: list[str] | None) -> list[str] | None:
 
 
 def _report(core: Core, verb: str, saved: Saved, as_json: bool) -> None:
-    if saved.secrets:
-        fate = "masked" if core.config.current.secrets == "redact" else "stored unmasked"
-        warn(f"A secret ({', '.join(saved.secrets)}) was {fate}.")
+    warn_of_secrets(core, saved.secrets)
     if as_json:
         others = {"sameTag": [pin.as_row() for pin in saved.same_tag]} if saved.same_tag else {}
         print_json({"ok": True, "id": saved.entry.id, "operation": saved.operation} | others)

@@ -10,7 +10,6 @@ from lan_memory.edges.cli import common, stories
 from lan_memory.edges.cli.common import (
     AsJson,
     caller,
-    counted,
     local_time,
     open_core,
     print_json,
@@ -19,6 +18,7 @@ from lan_memory.edges.cli.common import (
     warn,
 )
 from lan_memory.edges.cli.stories import Which
+from lan_memory.edges.wording import counted
 from lan_memory.errors import InvalidInputError, NotFoundError
 from lan_memory.persona.editor import MAX_TEXT_BYTES
 from lan_memory.store.files import Files

@@ -8,7 +8,6 @@ from lan_memory.caller import PROJECT_ID, project_id
 from lan_memory.edges.cli.common import (
     AsJson,
     caller,
-    counted,
     open_core,
     print_json,
     say,
@@ -17,6 +16,7 @@ from lan_memory.edges.cli.common import (
     typed,
     warn,
 )
+from lan_memory.edges.wording import counted
 from lan_memory.errors import InvalidInputError
 from lan_memory.projects.projects import Project
 from lan_memory.wiring import Core

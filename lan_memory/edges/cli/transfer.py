@@ -14,7 +14,6 @@ from lan_memory.edges.cli.common import (
     Yes,
     caller,
     confirm,
-    counted,
     open_core,
     print_json,
     say,
@@ -22,6 +21,7 @@ from lan_memory.edges.cli.common import (
     translated,
     warn,
 )
+from lan_memory.edges.wording import counted
 from lan_memory.errors import InvalidInputError
 
 if TYPE_CHECKING:

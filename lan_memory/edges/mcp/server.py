@@ -16,7 +16,7 @@ from starlette.types import Receive, Scope, Send
 
 from lan_memory.caller import Caller
 from lan_memory.edges.mcp.sources import Source
-from lan_memory.errors import LanError
+from lan_memory.errors import LanError, defect
 from lan_memory.network import MAX_BODY_BYTES
 from lan_memory.resources import version
 from lan_memory.store.entry import Row
@@ -163,8 +163,7 @@ async def _in_thread(action: Callable[[], Answer]) -> Answer:
         raise MCPError(types.INTERNAL_ERROR, well_formed(str(error))) from error
     except Exception as error:
         _log.exception("An MCP request failed")
-        message = f"Lan hit a defect of its own ({type(error).__name__}). Its log has the details."
-        raise MCPError(types.INTERNAL_ERROR, message) from error
+        raise MCPError(types.INTERNAL_ERROR, defect(error)) from error
 
 
 def _tool(tool: Row) -> types.Tool:

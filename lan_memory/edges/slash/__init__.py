@@ -1,8 +1,7 @@
 """The slash commands of a chat. The host's adapter only relays them."""
 
 from lan_memory.edges.slash import chat, memory
-from lan_memory.edges.slash.table import Command
-from lan_memory.edges.slash.words import Words
+from lan_memory.edges.slash.table import Command, in_both
 from lan_memory.errors import NotFoundError
 from lan_memory.store.entry import Row
 
@@ -14,11 +13,6 @@ COMMANDS = (
     chat.on_the_record,
     chat.persona,
     memory.dream,
-)
-
-_DOWN = Words("Lan is down, so nothing was done.", "澜没有在运行，所以什么也没做。")
-_NO_ANSWER = Words(
-    "Lan did not answer, so this may not have taken effect.", "澜没有响应，这条命令可能没有生效。"
 )
 
 
@@ -34,6 +28,6 @@ def command_table() -> Row:
     """All that an adapter needs while Lan is down."""
     return {
         "commands": [command.as_dict() for command in COMMANDS],
-        "down": _DOWN._asdict(),
-        "noAnswer": _NO_ANSWER._asdict(),
+        "down": in_both("Lan is down, so nothing was done."),
+        "noAnswer": in_both("Lan did not answer, so this may not have taken effect."),
     }

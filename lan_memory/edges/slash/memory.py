@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from lan_memory.caller import is_same_world, is_story
 from lan_memory.edges.slash.table import RefusedError, Request, command
-from lan_memory.edges.slash.words import Words, counted
+from lan_memory.edges.wording import KIND_TITLES, counted, secrets_found
 from lan_memory.ids import short_id
 from lan_memory.memory.fields import Fields
 from lan_memory.memory.forgetting import MOST_UNCONFIRMED, Forgot
@@ -23,51 +23,25 @@ _MOST_LISTED = 60
 _MOST_PREVIEWED = 10
 # Memories first: they alone can turn out too wide by their turns, before anything has gone.
 _LAYERS: tuple[MemoryLayer, ...] = ("memory", "pinned", "experience")
-_HEADINGS = {
-    "pinned": Words("Pinned", "固定"),
-    "profile": Words("About you", "关于你"),
-    "person": Words("People", "身边的人"),
-    "preference": Words("Preferences", "喜好"),
-    "instruction": Words("Standing instructions", "长期要求"),
-    "project": Words("Projects", "项目"),
-    "plan": Words("Plans", "计划"),
-    "note": Words("Notes", "备注"),
-}
+_HEADINGS = {"pinned": "Pinned"} | KIND_TITLES
 
 
-@command(
-    Words("Have Lan remember something", "让澜记住一件事"), Words("what to keep", "要记住的事")
-)
+@command("Have Lan remember something", "what to keep")
 def remember(request: Request) -> list[str]:
     core, say = request.core, request.say
     if not request.text:
-        raise RefusedError(
-            say(
-                "Say what to keep, as in: /remember I am allergic to walnuts",
-                "请写上要记住的事，例如：/remember 我对核桃过敏",
-            )
-        )
+        raise RefusedError(say("Say what to keep, as in: /remember I am allergic to walnuts"))
     saved = core.memories.add("memory", Fields(request.text), request.caller)
-    text, kinds = _excerpt(request, saved.entry), ", ".join(saved.secrets)
-    known = say(f"Already remembered: {text}", f"已经记得了：{text}")
-    story = say("Only this persona knows it.", "只有这个人格知道。")
-    private = say("The chat stays off the record.", "这段对话仍然不记录。")
-    secret = say(f"A secret ({kinds}) was masked.", f"敏感信息（{kinds}）已遮盖。")
-    if core.config.current.secrets != "redact":
-        secret = say(
-            f"A secret ({kinds}) is stored unmasked.", f"敏感信息（{kinds}）按原文保存了。"
-        )
+    text, policy = _excerpt(request, saved.entry), core.config.current.secrets
     return [
-        known if saved.duplicate else say(f"Remembered: {text}", f"记住了：{text}"),
-        story if is_story(request.caller.project) else "",
-        private if core.chats.is_off_record(request.session) else "",
-        secret if kinds else "",
+        say(f"Already remembered: {text}" if saved.duplicate else f"Remembered: {text}"),
+        say("Only this persona knows it.") if is_story(request.caller.project) else "",
+        say("The chat stays off the record.") if core.chats.is_off_record(request.session) else "",
+        say(secrets_found(saved.secrets, policy)) if saved.secrets else "",
     ]
 
 
-@command(
-    Words("Have Lan forget something", "让澜忘掉一件事"), Words("words, or an id", "关键词或 id")
-)
+@command("Have Lan forget something", "words, or an id")
 def forget(request: Request) -> list[str]:
     core, caller = request.core, request.caller
     keyword = request.text.removesuffix(_YES).strip()
@@ -75,11 +49,7 @@ def forget(request: Request) -> list[str]:
     if listed := re.fullmatch(r"\[(\w+)\]", keyword):  # An id, as /about-me shows it.
         keyword = listed[1]
     if not keyword:
-        raise RefusedError(
-            request.say(
-                "Say what to forget, as in: /forget walnuts", "请写上要忘掉什么，例如：/forget 核桃"
-            )
-        )
+        raise RefusedError(request.say("Say what to forget, as in: /forget walnuts"))
     matches = [e for layer in _LAYERS for e in core.memories.matching(layer, keyword, caller)]
     if len(matches) > MOST_UNCONFIRMED and not is_confirmed:
         return _asking(request, Forgot(matches))
@@ -93,8 +63,7 @@ def forget(request: Request) -> list[str]:
     if not done:
         raise RefusedError(
             request.say(
-                "Nothing has those words, so nothing was forgotten. /about-me shows what is kept.",
-                "没有找到这些词，所以什么也没忘。/about-me 可以查看记得的内容。",
+                "Nothing has those words, so nothing was forgotten. /about-me shows what is kept."
             )
         )
     return _forgotten(request, done)
@@ -106,9 +75,7 @@ def _asking(request: Request, wide: Forgot) -> list[str]:
     return [
         request.say(
             f"{count:,} {'memories' if entries else 'past turns'} match, and none has gone. "
-            f"Use narrower words, or send it again with {_YES} at the end.",
-            f"有 {count:,} {'条记忆' if entries else '轮对话'}匹配，都还没有忘。"
-            f"请换更具体的词，或在末尾加上 {_YES} 再发一次。",
+            f"Use narrower words, or send it again with {_YES} at the end."
         ),
         *(_line(request, entry) for entry in entries[:_MOST_PREVIEWED]),
         "…" if len(entries) > _MOST_PREVIEWED else "",
@@ -122,35 +89,28 @@ def _forgotten(request: Request, done: Sequence[Forgot]) -> list[str]:
     left = len({trace.origin for trace in done[-1].left})
     more = request.say(
         f"These words are in {counted(left, 'other turn', 'other turns')}. "
-        "Send it again to forget that too.",
-        f"另有 {left} 轮对话提到这些词。再发一次可以一并忘掉。",
+        "Send it again to forget that too."
     )
     related = " ".join(short_id(entry.id) for forgot in done for entry in forgot.related[:5])
     near = request.say(
-        f"These memories stay, and may say the same: {related}. /forget takes an id too.",
-        f"这些记忆还在，说的可能是同一件事：{related}。/forget 也接受编号。",
+        f"These memories stay, and may say the same: {related}. /forget takes an id too."
     )
-    amounts = [
-        (entries, counted(entries, "memory", "memories"), f" {entries} 条记忆"),
-        (len(turns), counted(len(turns), "past turn", "past turns"), f" {len(turns)} 轮对话"),
-    ]
-    english = " and ".join(words for count, words, _ in amounts if count) or "it"
-    chinese = "和".join(words for count, _, words in amounts if count)
+    memories = counted(entries, "memory", "memories")
+    past = counted(len(turns), "past turn", "past turns")
+    forgot = "Forgot it."
+    if entries and turns:
+        forgot = f"Forgot {memories} and {past}."
+    elif entries or turns:
+        forgot = f"Forgot {memories if entries else past}."
     return [
-        request.say(
-            f"Forgot {english}. The trash, under Settings → Lan, shows what went and restores it.",
-            f"已忘掉{chinese}。可以到“设置 → 澜”的回收站查看或恢复。",
-        ),
+        request.say(f"{forgot} The trash, under Settings → Lan, shows what went and restores it."),
         more if left else "",
         near if related else "",
-        request.say(
-            "A chat that is open in the host still has its own messages.",
-            "宿主里已有的对话仍然保留着原来的消息。",
-        ),
+        request.say("A chat that is open in the host still has its own messages."),
     ]
 
 
-@command(Words("What Lan knows about you", "澜知道你的哪些事"))
+@command("What Lan knows about you")
 def about_me(request: Request) -> list[str]:
     core, caller, say = request.core, request.caller, request.say
     in_story = is_story(caller.project)
@@ -160,29 +120,25 @@ def about_me(request: Request) -> list[str]:
     order = f"ORDER BY vital DESC, kind = 'note', stated DESC LIMIT {_MOST_LISTED + 1}"
     memories = core.store.select(f"{current} {order}", place)
     entries = [*(() if in_story else core.store.entries("pinned")), *memories]
-    lines = [say("This persona has a memory of its own.", "这个人格有自己的记忆。") * in_story]
+    lines = [say("This persona has a memory of its own.") * in_story]
     if not entries:
-        return [*lines, say("Nothing is remembered yet.", "还没有记住任何事。")]
+        return [*lines, say("Nothing is remembered yet.")]
     for group, heading in _HEADINGS.items():
         if own := [entry for entry in entries[:_MOST_LISTED] if _group(entry) == group]:
-            lines += [say(*heading), *(_line(request, entry) for entry in own)]
-    more = say("Settings → Lan has the rest.", "其余的在“设置 → 澜”里。")
+            lines += [say(heading), *(_line(request, entry) for entry in own)]
+    more = say("Settings → Lan has the rest.")
     return [*lines, more if len(entries) > _MOST_LISTED else ""]
 
 
-@command(
-    Words("Have Lan merge duplicate memories", "让澜整理重复的记忆"), timeout_ms=MAX_LIMIT + 60_000
-)
+@command("Have Lan merge duplicate memories", timeout_ms=MAX_LIMIT + 60_000)
 def dream(request: Request) -> list[str]:
     core, say = request.core, request.say
     if core.dreams.is_running():
-        raise RefusedError(say("A dream is running already.", "已经在整理了。"))
+        raise RefusedError(say("A dream is running already."))
     report = core.dreams.run(request.caller)
     if report.outcome in ("failed", "cancelled"):
-        ended = say(
-            "The dream did not finish, and changed nothing.", "整理没有完成，记忆没有变动。"
-        )
-        raise RefusedError("\n".join([ended, *report.problems[:3]]))
+        ended = say("The dream did not finish, and changed nothing.")
+        raise RefusedError("\n".join([ended, *map(say, report.problems[:3])]))
     # A dream tidies every world, each apart. A chat hears only of its own.
     own = [c for c in report.changes if is_same_world(c.scope, request.caller.project)]
     applied = sum(change.status == "applied" for change in own)
@@ -190,19 +146,14 @@ def dream(request: Request) -> list[str]:
         is_same_world(change.scope, request.caller.project)
         for change in core.dreams.reviews.waiting()
     )
-    no_model = say(
-        "With no model, only exact duplicates and dates were looked at.",
-        "没有可用的模型，所以只检查了完全重复的和过期的。",
-    )
+    no_model = say("With no model, only exact duplicates and dates were looked at.")
     return [
         say(
             f"The dream applied {counted(applied, 'change', 'changes')}, and left {waiting} for "
-            "your review. Settings → Lan → Consolidate has the report, and Undo.",
-            f"整理完成：应用了 {applied} 项变更，{waiting} 项等你确认。"
-            "可以到“设置 → 澜 → 整理”查看或撤销。",
+            "your review. Settings → Lan → Consolidate has the report, and Undo."
         ),
         "" if report.model else no_model,
-        *(report.problems[:3] if report.outcome == "partial" else ()),
+        *map(say, report.problems[:3] if report.outcome == "partial" else ()),
     ]
 
 

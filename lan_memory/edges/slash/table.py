@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from lan_memory.caller import Caller
 from lan_memory.edges.chinese import in_chinese
-from lan_memory.edges.slash.words import Words
 from lan_memory.errors import LanError
 from lan_memory.ids import new_id, short_hash
 from lan_memory.settings.core import Language
@@ -32,8 +31,9 @@ class Request:
     def session(self) -> str:
         return self.caller.origin.chat
 
-    def say(self, en: str, zh: str) -> str:
-        return zh if self.language == "zh" else en
+    def say(self, message: str) -> str:
+        """One of Lan's own messages, in the chat's language."""
+        return in_chinese(message) if self.language == "zh" else message
 
 
 Handler = Callable[[Request], list[str]]
@@ -45,8 +45,8 @@ class Command:
     """Only a command with a `hint` takes text."""
 
     name: str
-    description: Words
-    hint: Words | None
+    description: str
+    hint: str | None
     handler: Handler
     timeout_ms: int
 
@@ -60,20 +60,23 @@ class Command:
         except RefusedError as refusal:
             return {"ok": False, "text": str(refusal)}
         except LanError as error:
-            text = request.say(f"That failed. {error}", f"没有成功。{in_chinese(str(error))}")
-            return {"ok": False, "text": text}
+            return {"ok": False, "text": request.say(f"That failed. {error}")}
 
     def as_dict(self) -> Row:
         return {
             "name": self.name,
-            "description": self.description._asdict(),
-            "hint": self.hint._asdict() if self.hint else None,
+            "description": in_both(self.description),
+            "hint": in_both(self.hint) if self.hint else None,
             "timeoutMs": self.timeout_ms,
         }
 
 
+def in_both(message: str) -> Row:
+    return {"en": message, "zh": in_chinese(message)}
+
+
 def command(
-    description: Words, hint: Words | None = None, timeout_ms: int = 90_000
+    description: str, hint: str | None = None, timeout_ms: int = 90_000
 ) -> Callable[[Handler], Command]:
     """The function's name is the command's."""
 

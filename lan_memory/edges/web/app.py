@@ -15,7 +15,7 @@ from lan_memory.edges.web.endpoint import Endpoint, json_response
 from lan_memory.edges.web.guard import Guard
 from lan_memory.edges.web.mcp_route import McpOverHttp
 from lan_memory.edges.web.routes import ENDPOINTS
-from lan_memory.errors import LanError
+from lan_memory.errors import LanError, defect
 from lan_memory.network import PREFIX
 from lan_memory.resources import CLIENT_UI
 from lan_memory.wiring import Core
@@ -84,5 +84,4 @@ async def _error_response(request: Request, error: Exception) -> Response:
         return response
     if isinstance(error, ClientDisconnect):
         return json_response({"error": "The body was cut off. Send it again."}, 400)
-    message = f"Lan hit a defect of its own ({type(error).__name__}). Its log has the details."
-    return json_response({"error": message}, 500)
+    return json_response({"error": defect(error)}, 500)

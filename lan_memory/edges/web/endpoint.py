@@ -30,6 +30,7 @@ from lan_memory.store.files import explained
 from lan_memory.text.encoding import dump_json
 from lan_memory.wiring import Core
 
+DATA_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _DRAIN_SECONDS = 2
 
 Json = dict[str, Any]
@@ -43,9 +44,12 @@ class Input(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, defer_build=True)
 
 
+def caller_of(request: Request, unnamed: str) -> Caller:
+    return Caller(app=request.headers.get("X-Lan-App", "")[:64] or unnamed)
+
+
 def json_response(value: object, status: int = 200) -> Response:
-    headers = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
-    return Response(dump_json(value), status, headers, "application/json; charset=utf-8")
+    return Response(dump_json(value), status, DATA_HEADERS, "application/json; charset=utf-8")
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ class Endpoint:
         return {name: parameter.annotation for name, parameter in parameters.items()}
 
     async def respond(self, core: Core, request: Request) -> Response:
-        caller = Caller(app=request.headers.get("X-Lan-App", "")[:64] or "rest")
+        caller = caller_of(request, "rest")
         given: dict[str, object] = {"core": core, "caller": caller, "request": request}
         if zone := request.headers.get(ZONE_HEADER):
             await run_in_threadpool(core.hear_time_zone, caller.app, zone[:100])

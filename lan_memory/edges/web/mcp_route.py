@@ -6,7 +6,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
-from lan_memory.caller import Caller
+from lan_memory.edges.web.endpoint import caller_of
 from lan_memory.wiring import Core
 
 if TYPE_CHECKING:
@@ -29,5 +29,5 @@ class McpOverHttp:
         from lan_memory.edges.mcp.sources import LocalLan
 
         source = LocalLan(self._core)
-        caller = Caller(app=request.headers.get("X-Lan-App", "")[:64] or UNNAMED_APP)
+        caller = caller_of(request, UNNAMED_APP)
         return Handlers(source, caller).server(instructions(source, self._core.templates))

@@ -3,7 +3,6 @@
 from lan_memory.edges.web.routes import (
     agenda,
     backups,
-    briefing,
     changes,
     chats,
     dream,
@@ -26,7 +25,6 @@ from lan_memory.edges.web.routes import (
 
 _MODULES = (
     tools,
-    briefing,
     memory,
     learning,
     agenda,

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from lan_memory.caller import Caller
 from lan_memory.edges.terminal import MAX_MESSAGE_CHARS
 from lan_memory.edges.terminal.trial import try_message
-from lan_memory.edges.web.endpoint import Input, Json, Router
+from lan_memory.edges.web.endpoint import DATA_HEADERS, Input, Json, Router
 from lan_memory.errors import InvalidInputError, NotFoundError
 from lan_memory.network import MAX_BODY_BYTES
 from lan_memory.persona import Persona
@@ -19,11 +19,7 @@ from lan_memory.persona.editor import KEEPS_APART, already_here, checked_edits
 from lan_memory.persona.library import with_edits
 from lan_memory.wiring import Core
 
-_PNG_HEADERS = {
-    "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'none'; sandbox",
-    "X-Content-Type-Options": "nosniff",
-}
+_PNG_HEADERS = DATA_HEADERS | {"Content-Security-Policy": "default-src 'none'; sandbox"}
 
 router = Router()
 Reference = Annotated[str, Field(min_length=1, max_length=200, description="An id or a name.")]

@@ -1,4 +1,4 @@
-"""The tool table and the prompt, for any program."""
+"""The tool table, the prompt and the briefing, for any program."""
 
 from dataclasses import replace
 from typing import Annotated, Any
@@ -75,3 +75,9 @@ def whole_prompt(core: Core, caller: Caller, body: Message) -> Json:
     return {
         "prompt": core.prompts.preview(core.turns.picture(body.calling(caller), body.message)).text
     }
+
+
+@router.route("GET", "/briefing")
+def briefing(core: Core) -> Json:
+    """The persona, the pins and the agenda, as text for an app that shows no mood."""
+    return core.prompts.briefing()

@@ -8,7 +8,7 @@ from pydantic import Field
 from starlette.responses import Response, StreamingResponse
 
 from lan_memory.caller import Caller, check_project, project_id
-from lan_memory.edges.web.endpoint import Input, Json, Router
+from lan_memory.edges.web.endpoint import DATA_HEADERS, Input, Json, Router
 from lan_memory.errors import InvalidInputError
 from lan_memory.wiring import Core
 
@@ -79,11 +79,7 @@ def cancel_import(core: Core, body: JobId) -> Json:
 def export(core: Core, query: Export) -> Response:
     """Download everything: as JSONL, which can be imported again, or as Markdown to read."""
     suffix, media_type = _FILE_TYPES[query.format]
-    today = core.store.clock().date()
-    headers = {
-        "Content-Disposition": f'attachment; filename="lan-memory-{today}.{suffix}"',
-        "Cache-Control": "no-store",
-        "X-Content-Type-Options": "nosniff",
-    }
+    name = f"lan-memory-{core.store.clock().date()}.{suffix}"
+    headers = DATA_HEADERS | {"Content-Disposition": f'attachment; filename="{name}"'}
     chunks = core.exporter.export(query.format, chats=query.chats)
     return StreamingResponse(chunks, headers=headers, media_type=f"{media_type}; charset=utf-8")
