@@ -65,7 +65,7 @@ export function parseReply(reply, { streaming = false } = {}) {
   let text = "";
   /** @type {Mood | null} */
   let mood = null;
-  for (let tags = 0, token; tags < MAX_TAGS && (token = tokens.exec(reply)); ) {
+  for (let tags = 0, token; tags < MAX_TAGS && (token = tokens.exec(reply));) {
     if (!token.groups?.opener) continue;
     tags += 1;
     const before = join(text, reply.slice(0, token.index));
@@ -86,7 +86,7 @@ export function parseReply(reply, { streaming = false } = {}) {
  * @param {string} body
  * @returns {Mood | null} null for a block that says nothing
  */
-export function parseMood(body) {
+function parseMood(body) {
   body = trim(body);
   /** @type {Record<string, string[]>} */
   const pools = { "": [], vibe: [], sparks: [], reflections: [], will: [] };
@@ -254,7 +254,9 @@ function findStrayCloser(rest) {
  */
 function split(text, closed) {
   const texts = text.split("\n");
-  const count = (closed ? closedLength : unclosedLength)(readLines(texts.slice(0, MAX_BLOCK_LINES)));
+  const count = (closed ? closedLength : unclosedLength)(
+    readLines(texts.slice(0, MAX_BLOCK_LINES)),
+  );
   return [texts.slice(0, count).join("\n"), trimStart(texts.slice(count).join("\n"))];
 }
 

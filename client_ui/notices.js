@@ -23,7 +23,7 @@ export function onChange(listener) {
 /** Fires `removal` when text was forgotten or erased, for a view that keeps a result of its own. */
 export const removals = new EventTarget();
 
-export function announceRemoval() {
+export function noteRemoval() {
   fill(notices); // The last one may quote the text, or offer to undo what is now gone.
   removals.dispatchEvent(new Event("removal"));
 }
@@ -40,7 +40,7 @@ export function changed() {
  */
 export function done(message, { operation, secrets = [] } = {}) {
   const text = paragraph([message, secrets.length && secretsFound(secrets)]);
-  offerUndo(text, operation ? () => undo(operation) : undefined);
+  announce(text, operation ? () => undo(operation) : undefined);
   return changed();
 }
 
@@ -48,7 +48,7 @@ export function done(message, { operation, secrets = [] } = {}) {
  * @param {string} message
  * @param {() => unknown} [takeBack]
  */
-export function offerUndo(message, takeBack) {
+export function announce(message, takeBack) {
   const onclick = guarded(async () => {
     await takeBack?.();
     notice.remove();

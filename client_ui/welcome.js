@@ -6,7 +6,7 @@ import { t } from "./i18n.js";
 import { changed, done, guarded } from "./notices.js";
 import { distinctName } from "./tabs/persona-casting.js";
 import { languageSetting } from "./tabs/settings.js";
-import { button, form, note, option, row, textInput } from "./widgets/controls.js";
+import { button, form, note, option, row, settingLine, textInput } from "./widgets/controls.js";
 import { settingRows } from "./widgets/settings.js";
 
 /**
@@ -56,7 +56,7 @@ function statements({ inbox, journal, journal_days }) {
         ? t("Lan looks for facts about you in your messages, by simple rules on this machine.")
         : t("Lan learns facts about you from your messages, which it sends to your model to read."),
     journal ? kept : t("It keeps no journal of your chats."),
-    t("You can correct or delete any of it here. Begin with “off the record” to keep a chat out."),
+    t("You can correct or erase any of it here. Begin with “off the record” to keep a chat out."),
   ];
 }
 
@@ -104,6 +104,5 @@ function personaRow() {
   }
 
   const hint = note(t("Write your own, or import a card, under Persona."));
-  const text = h("div", { class: "grow" }, t("Who speaks"), hint);
-  return { element: h("label", { class: "setting" }, text, select), refresh };
+  return { element: settingLine(t("Who speaks"), hint, select), refresh };
 }

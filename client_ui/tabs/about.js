@@ -4,13 +4,11 @@ import { api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
 import { failed } from "../notices.js";
-import { badge, budgetMeter, button, disclosure, note, row, stack } from "../widgets/controls.js";
-import { pageOf, pagedList } from "../widgets/list.js";
+import { budgetMeter, button, disclosure, note, row, stack } from "../widgets/controls.js";
 import { projectChoice } from "../widgets/origin.js";
 import { kinds } from "./details.js";
 import { newFactForm } from "./entry-forms.js";
-import { entryItem } from "./entry-item.js";
-import { idOf } from "./entry.js";
+import { factGroup } from "./entry-item.js";
 import { forgetForm } from "./forget.js";
 import { learningCard } from "./learning.js";
 
@@ -28,7 +26,7 @@ export function aboutTab() {
   const learning = learningCard();
   const project = projectChoice(() => refresh().catch(failed));
   const [budget, adding, empty] = [stack(), h("div"), emptyState()];
-  const groups = kinds().map(factGroup);
+  const groups = kinds().map(profileGroup);
   let latest = 0;
 
   /** @returns {Promise<unknown>} */
@@ -67,31 +65,18 @@ export function aboutTab() {
 }
 
 /** @param {{kind: string, label: string}} group */
-function factGroup({ kind, label }) {
-  /** @type {(Fact & {isLeftOut: boolean})[]} */
-  let facts = [];
-  const list = pagedList({
-    label,
-    key: idOf,
-    render(/** @type {typeof facts[0]} */ fact, item) {
-      const marks = [fact.isLeftOut && badge(t("Does not fit"), "bad")];
-      return entryItem("memory", fact, item, { inProfile: true, marks });
-    },
-    empty: () => "",
-    load: async (range) => pageOf(facts, range),
-  });
-  const element = h("section", { class: "facts-group" }, h("h3", {}, label), list.element);
+function profileGroup({ kind, label }) {
+  const group = factGroup(label);
 
   /** @param {Profile} profile */
   function show({ groups, budget }) {
-    const items = groups.find((group) => group.kind === kind)?.items ?? [];
+    const facts = groups.find((each) => each.kind === kind)?.items ?? [];
     // A plan is told when it is near, and takes none of the profile's room.
-    const needsRoom = budget.limit > 0 && kind !== "plan";
-    facts = items.map((fact) => ({ ...fact, isLeftOut: needsRoom && !fact.inPrompt }));
-    return list.refresh();
+    const fits = budget.limit === 0 || kind === "plan";
+    return group.show(facts.map((fact) => ({ entry: { ...fact, fits: fits || fact.inPrompt } })));
   }
 
-  return { element, show };
+  return { element: group.element, show };
 }
 
 /** @param {Budget} budget */

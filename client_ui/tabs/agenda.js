@@ -3,10 +3,9 @@
 import { api } from "../api.js";
 import { h } from "../dom.js";
 import { formatTime, language, t } from "../i18n.js";
-import { badge, note } from "../widgets/controls.js";
-import { pageOf, pagedList } from "../widgets/list.js";
+import { note } from "../widgets/controls.js";
 import { settingRows } from "../widgets/settings.js";
-import { entryItem } from "./entry-item.js";
+import { factGroup } from "./entry-item.js";
 
 /** @import { Entry } from "./entry.js" */
 /** @typedef {{id: string, stage: string, daysAway: number | null, entry: Entry}} Item */
@@ -53,28 +52,13 @@ export function agendaTab() {
  * @param {string} label
  */
 function stageGroup(stage, label) {
-  /** @type {Item[]} */
-  let own = [];
+  const group = factGroup(label);
   const distance = new Intl.RelativeTimeFormat(language(), { numeric: "auto" });
-  const list = pagedList({
-    label,
-    key: (/** @type {Item} */ { id }) => id,
-    render({ entry, daysAway }, item) {
-      const marks = daysAway ? [badge(distance.format(daysAway, "day"))] : [];
-      return entryItem("memory", entry, item, { inProfile: true, marks });
-    },
-    empty: () => "",
-    load: async (range) => pageOf(own, range),
-  });
-  const element = h("section", { class: "facts-group" }, h("h3", {}, label), list.element);
-
+  /** @param {Item} item */
+  const marked = ({ entry, daysAway: n }) => ({ entry, mark: n ? distance.format(n, "day") : "" });
   /** @param {Item[]} items */
-  function show(items) {
-    own = items.filter((item) => item.stage === stage);
-    return list.refresh();
-  }
-
-  return { element, show };
+  const show = (items) => group.show(items.filter((item) => item.stage === stage).map(marked));
+  return { element: group.element, show };
 }
 
 function zoneSetting() {

@@ -9,8 +9,8 @@ import { badge, button, footer, note, option, prose, row } from "../widgets/cont
 import { pagedList } from "../widgets/list.js";
 import { origin } from "../widgets/origin.js";
 import { stacked } from "../widgets/tabs.js";
-import { dateBadges, kindBadge } from "./details.js";
-import { idOf, labelsOf } from "./entry.js";
+import { cuesFact, dateBadges, kindBadge } from "./details.js";
+import { LAYER_NAMES, idOf, labelsOf } from "./entry.js";
 
 /** @import { Entry, Layer } from "./entry.js" */
 /** @typedef {{at: string, action: string, by: object}} Stamp */
@@ -29,7 +29,7 @@ const ACTIONS = {
   describe: "Sorted by kind",
   edit: "Edited",
   update: "Corrected",
-  forget: "Deleted",
+  forget: "Forgotten",
   restore: "Restored",
   undo: "Undid a change",
   accept: "Accepted",
@@ -67,9 +67,6 @@ const FILES = {
   mood: "Moods",
 };
 
-/** @type {Record<string, import("../i18n.js").Phrase>} */
-const PLACES = { pinned: "Pinned", memory: "Recallable", experience: "Experience", inbox: "Inbox" };
-
 /** What these did cannot be taken back. */
 const FINAL = ["purge", "expire", "dismiss loss"];
 
@@ -78,7 +75,7 @@ export function changesTab() {
     "select",
     { "aria-label": t("Changes to show"), onchange: () => list.restart() },
     option("", t("Everything")),
-    ["pinned", "memory", "experience"].map((name) => option(name, t(PLACES[name]))),
+    ["pinned", "memory", "experience"].map((name) => option(name, t(LAYER_NAMES[name]))),
   );
   const list = pagedList({
     label: t("Changes"),
@@ -95,15 +92,15 @@ export function changesTab() {
 function operationItem({ operation, at, action, by, count, undone, partly, changes }) {
   // A forgotten wording leaves its entry's text as it was, so its mark is what there is to show.
   const marks = changes.filter((change) => change.layer === "forgotten" && textOf(change));
-  const entries = changes.filter(({ layer }) => layer in PLACES);
+  const entries = changes.filter(({ layer }) => layer in LAYER_NAMES);
   // An accepted proposal is shown as what it became.
   const kept = entries.filter(({ layer }) => layer !== "inbox");
   const telling = [...marks, ...(kept.length ? kept : entries)];
   const shown = telling.slice(0, CHANGES_SHOWN);
   const more = telling.length - shown.length + (shown.length ? count - changes.length : 0);
-  const places = new Set(telling.map(({ layer }) => named(PLACES, layer, "")));
+  const places = new Set(telling.map(({ layer }) => named(LAYER_NAMES, layer, "")));
   const facts = [
-    badge(action === "forget" && marks.length ? t("Forgotten") : named(ACTIONS, action)),
+    badge(named(ACTIONS, action)),
     undone && badge(t(partly ? "Partly undone" : "Undone")),
     ...places,
     formatTime(at),
@@ -148,12 +145,7 @@ function changeParts(change) {
     const isLabelled = layer !== "inbox"; // A proposal's category is for Lan's own use.
     return [comparison(side(before, isLabelled), side(after, isLabelled))];
   }
-  const cues = [after.cues ?? []].flat().join(", ");
-  const details = [
-    kindBadge(after),
-    ...dateBadges(after),
-    cues && t("Cues: {words}", { words: cues }),
-  ];
+  const details = [kindBadge(after), ...dateBadges(after), cuesFact(after)];
   return [prose(after.content), details.some(Boolean) && footer(details)];
 }
 

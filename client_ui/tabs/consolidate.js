@@ -106,7 +106,6 @@ function reviews() {
     size: 10,
     key: (/** @type {Change} */ { id }) => id,
     render: changeItem,
-    empty: () => "",
     async load(range) {
       const { items } = await api.get("dream/reviews");
       waiting = items;
@@ -143,7 +142,6 @@ function lastRun() {
     size: 10,
     key: (/** @type {Change} */ { id }) => id,
     render: changeItem,
-    empty: () => "",
     async load(range) {
       /** @type {{report: Report | null, run: Report | null}} */
       const { report, run } = await api.get("dream/report");
@@ -188,7 +186,9 @@ function reportSummary(report) {
     ),
     !model && note(t("No model is set, so only exact repeats and dates were looked at.")),
     report.audit.controls_passed > 0 &&
-      warning(t("The model failed the audit's test, so its merges wait for you. Try a stronger one.")),
+      warning(
+        t("The model failed the audit's test, so its merges wait for you. Try a stronger one."),
+      ),
     problems.length > 0 && warning(problems.map((text) => h("p", {}, translated(text)))),
   ];
 }

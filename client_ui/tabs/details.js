@@ -51,6 +51,17 @@ export function dateBadges({ on, until }) {
   ];
 }
 
+/** @param {Partial<Entry>} entry */
+function cuesOf({ cues }) {
+  return [cues ?? []].flat().join(", ");
+}
+
+/** @param {Partial<Entry>} entry */
+export function cuesFact(entry) {
+  const words = cuesOf(entry);
+  return words && t("Cues: {words}", { words });
+}
+
 /** @param {unknown} when shown as it stands, if a hand edit left it in another form */
 function whenInWords(when) {
   const [, year, day, time] = WHEN.exec(String(when)) ?? [];
@@ -77,7 +88,7 @@ export function detailFields(entry) {
   const when = whenFields(entry.on);
   const until = h("input", { type: "date", max: LAST_DAY, value: entry.until ?? "" });
   const cues = textInput(t("Cues"), {
-    value: [entry.cues ?? []].flat().join(", "),
+    value: cuesOf(entry),
     placeholder: t("Words that recall it, with commas between"),
   });
   const element = h(

@@ -7,7 +7,7 @@ import { done } from "../notices.js";
 import { button, footer, form, prose, row, submitButton } from "../widgets/controls.js";
 import { textArea, textInput, warning } from "../widgets/controls.js";
 import { scopeBadge, scopeChoice } from "../widgets/origin.js";
-import { dateBadges, detailFields, kindBadge, splitList } from "./details.js";
+import { cuesFact, dateBadges, detailFields, kindBadge, splitList } from "./details.js";
 import { LAYERS, idOf, labelBadges, labelsOf } from "./entry.js";
 
 /** @import { Entry, Layer } from "./entry.js" */
@@ -137,7 +137,6 @@ function isSame(one, other) {
  * @param {() => unknown} overwrite
  */
 function changedWarning(stored, keep, overwrite) {
-  const cues = [stored.cues ?? []].flat().join(", ");
   return warning(
     h("p", {}, t("This entry was changed elsewhere after you began. It now reads:")),
     prose(stored.content),
@@ -146,7 +145,7 @@ function changedWarning(stored, keep, overwrite) {
       ...labelBadges(stored),
       ...dateBadges(stored),
       scopeBadge(stored.scope),
-      cues && t("Cues: {words}", { words: cues }),
+      cuesFact(stored),
     ]),
     row(button(t("Keep that"), keep), button(t("Replace it with mine"), overwrite)),
   );
@@ -155,7 +154,7 @@ function changedWarning(stored, keep, overwrite) {
 /** @param {() => unknown} addAnew */
 function goneWarning(addAnew) {
   return warning(
-    h("p", {}, t("This entry was deleted or reworded elsewhere after you began.")),
+    h("p", {}, t("This entry was forgotten or reworded elsewhere after you began.")),
     row(button(t("Add mine as a new entry"), addAnew)),
   );
 }

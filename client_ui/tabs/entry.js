@@ -33,6 +33,14 @@ import { badge } from "../widgets/controls.js";
 /** What `pinned.md` has in place of a tag, for a pin that was given none. */
 export const NO_TAG = "用户";
 
+/** @type {Record<string, import("../i18n.js").Phrase>} */
+export const LAYER_NAMES = {
+  pinned: "Pinned",
+  memory: "Recallable",
+  experience: "Experience",
+  inbox: "Inbox",
+};
+
 /** @type {Record<Layer, Record<"about" | "add" | "labels" | "empty", import("../i18n.js").Phrase>>} */
 export const LAYERS = {
   pinned: {

@@ -3,7 +3,7 @@
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { paragraph, t } from "../i18n.js";
-import { announceRemoval, changed, messageOf } from "../notices.js";
+import { changed, messageOf, noteRemoval } from "../notices.js";
 import { ask, confirm, inform } from "../widgets/confirm.js";
 import { prose, stack, warning } from "../widgets/controls.js";
 import { outOfReach, previewParts, remainsParts } from "./erasure-report.js";
@@ -57,7 +57,7 @@ export async function eraseChat({ session, title }) {
 async function erase(send) {
   // An erasure that fails may still have taken most of it.
   const erased = await send().finally(() => {
-    announceRemoval();
+    noteRemoval();
     return changed();
   });
   const remains = remainsParts(erased);

@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { formatTime, named, t } from "../i18n.js";
 import { disclosure, footer, note, prose } from "../widgets/controls.js";
 import { scopeBadge } from "../widgets/origin.js";
+import { LAYER_NAMES } from "./entry.js";
 
 /**
  * @typedef {object} Item
@@ -26,10 +27,7 @@ const MOST_UNFOLDED = 5;
 
 /** @type {Record<string, import("../i18n.js").Phrase>} */
 const PLACES = {
-  pinned: "Pinned",
-  memory: "Recallable",
-  experience: "Experience",
-  inbox: "Inbox",
+  ...LAYER_NAMES,
   forgotten: "Forgotten words",
   turn: "Journal",
   mood: "Mood",

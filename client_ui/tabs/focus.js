@@ -27,7 +27,6 @@ export function focusView() {
     size: 3,
     key: (/** @type {Focus} */ { project }) => project,
     render: focusItem,
-    empty: () => "",
     async load(range) {
       const { items } = await api.get("focus");
       return pageOf(items.length ? items : [BLANK], range);

@@ -3,7 +3,7 @@
 import { api } from "../api.js";
 import { h } from "../dom.js";
 import { t } from "../i18n.js";
-import { announceRemoval, changed, done } from "../notices.js";
+import { changed, done, noteRemoval } from "../notices.js";
 import { confirm, inform } from "../widgets/confirm.js";
 import { form, note, row, submitButton, textInput } from "../widgets/controls.js";
 import { isStory } from "../widgets/origin.js";
@@ -53,7 +53,7 @@ async function forget(keyword, project) {
     if (!(await confirm(question, t("Forget"), whatGoes(forgot)))) return false;
     forgot = await api.post("forget", { ...body, confirm: true });
   }
-  if (forgot.operation) announceRemoval();
+  if (forgot.operation) noteRemoval();
   const [left] = await Promise.all([whatStays(forgot, keyword, project), changed()]);
   if (!forgot.operation) {
     const why = t("No memory or recorded turn has “{words}” as whole words.", { words: keyword });

@@ -1,8 +1,9 @@
 /** Facts proposed from the user's own words, waiting for a yes or a no. */
 
 import { api } from "../api.js";
-import { formatDay, named, paragraph, t } from "../i18n.js";
-import { changed, done, offerUndo, secretsFound, undo } from "../notices.js";
+import { formatDay, paragraph, t } from "../i18n.js";
+import { translated } from "../messages.js";
+import { announce, changed, done, secretsFound, undo } from "../notices.js";
 import { comparison } from "../widgets/comparison.js";
 import { button, footer, form, note, prose } from "../widgets/controls.js";
 import { row, submitButton, textArea } from "../widgets/controls.js";
@@ -15,19 +16,10 @@ import { learningSettings } from "./learning-settings.js";
 
 /**
  * @typedef {import("./entry.js").Entry
- *   & Record<"doubt" | "reason" | "replaces" | "extractor", string>} Proposal
+ *   & Record<"reason" | "replaces" | "extractor", string>} Proposal
  */
 /** @typedef {{ids: string[], content?: string, scope?: string}} Acceptance */
 /** @typedef {Map<string, {body: () => Acceptance, close: () => void}>} OpenEdits */
-
-/** @type {Record<string, import("../i18n.js").Phrase>} */
-const DOUBTS = {
-  unsure: "The model was not sure of it.",
-  pin: "It would replace a pin.",
-  borrowed: "The words may be someone else's, or part of a role.",
-  older: "It would replace something that you said later.",
-  unrelated: "Your words do not plainly correct the fact that it would replace.",
-};
 
 export function inboxTab() {
   /** @type {Proposal[]} */
@@ -80,7 +72,7 @@ function proposalItem(proposal, item, edits) {
   return [
     replaces ? comparison([{ content: replaces }], [{ content }]) : prose(content),
     quoteOf(proposal),
-    note(t("Why it waits: {reason}", { reason: whyItWaits(proposal) })),
+    note(t("Why it waits: {reason}.", { reason: whyItWaits(proposal) })),
     footer(
       facts,
       button(t("Accept"), () => accept([proposal], edits)),
@@ -91,9 +83,9 @@ function proposalItem(proposal, item, edits) {
 }
 
 /** @param {Proposal} proposal */
-function whyItWaits({ doubt, reason, extractor }) {
-  if (doubt) return named(DOUBTS, doubt, reason);
-  return t(extractor === "model" ? "It was set aside for your review." : "Simple rules found it.");
+function whyItWaits({ reason, extractor }) {
+  if (reason) return translated(reason);
+  return t(extractor === "model" ? "it was set aside for your review" : "simple rules found it");
 }
 
 /**
@@ -129,7 +121,7 @@ async function accept(proposals, edits) {
     if (plain.length) saved.push(await api.post("inbox/accept", { ids: plain }));
     const secrets = saved.flatMap((result) => result.secrets);
     const message = [savedInWords(proposals), secrets.length && secretsFound(secrets)];
-    offerUndo(paragraph(message), async () => {
+    announce(paragraph(message), async () => {
       for (const { operation } of [...saved].reverse()) await undo(operation);
     });
   } finally {

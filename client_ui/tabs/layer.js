@@ -60,7 +60,7 @@ function entriesView(layer) {
 async function showBudget(place) {
   const { used, limit, leftOut } = (await api.get("status")).pinBudget;
   const n = leftOut.length;
-  const advice = t("{n} {n|pin does|pins do} not fit in the prompt. Shorten or delete some.", {
+  const advice = t("{n} {n|pin does|pins do} not fit in the prompt. Shorten or forget some.", {
     n,
   });
   fill(place, stack(budgetMeter(t("Prompt budget"), used, limit, n > 0), n > 0 && warning(advice)));

@@ -47,7 +47,6 @@ function days(open) {
         day,
         guarded(() => open(day.before)),
       ),
-    empty: () => "",
     async load() {
       const { items } = await api.get("moods/days");
       element.hidden = items.length === 0;

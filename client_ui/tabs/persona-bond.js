@@ -6,7 +6,7 @@ import { formatDay, named, t, today } from "../i18n.js";
 import { changed, done, guarded } from "../notices.js";
 import { confirm } from "../widgets/confirm.js";
 import { badge, button, disclosure, footer, form, note, prose } from "../widgets/controls.js";
-import { row, submitButton, textArea } from "../widgets/controls.js";
+import { row, settingLine, submitButton, textArea } from "../widgets/controls.js";
 import { editInPlace, pageOf, pagedList } from "../widgets/list.js";
 
 /** @typedef {Record<"id" | "persona" | "kind" | "text" | "quote" | "at", string>} BondNote */
@@ -52,8 +52,7 @@ export function bondView() {
     return list.refresh();
   }
 
-  const text = h("div", { class: "grow" }, t("First met"), note(t("A new chat is told this day.")));
-  const meeting = h("label", { class: "setting" }, text, met);
+  const meeting = settingLine(t("First met"), note(t("A new chat is told this day.")), met);
   return { element: disclosure(t("Shared past"), meeting, list.element), show };
 }
 

@@ -3,34 +3,21 @@
 import { api, request } from "../api.js";
 import { download, fill, h } from "../dom.js";
 import { t } from "../i18n.js";
+import { translated } from "../messages.js";
 import { done } from "../notices.js";
 import { button, fileButton, note, row, stack, warning } from "../widgets/controls.js";
 
 /** @import { Persona } from "./persona.js" */
-/** @typedef {{code: string, names: string}} Caution */
 /**
  * @typedef {object} Imported
  * @property {Persona} persona
  * @property {string | null} operation
  * @property {boolean} lorebook
  * @property {boolean} known
- * @property {Caution[]} cautions
- * @property {string[]} warnings the cautions, in the server's words
+ * @property {string[]} warnings
  */
 
 const MAX_CARD_MB = 20;
-
-/** @type {Record<string, import("../i18n.js").Phrase>} */
-export const CAUTIONS = {
-  instructions: "The card's instructions join the host's prompt, and do not replace it.",
-  no_room: "Lore entries that never fit, and so are not sent: {names}.",
-  no_keys: "Lore entries with no key, which nothing wakes: {names}.",
-  world: "The card uses a lorebook that it does not hold: {names}. Import that too.",
-  ignored: "Lan ignores these fields: {names}.",
-  macros: "These macros are not known, and stay as written: {names}.",
-  scripts: "Lan runs no scripts, so text between <% and %> is sent as written.",
-  picture: "The picture is left out: it is damaged, too large, or not PNG, JPEG, WebP or GIF.",
-};
 
 /**
  * @param {() => Persona} shown
@@ -85,15 +72,13 @@ function outcomeOf({ persona: { name }, lorebook, known, operation }) {
  * @param {Imported} imported
  * @param {() => void} close
  */
-function reportOf({ persona, lorebook, known, cautions, warnings }, close) {
+function reportOf({ persona, lorebook, known, warnings }, close) {
   const reset = async () => {
     const result = await api.post("persona/reset", { id: persona.id, revision: persona.revision });
     close();
     await done(t("{name} is as the card has it again.", { name: persona.name }), result);
   };
-  const sentences = cautions.map(({ code, names }, n) =>
-    h("p", {}, code in CAUTIONS ? t(CAUTIONS[code], { names }) : warnings[n]),
-  );
+  const sentences = warnings.map((text) => h("p", {}, translated(text)));
   const apart = t("This persona keeps a memory of its own. The switch below changes that.");
   const isEdited = known && !lorebook && persona.edited;
   return [

@@ -4,7 +4,7 @@ import { api } from "../api.js";
 import { h } from "../dom.js";
 import { t } from "../i18n.js";
 import { changed, done, guarded } from "../notices.js";
-import { disclosure, note, option } from "../widgets/controls.js";
+import { disclosure, note, option, settingLine } from "../widgets/controls.js";
 import { pageOf, pagedList } from "../widgets/list.js";
 import { isStory, projectName } from "../widgets/origin.js";
 
@@ -67,13 +67,12 @@ export function projectPersonas() {
     key: (/** @type {Project} */ { id }) => id,
     render(project) {
       const name = projectName(project.id);
-      const text = h("div", { class: "grow" }, name, note(project.path || project.id));
       const choice = personaChoice(
         t("Persona of {name}", { name }),
         { project: project.id },
         project,
       );
-      return h("label", { class: "setting" }, text, choice);
+      return settingLine(name, note(project.path || project.id), choice);
     },
     empty: () => t("Projects show here once you have chatted in a folder."),
     async load(range) {

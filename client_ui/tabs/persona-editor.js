@@ -3,7 +3,7 @@
 import { ApiError, api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { formatTime, t } from "../i18n.js";
-import { changed, done, failed, offerUndo } from "../notices.js";
+import { announce, changed, done, failed } from "../notices.js";
 import { badge, button, disclosure, footer, note, prose, row } from "../widgets/controls.js";
 import { stack, warning } from "../widgets/controls.js";
 import { pageOf, pagedList } from "../widgets/list.js";
@@ -115,7 +115,7 @@ export class PersonaEditor {
     this.#setTexts(this.#stored);
     this.#keepDraft();
     const { id } = this.#stored;
-    offerUndo(t("Draft discarded."), () => {
+    announce(t("Draft discarded."), () => {
       if (id === this.#stored.id) this.#load(draft);
     });
   }

@@ -3,17 +3,17 @@
 import { api } from "../api.js";
 import { h } from "../dom.js";
 import { t } from "../i18n.js";
-import { changed, done, guarded } from "../notices.js";
-import { note } from "../widgets/controls.js";
-import { settingRows } from "../widgets/settings.js";
+import { announce } from "../notices.js";
+import { note, settingLine } from "../widgets/controls.js";
+import { savedOnChange, settingRows, toggle } from "../widgets/settings.js";
 
 /** @import { Persona } from "./persona.js" */
 
 export function memoryRows() {
   let id = "";
-  let isSaving = false;
   const label = t("Keeps its own memory");
-  const own = h("input", { type: "checkbox", role: "switch", "aria-label": label });
+  const own = toggle();
+  own.control.ariaLabel = label;
   const hint = t("For stories: it sees nothing of yours, and no other persona sees its chats.");
   const naming = settingRows([
     {
@@ -24,32 +24,24 @@ export function memoryRows() {
     },
   ]);
 
-  own.onchange = guarded(async () => {
-    const ownMemory = own.checked;
-    isSaving = true;
-    try {
-      await api.put("persona/memory", { id, ownMemory }).finally(() => (isSaving = false));
-    } catch (error) {
-      await changed();
-      throw error;
-    }
-    await done(
+  const showOwn = savedOnChange(own, async (ownMemory) => {
+    await api.put("persona/memory", { id, ownMemory });
+    announce(
       ownMemory
         ? t("From its next turn, it sees nothing of your memory.")
         : t("It now shares your memory. What it kept for itself stays stored, and unused."),
     );
   });
 
-  /** @param {Persona} persona */
-  function show(persona) {
+  /** @type {(persona: Persona, askedAt: number) => Promise<unknown>} */
+  function show(persona, askedAt) {
     id = persona.id;
-    if (!isSaving) own.checked = persona.ownMemory;
+    showOwn(persona.ownMemory, askedAt);
     naming.element.hidden = persona.kind !== "card";
     naming.element.querySelector("input")?.setAttribute("placeholder", persona.userName);
     return naming.refresh();
   }
 
-  const text = h("div", { class: "grow" }, label, note(hint));
-  const element = h("div", {}, h("label", { class: "setting" }, text, own), naming.element);
+  const element = h("div", {}, settingLine(label, note(hint), own.control), naming.element);
   return { element, show };
 }

@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { named, t } from "../i18n.js";
 import { badge, disclosure, footer, note, prose } from "../widgets/controls.js";
 import { scopeBadge } from "../widgets/origin.js";
+import { LAYER_NAMES } from "./entry.js";
 
 /** @typedef {{words: string[], related: string[], parts: Record<string, number>}} Why */
 /** @typedef {{content: string, layer: string, score: number, why: Why}} Recalled */
@@ -17,9 +18,6 @@ import { scopeBadge } from "../widgets/origin.js";
  * @property {boolean} ownMemory
  */
 /** @typedef {Record<string, import("../i18n.js").Phrase>} Phrases */
-
-/** @type {Phrases} */
-const LAYERS = { memory: "Recallable", experience: "Experience" };
 
 /** @type {Phrases} */
 const SCORE_PARTS = {
@@ -92,7 +90,7 @@ function list(label, items) {
 /** @param {Recalled} recalled */
 function recalledItem({ content, layer, score, why: { words, related, parts } }) {
   const facts = [
-    badge(named(LAYERS, layer)),
+    badge(named(LAYER_NAMES, layer)),
     words.length > 0 && t("Matches {words}.", { words: words.join(", ") }),
     related.length > 0 && t("Related to {words}.", { words: related.join(", ") }),
     ...Object.keys(parts).map((part) => named(SCORE_PARTS, part, "")),

@@ -46,6 +46,7 @@ export function personaTab() {
     /** @type {{active: string, items: Persona[]}} */
     const { active, items } = await api.get("personas");
     const id = items.some((item) => item.id === chosen) ? chosen : active;
+    const askedAt = performance.now();
     persona = await api.get("persona", { id });
     fill(chooser, ...items.map((item) => option(item.id, distinctName(item, items))));
     chooser.value = chosen = id;
@@ -53,9 +54,10 @@ export function personaTab() {
     fill(state, id === active ? inUse : button(t("Use this persona"), use, "primary"));
     about.textContent = persona.description;
     remove.hidden = persona.kind === "builtin";
-    const whole = [editor, memory, picture, trial].map((view) => view.show(persona));
+    const whole = [editor, picture, trial].map((view) => view.show(persona));
     await Promise.all([
       ...whole,
+      memory.show(persona, askedAt),
       lore.show(id),
       bond.show(id),
       projects.refresh(),

@@ -40,7 +40,7 @@ export function settingsTab() {
     {
       name: "trash_days",
       label: t("Keep the trash for"),
-      hint: t("What was deleted before that cannot be restored."),
+      hint: t("What went there before that cannot be restored."),
       choices: dayChoices(),
     },
     {

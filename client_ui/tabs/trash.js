@@ -1,4 +1,4 @@
-/** A layer's deleted entries, and with Recallable's, forgotten words: restore or erase them. */
+/** A layer's forgotten entries, and with Recallable's, forgotten words: restore or erase them. */
 
 import { api } from "../api.js";
 import { formatTime, t } from "../i18n.js";
@@ -42,8 +42,8 @@ export function trashView(layer) {
         ? t("Erase {n} {n|match|matches}", { n: page.count })
         : t("Empty the trash");
       retention.textContent = page.days
-        ? t("Deleted entries stay here for {n} {n|day|days}.", { n: page.days })
-        : t("Deleted entries stay here until you erase them.");
+        ? t("Entries stay here for {n} {n|day|days}.", { n: page.days })
+        : t("Entries stay here until you erase them.");
       return page;
     },
   });

@@ -115,6 +115,15 @@ export function section(title, hint, ...children) {
   return h("section", { class: "stack", "aria-label": title }, head, ...children);
 }
 
+/**
+ * @param {string} label
+ * @param {HTMLElement} hint
+ * @param {HTMLElement} control
+ */
+export function settingLine(label, hint, control) {
+  return h("label", { class: "setting" }, h("div", { class: "grow" }, label, hint), control);
+}
+
 /** @param {...Child} children */
 export function row(...children) {
   return h("div", { class: "row" }, ...children);

@@ -17,7 +17,7 @@ import { button, note } from "./controls.js";
  * @property {(range: Range) => Promise<{items: Item[], count: number}>} load
  * @property {(item: Item) => string} key
  * @property {(item: Item, element: HTMLLIElement) => Child} render
- * @property {() => string} empty what to do next, when there is nothing to show
+ * @property {() => string} [empty] what to do next, when there is nothing to show
  * @property {number} [size]
  */
 
@@ -59,7 +59,7 @@ export function pagedList(source) {
     draw(page.items);
     showChatTitles(list);
     empty.hidden = count > 0;
-    empty.textContent = count ? "" : source.empty();
+    empty.textContent = count ? "" : (source.empty?.() ?? "");
     pager.hidden = count <= size;
     const last = offset + page.items.length;
     position.textContent = t("{first}–{last} of {count}", { first: offset + 1, last, count });

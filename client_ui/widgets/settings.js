@@ -4,7 +4,7 @@ import { api } from "../api.js";
 import { h } from "../dom.js";
 import { t } from "../i18n.js";
 import { changed, guarded } from "../notices.js";
-import { note, option } from "./controls.js";
+import { note, option, settingLine } from "./controls.js";
 
 /**
  * @typedef {object} Setting a switch, unless it has `choices`, a `max` for a number, or `isText`
@@ -50,43 +50,48 @@ export function dayChoices() {
 function settingRow(setting, onSaved) {
   const { name, label, hint, choices, max, isText } = setting;
   const typed = max ? numberField(max) : isText && typedField(h("input", { type: "text" }));
-  const { control, read, write } = choices ? chooser(choices) : typed || toggle();
+  const field = choices ? chooser(choices) : typed || toggle();
+  const { control } = field;
   Object.assign(control, { name, ariaLabel: label, disabled: true });
   const explanation = note(hint);
-  let savedAt = 0;
+  const showValue = savedOnChange(field, async (chosen) => {
+    if (!control.validity.valid) {
+      throw new Error(t("{label}: use a whole number from 0 to {max}.", { label, max: max ?? 0 }));
+    }
+    await api.patch("settings", { [name]: chosen });
+    await setting.onSaved?.(chosen);
+    await onSaved?.();
+  });
 
+  /** @type {(stored: Stored, askedAt: number) => void} */
+  function show({ value, locked }, askedAt) {
+    const variable = `DSH_LAN_${name.toUpperCase()}`;
+    control.disabled = locked;
+    explanation.textContent = locked ? t("Set by the variable {variable}.", { variable }) : hint;
+    showValue(value, askedAt);
+  }
+
+  return { name, show, element: settingLine(label, explanation, control) };
+}
+
+/**
+ * @param {Field} field
+ * @param {(chosen: unknown) => Promise<unknown>} save
+ * @returns {(stored: unknown, askedAt: number) => void} shows the stored value, unless it was asked
+ *   for before the last save had ended, and so might put the old one back
+ */
+export function savedOnChange({ control, read, write }, save) {
+  let savedAt = 0;
   control.onchange = guarded(async () => {
     savedAt = Infinity;
     try {
-      if (!control.validity.valid) {
-        throw new Error(
-          t("{label}: use a whole number from 0 to {max}.", { label, max: max ?? 0 }),
-        );
-      }
-      const chosen = read();
-      await api.patch("settings", { [name]: chosen });
-      await setting.onSaved?.(chosen);
-      await onSaved?.();
+      await save(read());
     } finally {
       savedAt = performance.now();
       await changed(); // After a failure too, so that the control shows what is stored.
     }
   });
-
-  /**
-   * @param {Stored} stored
-   * @param {number} askedAt an answer from before the last save would put the old value back
-   */
-  function show({ value, locked }, askedAt) {
-    if (askedAt < savedAt) return;
-    const variable = `DSH_LAN_${name.toUpperCase()}`;
-    control.disabled = locked;
-    explanation.textContent = locked ? t("Set by the variable {variable}.", { variable }) : hint;
-    write(value);
-  }
-
-  const text = h("div", { class: "grow" }, label, explanation);
-  return { name, show, element: h("label", { class: "setting" }, text, control) };
+  return (stored, askedAt) => askedAt >= savedAt && write(stored);
 }
 
 /**
@@ -97,7 +102,7 @@ function settingRow(setting, onSaved) {
  */
 
 /** @returns {Field} */
-function toggle() {
+export function toggle() {
   const control = h("input", { type: "checkbox", role: "switch" });
   return { control, read: () => control.checked, write: (on) => (control.checked = Boolean(on)) };
 }

@@ -10,21 +10,6 @@ export const CARDS = {
   "You have edited this card, and your edits stay.": "你修改过这张角色卡，修改仍然保留。",
   "Reset to the card": "恢复为角色卡原文",
   "{name} is as the card has it again.": "{name}已恢复为角色卡原文。",
-  "The card's instructions join the host's prompt, and do not replace it.":
-    "角色卡的指令会加入应用的提示词，而不是替换它。",
-  "Lore entries that never fit, and so are not sent: {names}.":
-    "这些世界书条目放不下，不会发送：{names}。",
-  "Lore entries with no key, which nothing wakes: {names}.":
-    "这些世界书条目没有关键词，不会被触发：{names}。",
-  "The card uses a lorebook that it does not hold: {names}. Import that too.":
-    "角色卡用到了一本没有随附的世界书：{names}。请把它也导入。",
-  "Lan ignores these fields: {names}.": "澜不使用这些字段：{names}。",
-  "These macros are not known, and stay as written: {names}.":
-    "这些宏无法识别，会保持原样：{names}。",
-  "Lan runs no scripts, so text between <% and %> is sent as written.":
-    "澜不运行脚本，<% 和 %> 之间的文字会原样发送。",
-  "The picture is left out: it is damaged, too large, or not PNG, JPEG, WebP or GIF.":
-    "没有保留图片：它已损坏、太大，或不是 PNG、JPEG、WebP、GIF 格式。",
   "Lorebook ({n})": "世界书（{n}）",
   "Search the lore": "搜索世界书",
   "No entry holds that text.": "没有条目包含这段文字。",

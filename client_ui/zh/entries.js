@@ -20,8 +20,8 @@ export const ENTRIES = {
   "That is already stored.": "这条已经存在。",
   "Prompt budget": "提示词预算",
   "Does not fit": "放不下",
-  "{n} {n|pin does|pins do} not fit in the prompt. Shorten or delete some.":
-    "有 {n} 条固定记忆放不进提示词，请精简或删除一些。",
+  "{n} {n|pin does|pins do} not fit in the prompt. Shorten or forget some.":
+    "有 {n} 条固定记忆放不进提示词，请精简或忘掉一些。",
   "Filter by category": "按分类筛选",
   "Filter by tag": "按标签筛选",
   "All categories": "全部分类",
@@ -51,10 +51,10 @@ export const ENTRIES = {
     "你开始编辑后，这一条在别处被修改了。现在是：",
   "Keep that": "保留这个版本",
   "Replace it with mine": "用我的覆盖",
-  "This entry was deleted or reworded elsewhere after you began.":
-    "你开始编辑后，这一条在别处被删除或改写了。",
+  "This entry was forgotten or reworded elsewhere after you began.":
+    "你开始编辑后，这一条在别处被忘掉或改写了。",
   "Add mine as a new entry": "把我的另存为新条目",
-  "Nothing was deleted: that entry was changed or removed elsewhere.":
-    "没有删除任何内容：这一条已在别处被修改或删除。",
+  "Nothing was forgotten: that entry was changed or removed elsewhere.":
+    "没有忘掉任何内容：这一条已在别处被修改或删除。",
   "Saved, and joined with an equal entry.": "已保存，并与相同的条目合并。",
 };

@@ -14,7 +14,6 @@ export const IN_CHAT = {
   "It was gone already.": "这一条已经不在了。",
   "Not recorded": "未记录",
   "Lan keeps nothing of what is said here now.": "现在说的话，澜都不会留下。",
-  "Record again": "恢复记录",
   "Working on it…": "正在处理…",
   "Show memory in the chat": "在对话里显示记忆",
   "Under each reply in DSH: what was remembered and recalled. A new standing instruction always shows.":

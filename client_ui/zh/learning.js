@@ -77,18 +77,12 @@ export const LEARNING = {
     "照常聊天就好。你提到住在哪里、在意的人、做事的习惯时，它们就可能出现在这里，并附上你的原话。",
   "You can also add a fact, or import what another assistant knows under Data.":
     "也可以自己添加，或到“数据”中导入其他助手的记忆。",
-  "The model was not sure of it.": "模型没有把握。",
-  "It would replace a pin.": "它会替换一条固定记忆。",
-  "The words may be someone else's, or part of a role.": "这可能是别人的话，或是角色扮演。",
-  "It would replace something that you said later.": "它会替换你后来说的内容。",
-  "Your words do not plainly correct the fact that it would replace.":
-    "你的话并没有明确更正它要替换的那一条。",
   "Nothing is waiting. A fact shows here when Lan needs your word on it.":
     "没有待确认的内容。需要你拿主意的事实会出现在这里。",
   "Facts from your own words that Lan did not save by itself.":
     "从你的话里找到、但澜没有自行保存的事实。",
-  "Why it waits: {reason}": "待确认的原因：{reason}",
-  "It was set aside for your review.": "留给你过目。",
-  "Simple rules found it.": "它是简单规则找到的。",
+  "Why it waits: {reason}.": "待确认的原因：{reason}。",
+  "it was set aside for your review": "留给你过目",
+  "simple rules found it": "它是简单规则找到的",
   "Saved, replacing {n} older {n|entry|entries}.": "已保存，并替换了 {n} 条旧内容。",
 };

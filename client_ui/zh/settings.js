@@ -10,8 +10,8 @@ export const SETTINGS = {
     "你的消息和回复会以普通文件保存 {n} 天。",
   "It keeps your messages and the replies, in plain files.": "你的消息和回复会以普通文件保存。",
   "It keeps no journal of your chats.": "你的对话不会写入日志。",
-  "You can correct or delete any of it here. Begin with “off the record” to keep a chat out.":
-    "这些都可以在这里更正或删除。不想留下某次对话，就以“不要记录”开头。",
+  "You can correct or erase any of it here. Begin with “off the record” to keep a chat out.":
+    "这些都可以在这里更正或彻底删除。不想留下某次对话，就以“不要记录”开头。",
   "What is your name?": "你叫什么名字？",
   "My name is {name}.": "我叫{name}。",
   "Saved under About you: {text}": "已存入“关于你”：{text}",
@@ -32,7 +32,7 @@ export const SETTINGS = {
   "Keep it, and warn": "保留原文并提醒",
   "Do not check": "不检查",
   "Keep the trash for": "回收站保留时间",
-  "What was deleted before that cannot be restored.": "更早删除的内容无法再恢复。",
+  "What went there before that cannot be restored.": "更早放入的内容无法再恢复。",
   "Room for the agenda, in bytes": "日程的空间（字节）",
   "A chat is told it once a day. 0 turns it off.": "每个对话每天会得知一次日程。填 0 则关闭。",
   "Use the persona in Claude Code and Codex": "在 Claude Code 和 Codex 里使用人格",

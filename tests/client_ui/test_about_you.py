@@ -150,7 +150,7 @@ def test_the_inbox_says_why_a_fact_waits_and_what_it_would_replace(visit, lan, r
     reader.answers = [answer]
     lan.learn()
     screen = visit("Inbox")
-    screen.says("Why it waits: The model was not sure of it.")
+    screen.says("Why it waits: the model was not sure.")
     expect(screen.items("Proposals").locator("del, ins")).to_have_text(["Porto", "Graz"])
     screen.press("Accept")
     expect(screen.notice).to_contain_text("replacing 1 older entry")

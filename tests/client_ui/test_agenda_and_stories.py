@@ -8,6 +8,7 @@ from lan_memory.chats.bond import BondNote
 from lan_memory.persona.cards import read_card
 from tests.client_ui.screen import MARKUP
 from tests.persona.cards import as_json, card, entry
+from tests.support.dsh import wait_until
 from tests.support.lans import FakeClock, OpenLan
 
 SHOP = "shop-1a2b3c4d"
@@ -30,10 +31,6 @@ def open_persona(visit, persona):
     screen.role("combobox", "Persona").select_option(persona.id)
     expect(screen.field("SOUL")).to_have_value(persona.soul)
     return screen
-
-
-def unfold(screen, title):
-    screen.root.locator("summary", has_text=title).click()
 
 
 def test_the_agenda_keeps_the_browsers_day_and_its_entries_can_be_edited(visit, lan):
@@ -66,9 +63,23 @@ def test_a_copy_of_a_card_works_and_calls_the_user_by_the_name_set_here(visit, l
     assert "Nora keeps the lighthouse for 小满" in head
     assert "A boat lies on the reef." in note
 
-    screen.role("switch", "Keeps its own memory").uncheck()
+
+def test_an_answer_from_before_a_switch_was_saved_does_not_put_it_back(visit, lan, mira):
+    screen, held = open_persona(visit, mira), []
+    switch = screen.role("switch", "Keeps its own memory")
+    screen.page.route("**/persona?*", lambda route: held.append((route, route.fetch())), times=1)
+    with screen.page.expect_request("**/persona?*"):
+        screen.come_back()
+    wait_until(lambda: screen.page.evaluate("true") and held)
+    switch.uncheck()
     expect(screen.notice).to_contain_text("shares your memory")
-    assert not lan.personas.get("nora").own_memory
+    expect(switch).not_to_have_attribute("aria-busy", "true")
+
+    [(route, stale)] = held
+    route.fulfill(json=stale.json() | {"description": "The late answer"})
+    screen.says("The late answer")
+    assert not switch.is_checked()
+    assert not lan.personas.get(mira.id).own_memory
 
 
 def test_a_deleted_persona_waits_in_the_trash_with_its_draft(visit, lan, mira):
@@ -80,7 +91,7 @@ def test_a_deleted_persona_waits_in_the_trash_with_its_draft(visit, lan, mira):
     screen.page.reload()
     screen.role("combobox", "Persona").select_option(namesake.id)
     expect(screen.field("SOUL")).to_have_value("A baker.")
-    unfold(screen, "Trash")
+    screen.unfold("Trash")
     screen.press("Restore", screen.item("Mira", "Deleted personas"))
     expect(screen.field("SOUL")).to_have_value("Half written")
     assert lan.personas.get(mira.id) == mira
@@ -90,7 +101,7 @@ def test_the_bond_is_read_and_edited(visit, lan, mira):
     notes = [BondNote(text=text, quote=MARKUP, at=lan.store.now()) for text in ("Tea", "Storm")]
     lan.bonds.add(mira.id, notes)
     screen = open_persona(visit, mira)
-    unfold(screen, "Shared past")
+    screen.unfold("Shared past")
     screen.shows_as_text()
     screen.press("Edit", screen.item("Tea", "Shared past"))
     screen.field("Text").fill("Coffee")
@@ -109,7 +120,7 @@ def test_a_project_and_a_chat_each_choose_their_persona(visit, lan, mira):
     chat = Caller(session="a", project=SHOP)
     lan.end_turn(chat, 1, "How do I add a basket page?", "Like this.")
     screen = visit("Persona")
-    unfold(screen, "A persona for each project")
+    screen.unfold("A persona for each project")
     screen.field("Persona of shop").select_option("plain")
     expect(screen.notice).to_contain_text("next turn")
     assert lan.casting.placed(chat).persona == "plain"

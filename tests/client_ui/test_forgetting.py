@@ -69,7 +69,7 @@ def test_a_purge_is_previewed_and_its_report_stays(visit, lan, api):
     [backup] = api.get("/backups").json()["items"]
     screen = visit("Recallable")
     screen.page.clock.install()
-    screen.press("Delete")
+    screen.press("Forget")
     screen.open("Trash")
     screen.press("Erase")
     expect(screen.texts(WHOLE)).to_have_text(["Code in blue folder"])

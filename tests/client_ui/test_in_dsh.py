@@ -63,7 +63,7 @@ def test_the_section_edits_the_store_and_keeps_its_keys_from_the_host(host):
     screen.press("Edit")
     host.page.keyboard.press("Escape")
     expect(screen.role("button", "Edit")).to_be_focused()
-    screen.press("Delete")
+    screen.press("Forget")
     screen.open("Trash")
     screen.press("Erase")
     expect(screen.role("alertdialog")).to_contain_text("What goes")

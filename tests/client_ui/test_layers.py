@@ -21,7 +21,7 @@ def write_memories(data_dir, rows):
 
 
 @pytest.mark.parametrize(("tab", "layer", "text_field", "label_field"), LAYERS)
-def test_add_edit_delete_and_undo(visit, lan, tab, layer, text_field, label_field):
+def test_add_edit_forget_and_undo(visit, lan, tab, layer, text_field, label_field):
     screen = visit(tab)
     screen.says("Add one above")
     screen.field(text_field).fill(MARKUP)
@@ -39,7 +39,7 @@ def test_add_edit_delete_and_undo(visit, lan, tab, layer, text_field, label_fiel
     [entry] = lan.store.entries(layer)
     assert (entry.content, list(entry.tags)) == ("Oolong\n不加糖", ["<b>tea</b>"])
 
-    screen.press("Delete")
+    screen.press("Forget")
     screen.says("Add one above")
     assert contents(lan, layer) == []
     screen.undo(after="Moved to the trash")
@@ -47,10 +47,10 @@ def test_add_edit_delete_and_undo(visit, lan, tab, layer, text_field, label_fiel
     assert contents(lan, layer) == ["Oolong\n不加糖"]
 
 
-def test_a_double_click_deletes_one_entry(visit, lan, data_dir):
+def test_a_double_click_forgets_one_entry(visit, lan, data_dir):
     write_memories(data_dir, [{"content": "first"}, {"content": "second"}])
     screen = visit("Recallable")
-    screen.press("Delete", screen.item("second"))
+    screen.press("Forget", screen.item("second"))
     expect(screen.texts()).to_have_text(["first"])
     screen.page.mouse.down(click_count=2)
     screen.page.mouse.up(click_count=2)
@@ -142,15 +142,15 @@ def test_a_stale_edit_overwrites_only_when_asked(visit, lan, api, field, name, t
     assert (row[name], row["until"]) == (mine, "2099-01-01")
 
 
-def test_a_pin_that_was_reworded_elsewhere_is_not_said_to_be_deleted(visit, lan, api):
+def test_a_pin_that_was_reworded_elsewhere_is_not_said_to_be_forgotten(visit, lan, api):
     api.post("/memory", params={"layer": "pinned"}, json={"content": "one"}).raise_for_status()
     screen = visit("Pinned")
     expect(screen.texts()).to_have_text(["one"])
     expect(screen.items()).not_to_contain_text("用户")
     first = {"layer": "pinned", "id": "p0"}
     api.patch("/memory", params=first, json={"content": "two"}).raise_for_status()
-    screen.press("Delete")
-    expect(screen.notice).to_contain_text("Nothing was deleted")
+    screen.press("Forget")
+    expect(screen.notice).to_contain_text("Nothing was forgotten")
     expect(screen.texts()).to_have_text(["two"])
 
     screen.press("Edit")

@@ -1,12 +1,11 @@
 """Imports on the page: the project of an upload, warnings, and an undo that stays."""
 
 import json
-import re
 
 from playwright.sync_api import expect
 
 from lan_memory.caller import project_id
-from lan_memory.resources import CLIENT_UI
+from lan_memory.edges.chinese import in_chinese
 from lan_memory.transfer import wording
 from tests.transfer.exports import chatgpt
 
@@ -42,8 +41,17 @@ def test_uploaded_instructions_ask_for_their_project(visit, lan, tmp_path):
     assert "Push to main" not in lan.prompt()
 
 
-def test_the_page_has_a_phrase_for_each_code_of_a_report():
-    script = (CLIENT_UI / "tabs" / "import-wording.js").read_text("utf-8")
-    known = set(re.findall(r"^  (\w+):", script, re.MULTILINE))
-    codes = {*wording.FORMATS, *wording.REASONS, *wording.CAUSES, *wording.REMARKS}
-    assert codes - known == {"soul", "profile"}  # File names, the same in any language.
+def test_the_chinese_page_words_a_report_and_leaves_the_files_name(visit):
+    screen = visit("数据", locale="zh-CN")
+    screen.upload(
+        "选择文件", "a: b.jsonl", b'{"content": "Keeps bees", "date": "soon"}\n{"x": 1}\n'
+    )
+    screen.says("识别为：JSON 列表")
+    screen.unfold("跳过 1 项")
+    screen.says("无法读取。请修复后重新导入。")
+    screen.says("a: b.jsonl 第 2 行: 它没有“content”文本")
+
+
+def test_every_line_of_a_report_has_its_chinese():
+    lines = {*wording.FORMATS.values(), *wording.REASONS.values(), *wording.CAUSES.values()}
+    assert {line for line in lines if in_chinese(line) == line} == {"SOUL.md", "USER.md"}

@@ -85,7 +85,7 @@ def test_the_keyboard_moves_through_tabs_and_keeps_its_place_after_a_delete(visi
         expect(screen.role("tab", tab)).to_be_focused()
         expect(screen.role("tabpanel", tab)).to_be_visible()
     screen.open("Recallable")
-    screen.role("button", "Delete", screen.item("newer")).press("Enter")
+    screen.role("button", "Forget", screen.item("newer")).press("Enter")
     expect(screen.item("older")).to_be_focused()
 
 
