@@ -55,6 +55,10 @@ class Screen:
     def come_back(self):
         self.page.evaluate("dispatchEvent(new Event('focus'))")
 
+    def sending(self, method):
+        """For a control that saves with no notice: its block ends when Lan has answered."""
+        return self.page.expect_response(lambda response: response.request.method == method)
+
     def upload(self, button, name, data):
         with self.page.expect_file_chooser() as chooser:
             self.press(button)

@@ -56,7 +56,7 @@ def test_a_copy_of_a_card_works_and_calls_the_user_by_the_name_set_here(visit, l
     screen.field("Name of the new persona").fill("Nora")
     screen.press("Create")
     expect(screen.role("combobox", "Persona")).to_have_value("nora")
-    with screen.page.expect_response(lambda response: response.request.method == "PATCH"):
+    with screen.sending("PATCH"):
         screen.field("Your name").fill("小满")
         screen.field("Your name").press("Enter")
     head, _, note = lan.begin_turn(Caller(session="a", persona="nora"), "the reef?")
@@ -110,7 +110,7 @@ def test_the_bond_is_read_and_edited(visit, lan, mira):
     screen.press("Delete", screen.item("Storm", "Shared past"))
     screen.confirm("Delete")
     expect(screen.texts("Shared past")).to_have_text(["Coffee"])
-    with screen.page.expect_response(lambda response: response.request.method == "PATCH"):
+    with screen.sending("PATCH"):
         screen.field("First met").fill("2025-12-24")
         screen.field("First met").blur()
     assert lan.bonds.get(mira.id).met == "2025-12-24"
@@ -128,6 +128,6 @@ def test_a_project_and_a_chat_each_choose_their_persona(visit, lan, mira):
     screen.open("History")
     screen.open("Chats")
     expect(screen.items("Chats")).to_contain_text("With Lan")
-    with screen.page.expect_response(lambda response: response.request.method == "PUT"):
+    with screen.sending("PUT"):
         screen.field("Persona from the next turn").select_option(mira.id)
     assert lan.casting.placed(chat).persona == mira.id

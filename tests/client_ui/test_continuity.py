@@ -24,26 +24,17 @@ def test_proposals_are_accepted_edited_and_rejected(visit, lan):
     expect(screen.item("Ivy")).to_contain_text("DSH · “Help me plan the week”")
 
 
-def test_a_page_of_proposals_is_accepted_and_undone_at_once(visit, lan):
-    chat(lan, "a", "I am allergic to peanuts.", "I live in Graz.")
-    screen = visit("Inbox")
-    screen.press("Accept these")
-    screen.says("2 recallable")
-    screen.undo(after="Saved under Recallable")
-    expect(screen.items("Proposals")).to_have_count(2)
-    assert contents(lan) == []
-
-
-def test_accepting_a_page_takes_an_open_edit_and_undoes_it_too(visit, lan):
-    chat(lan, "a", "I am allergic to peanuts.", "I live in Graz.")
+def test_a_page_of_proposals_is_accepted_with_an_open_edit_and_undone_at_once(visit, lan):
+    chat(lan, "a", "I am allergic to peanuts.", "My daughter's name is Ivy.", "I live in Graz.")
     screen = visit("Inbox")
     screen.press("Edit", screen.item("Graz", "Proposals"))
     screen.field("Text").fill("I live near Graz")
     screen.press("Accept these")
+    screen.says("3 recallable")
     screen.says("Nothing is waiting")
-    assert contents(lan) == ["I live near Graz", "I am allergic to peanuts"]
+    assert {"I live near Graz", "I am allergic to peanuts"} < set(contents(lan))
     screen.undo(after="Saved under Recallable")
-    expect(screen.items("Proposals")).to_have_count(2)
+    expect(screen.items("Proposals")).to_have_count(3)
     assert contents(lan) == []
 
 
@@ -97,13 +88,3 @@ def test_a_chat_is_taken_off_the_record_and_erased(visit, lan, api):
     screen.confirm("Erase")
     expect(screen.report("Erased for good")).to_contain_text("Gone: 1 turn.")
     assert api.get("/history").json()["count"] == 0
-
-
-def test_choices_about_recording_are_saved(visit, lan):
-    screen = visit("History")
-    screen.open("Recording")
-    with screen.page.expect_response(lambda response: response.request.method == "PATCH"):
-        screen.role("combobox", "Keep turns for").select_option(label="Always")
-    with screen.page.expect_response(lambda response: response.request.method == "PATCH"):
-        screen.role("combobox", "Keep moods for").select_option(label="90 days")
-    assert (lan.config.current.journal_days, lan.config.current.mood_days) == (0, 90)

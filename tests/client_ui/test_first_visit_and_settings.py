@@ -77,9 +77,15 @@ def test_every_everyday_setting_has_a_row(visit):
 
 def test_a_setting_is_saved_as_it_is_chosen(visit, lan):
     screen = visit("Settings")
-    with screen.page.expect_response(lambda response: response.request.method == "PATCH"):
+    with screen.sending("PATCH"):
         screen.field("Keep the trash for").select_option("Always")
-    assert lan.config.current.trash_days == 0
+    screen.open("History")
+    screen.open("Recording")
+    for label, choice in (("Keep turns for", "Always"), ("Keep moods for", "90 days")):
+        with screen.sending("PATCH"):
+            screen.role("combobox", label).select_option(label=choice)
+    saved = lan.config.current
+    assert (saved.trash_days, saved.journal_days, saved.mood_days) == (0, 0, 90)
 
 
 def test_one_list_has_every_kind_of_change_with_its_undo(visit, lan, api, tmp_path):
@@ -139,11 +145,10 @@ def test_a_switch_that_is_being_saved_is_not_put_back_by_a_refresh(visit, lan):
         lambda route: held.append(route) if route.request.method == "PATCH" else route.continue_(),
     )
     switch.uncheck()
-    with screen.page.expect_response(lambda response: response.url.endswith("/settings")) as stale:
-        screen.come_back()
-    stale.value.finished()
-    screen.page.wait_for_timeout(200)
+    lan.config.save({"trash_days": 7})
+    screen.come_back()
+    expect(screen.field("Keep the trash for")).to_have_value("7")
     assert not switch.is_checked()
-    with screen.page.expect_response(lambda response: response.request.method == "PATCH"):
+    with screen.sending("PATCH"):
         held[0].continue_()
     assert lan.config.current.auto_recall is False

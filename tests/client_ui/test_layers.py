@@ -59,11 +59,13 @@ def test_a_double_click_forgets_one_entry(visit, lan, data_dir):
 
 
 def test_search_filter_and_pages(visit, data_dir):
-    rows = [{"content": f"note {n}", "tags": ["odd" if n % 2 else "even"]} for n in range(2000)]
+    sides = ("even", "odd")
+    rows = [{"content": f"note {n}", "tags": [sides[n % 2], f"t{n % 286}"]} for n in range(2000)]
     write_memories(data_dir, [{"content": "周五要提交季度预算", "tags": 7}, *rows])
     screen = visit("Recallable")
     screen.says("1–25 of 2,001")
     expect(screen.items()).to_have_count(25)
+    expect(screen.field("Filter by tag").locator("option", has_text=" (")).to_have_count(289)
     screen.press("Next")
     expect(screen.texts().first).to_have_text("note 1974")
     expect(screen.texts().first).to_be_in_viewport()
@@ -118,28 +120,28 @@ def test_an_open_edit_outlasts_a_reload_of_the_list_and_is_refused_when_stale(vi
     expect(screen.texts()).to_have_text(["theirs"])
 
 
-@pytest.mark.parametrize(
-    ("field", "name", "theirs", "mine"),
-    [
-        ("Text", "content", "theirs", "mine"),
-        ("Tags, separated by commas", "tags", ["theirs"], ["mine"]),
-        ("Cues", "cues", ["theirs"], ["mine"]),
-    ],
-)
-def test_a_stale_edit_overwrites_only_when_asked(visit, lan, api, field, name, theirs, mine):
+def test_a_stale_edit_overwrites_only_when_asked(visit, lan, api):
+    edits = {
+        "content": ("Text", "theirs", "mine"),
+        "tags": ("Tags, separated by commas", ["theirs"], ["mine"]),
+        "cues": ("Cues", ["theirs"], ["mine"]),
+    }
     entry = lan.call("lan_remember", {"content": "first"})["id"]
     screen = visit("Recallable")
-    screen.press("Edit")
-    screen.items().get_by_label(field, exact=True).fill("mine")
-    elsewhere = {name: theirs, "until": "2099-01-01"}
-    api.patch("/memory", params={"id": entry}, json=elsewhere).raise_for_status()
-    screen.press("Save")
-    expect(screen.role("alert")).to_contain_text("theirs")
-    assert lan.store.get("memory", entry).row[name] == theirs
-    screen.press("Replace it with mine")
-    expect(screen.notice).to_contain_text("Saved")
-    row = lan.store.get("memory", entry).row
-    assert (row[name], row["until"]) == (mine, "2099-01-01")
+    for day, (name, (field, theirs, mine)) in enumerate(edits.items(), 1):
+        screen.press("Edit")
+        screen.items().get_by_label(field, exact=True).fill("mine")
+        elsewhere = {name: theirs, "until": f"2099-01-0{day}"}
+        api.patch("/memory", params={"id": entry}, json=elsewhere).raise_for_status()
+        screen.press("Save")
+        expect(screen.role("alert")).to_contain_text("theirs")
+        assert lan.store.get("memory", entry).row[name] == theirs
+        screen.press("Replace it with mine")
+        expect(screen.items().locator("form")).to_have_count(0)
+        screen.says(f"Until Jan {day}, 2099")
+        expect(screen.notice).to_contain_text("Saved")
+        row = lan.store.get("memory", entry).row
+        assert (row[name], row["until"]) == (mine, elsewhere["until"])
 
 
 def test_a_pin_that_was_reworded_elsewhere_is_not_said_to_be_forgotten(visit, lan, api):
@@ -159,11 +161,6 @@ def test_a_pin_that_was_reworded_elsewhere_is_not_said_to_be_forgotten(visit, la
     screen.press("Save")
     screen.press("Add mine as a new entry")
     expect(screen.texts()).to_have_text(["three", "mine"])
-
-
-def test_the_filter_offers_every_tag(visit, data_dir):
-    write_memories(data_dir, [{"content": f"note {n}", "tags": [f"t{n}"]} for n in range(286)])
-    expect(visit("Recallable").field("Filter by tag").locator("option")).to_have_count(287)
 
 
 def test_kind_cues_and_dates_are_edited_and_cues_are_no_tags(visit, lan, data_dir):

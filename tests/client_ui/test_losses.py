@@ -15,7 +15,8 @@ def test_lost_entries_are_taken_back_or_dismissed(visit, lan, data_dir):
     assert contents(lan) == ["Keeps <b>bees</b>"]
 
     (data_dir / "memory.jsonl").write_text("")
-    screen = visit("Data")
+    screen.come_back()
+    screen.says("1 problem")
     screen.press("I meant it")
     screen.says("All is well")
     assert (contents(lan), len(lan.trash.items())) == ([], 1)

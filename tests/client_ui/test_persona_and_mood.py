@@ -28,7 +28,7 @@ def test_save_reset_and_go_back_to_an_earlier_version(visit, lan):
     screen.press("Reset")
     expect(screen.field("SOUL")).to_have_value(built_in)
     assert "You are terse." not in lan.prompt()
-    screen.root.locator("summary", has_text="Earlier versions").click()
+    screen.unfold("Earlier versions")
     screen.press("Load into the editor", screen.item("You are terse.", "Earlier versions"))
     screen.press("Save")
     expect(screen.notice).to_contain_text("Saved")
@@ -158,6 +158,6 @@ def test_a_switch_saves_at_once_unless_a_variable_holds_it(request, monkeypatch)
     lan, screen = request.getfixturevalue("lan"), request.getfixturevalue("visit")("Mood")
     screen.says("Set by the variable DSH_LAN_MOOD_CARD")
     expect(screen.role("switch", "Mood card")).to_be_disabled()
-    with screen.page.expect_response(lambda response: response.request.method == "PATCH"):
+    with screen.sending("PATCH"):
         screen.role("switch", "Mood").uncheck()
     assert lan.config.current.mood is False
