@@ -30,7 +30,21 @@ from lan_memory.memory.memories import Saved
 from lan_memory.store.entry import MEMORY_LAYERS, Kind, MemoryLayer
 from lan_memory.wiring import Core
 
-When = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+OfKind = Annotated[
+    Kind | None,
+    Parameter(help="What sort of fact it is. All but a note and a plan are in the profile."),
+]
+Cues = Annotated[
+    list[str] | None, Parameter(help="A word that should recall it. Repeat it, or use commas.")
+]
+When = Annotated[
+    str | None,
+    Parameter(
+        help="When it happens: 2027-03-25, 2027-03-25T09:30, or --on=--03-25 for every year.",
+        allow_leading_hyphen=True,
+    ),
+]
+Until = Annotated[str | None, Parameter(help="The last day on which it is true.")]
 
 
 def pin(
@@ -61,10 +75,10 @@ def remember(
     tag: list[str] | None = None,
     category: str | None = None,
     project: bool = False,
-    kind: Kind | None = None,
-    cue: list[str] | None = None,
+    kind: OfKind = None,
+    cue: Cues = None,
     on: When = None,
-    until: str | None = None,
+    until: Until = None,
     as_json: AsJson = False,
 ) -> None:
     """Save a fact, to be recalled when it is relevant.
@@ -79,14 +93,6 @@ def remember(
         Save it as experience, in this category.
     project
         Recall it only in the project of the working directory.
-    kind
-        What sort of fact it is. All but a note and a plan are in the profile.
-    cue
-        A word that should recall it. Repeat it, or use commas.
-    on
-        When it happens: 2027-03-25, 2027-03-25T09:30, or --on=--03-25 for every year.
-    until
-        The last day on which it is true.
     """
     layer: MemoryLayer = "memory" if category is None else "experience"
     if tag and category is not None:
@@ -110,10 +116,10 @@ def edit(
     /,
     *,
     tag: list[str] | None = None,
-    kind: Kind | None = None,
-    cue: list[str] | None = None,
+    kind: OfKind = None,
+    cue: Cues = None,
     on: When = None,
-    until: str | None = None,
+    until: Until = None,
     as_json: AsJson = False,
 ) -> None:
     """Change an entry's text or other fields. The earlier version is kept.
@@ -126,14 +132,6 @@ def edit(
         The whole new text.
     tag
         New tags, or the new category.
-    kind
-        What sort of fact it is. All but a note and a plan are in the profile.
-    cue
-        A word that should recall it. Repeat it, or use commas.
-    on
-        When it happens: 2027-03-25, 2027-03-25T09:30, or --on=--03-25 for every year.
-    until
-        The last day on which it is true.
     """
     with open_core() as core:
         entry = core.memories.find(typed(entry_id))
