@@ -7,7 +7,7 @@ import { Link } from "./link.js";
 import { Outbox } from "./outbox.js";
 import { registerSections, relayPrompts } from "./prompt.js";
 import { registerRoutes } from "./routes.js";
-import { readSettings } from "./settings.js";
+import { isBesideAnotherVersion, readSettings } from "./settings.js";
 import { registerTools } from "./tools.js";
 import { relayTranscripts } from "./transcript.js";
 
@@ -16,6 +16,10 @@ import { relayTranscripts } from "./transcript.js";
 
 export const name = "lan-memory";
 export const inject = ["tools", "systemPrompt"];
+
+const OTHER_VERSION =
+  "Another version of Lan, from `lan-memory install`, is in DSH too, and either may run. " +
+  "Run `lan-memory uninstall`, which keeps your data, and restart DSH.";
 
 /**
  * Returns at once: DSH starts without waiting for Lan.
@@ -26,6 +30,7 @@ export async function apply(ctx, config) {
   const faults = new Faults();
   // A plugin that throws here stops older hosts from starting.
   await faults.guard("set-up", () => {
+    if (isBesideAnotherVersion()) faults.report("versions", OTHER_VERSION);
     try {
       registerSections(ctx);
     } catch (error) {

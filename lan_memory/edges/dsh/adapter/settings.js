@@ -35,6 +35,12 @@ export function readSettings(config) {
   };
 }
 
+/** Whether `lan-memory install` has put a Lan with other tools beside this plugin. */
+export function isBesideAnotherVersion() {
+  const theirs = SOURCE && readJson(join(dshHome(), "lan-memory", "tools.json"));
+  return Boolean(theirs) && JSON.stringify(theirs) !== JSON.stringify(readBundled("tools.json"));
+}
+
 export function dshHome() {
   return absolute(variable("DSH_HOME") || join("~", ".dsh"));
 }
