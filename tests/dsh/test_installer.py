@@ -115,9 +115,9 @@ def test_a_cache_is_temporary_but_a_projects_environment_is_not(tmp_path, monkey
 @pytest.mark.parametrize(
     ("url", "token", "cause"),
     [
-        ("localhost:7465", "t", "must look like"),
-        ("http://localhost:port", "t", "must look like"),
-        ("http://localhost/#token=t", "t", "given apart"),
+        ("localhost:7465", "t", "whole address"),
+        ("http://localhost:port", "t", "whole address"),
+        ("http://localhost/#token=t", None, "--token"),
         ("http://localhost", None, "--token"),
         ("http://localhost", "two\nlines", "--token"),
     ],
@@ -126,6 +126,13 @@ def test_a_wrong_remote_address_is_refused(home, url, token, cause):
     with pytest.raises(InvalidInputError, match=cause):
         install(home, url=url, token=token)
     assert snapshot(home.root) == {}
+
+
+@pytest.mark.parametrize("ending", ["/", "/mcp", "/#token=t"])
+def test_a_remote_address_is_read_as_connect_reads_it(home, ending):
+    assert (
+        install(home, url=f"https://lan.test{ending}", token="t").launch.url == "https://lan.test"
+    )
 
 
 def test_inspection_finds_a_sound_installation_sound(home, data_dir):

@@ -3,9 +3,7 @@
 import os
 import sys
 
-from lan_memory.edges.hook.client import ask
-
-_MOST_BYTES = (64 << 20) + 1
+from lan_memory.edges.hook.client import MOST_EVENT_BYTES, ask
 
 
 def hook(*, app: str = "", url: str = "") -> None:
@@ -46,7 +44,7 @@ def _answer(arguments: list[str]) -> bytes:
     if sys.stdin.isatty():
         print("Claude Code and Codex run this. See `lan-memory connect --help`.", file=sys.stderr)
         return b""
-    event = sys.stdin.buffer.read(_MOST_BYTES)
+    event = sys.stdin.buffer.read(MOST_EVENT_BYTES + 1)
     # Claude Code's `cwd` follows the shell, wherever the model has sent it.
     workspace = os.environ.get("CLAUDE_PROJECT_DIR", "") if app == "claude-code" else ""
     url = url or ("" if folder else os.environ.get("DSH_LAN_URL", "").strip())

@@ -13,7 +13,8 @@ _OWN_VARIABLES = ("DSH_LAN_DATA_DIR", "DSH_LAN_URL", TOKEN_VARIABLE)
 _SHOWN_VARIABLES = ("DSH_LAN_DATA_DIR", "DSH_LAN_URL", "SSL_CERT_FILE")
 _USERS_CHOICES = ("alwaysLoad", "required", "startup_timeout_sec")
 # -P: a folder in the user's project must not stand in for one of Lan's modules.
-_START = ["-P", "-m", "lan_memory", "mcp"]
+RUN_LAN = ["-P", "-m", "lan_memory"]
+_START = [*RUN_LAN, "mcp"]
 
 
 def server_entry(

@@ -8,13 +8,12 @@ from pathlib import Path
 
 from lan_memory.edges.connect import json_text
 from lan_memory.edges.connect.config_file import ConfigFile, edited, text_of
-from lan_memory.edges.connect.entry import variables_of
+from lan_memory.edges.connect.entry import RUN_LAN, variables_of
 from lan_memory.edges.hook.client import MOST_SECONDS
 from lan_memory.edges.hook.event import EVENT_NAMES
 from lan_memory.store.entry import Row
 
-# -P: a folder in the user's project must not stand in for one of Lan's modules.
-_START = " -P -m lan_memory hook --app "
+_START = " ".join(["", *RUN_LAN, "hook", "--app", ""])
 # Codex writes the server's name with an underscore.
 _MATCHERS = {"PreToolUse": {"matcher": "mcp__lan.memory__.*"}}
 _SECONDS = {"SessionEnd": 3}

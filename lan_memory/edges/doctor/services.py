@@ -89,12 +89,14 @@ def apps(core: Core, check: Check) -> None:
     connected = False
     for app in filter(lambda app: app.is_installed, known_apps()):
         try:
-            entry, hooks = Connection(app).entry(), _hooks_fact(core, app)
+            connection = Connection(app)
+            entry, of_hooks = connection.entry(), _hooks_fact(core, connection)
         except LanError as error:
             check.faults.append(f"{app.title}: {error}")
             continue
         check.facts.append(f"{app.title}: {'connected' if entry else 'found, not connected'}")
-        check.facts += [f"{app.title}: {hooks}"] * bool(entry and hooks)
+        if entry and of_hooks:
+            check.facts.append(f"{app.title}: {of_hooks}")
         if entry and (fault := _entry_fault(core, app, entry)):
             check.faults.append(f"{app.title}: {fault}")
         connected |= bool(entry)
@@ -126,10 +128,11 @@ def everos(core: Core, check: Check) -> None:
         check.faults += status["faults"]
 
 
-def _hooks_fact(core: Core, app: App) -> str:
-    if not (hooks := Connection(app).hooks):
+def _hooks_fact(core: Core, connection: Connection) -> str:
+    app = connection.app
+    if not connection.hooks:
         return ""
-    if not hooks.commands():
+    if not connection.hooks.commands():
         return f"no hooks, so no automatic recall. `lan-memory connect {app.id}` adds them."
     heard = last_heard(core).get(app.id)
     return f"its hooks last ran at {heard}" if heard else "its hooks have not run here yet"

@@ -1,6 +1,5 @@
 """Adds Lan to every DSH profile, and takes it out again. Neither touches the data."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +7,9 @@ from urllib.parse import urlsplit
 
 from lan_memory.edges.dsh import bundle, environment, patch
 from lan_memory.edges.dsh.home import Home, read_patch
+from lan_memory.edges.mcp.sources import RemoteLan
 from lan_memory.errors import ConflictError, InvalidInputError, StorageError
+from lan_memory.network import is_loopback
 from lan_memory.store.files import Files
 
 
@@ -29,7 +30,8 @@ def install(
     home: Home, data_dir: Path | None = None, url: str | None = None, token: str | None = None
 ) -> Installation:
     """With no `data_dir`, the one from the last install stands. With no `url`, Lan runs here."""
-    warnings = _check_remote(url, token) if url else []
+    remote = RemoteLan(url, token) if url else None
+    warnings = _unencrypted(remote.url) if remote else []
     _edited_patch(home, patch.with_row)  # Refuse a broken file before anything is written.
     earlier = bundle.read_launch(home.bundle)
     if bundle.is_foreign(home.bundle):
@@ -39,8 +41,8 @@ def install(
     launch = bundle.Launch(
         python=python,
         dataDir=data_dir or (earlier.data_dir if earlier else None),
-        url=url,
-        token=token if url else None,
+        url=remote.url if remote else None,
+        token=remote.token if remote else None,
     )
     bundle.write_launch(home.bundle, launch)
     bundle.refresh(home.bundle)
@@ -107,22 +109,8 @@ def _save_patch(home: Home, text: str | None) -> None:
         Files(home.root).write_text(home.patch_file, text)
 
 
-def _check_remote(url: str, token: str | None) -> list[str]:
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid or parts.fragment or parts.query or parts.username:
-        raise InvalidInputError(
-            "The url must look like https://lan.example.org or http://192.168.1.5:7465, "
-            "with the token given apart, as --token."
-        )
-    if not token or not re.fullmatch(r"[!-~]{1,1000}", token):
-        raise InvalidInputError(
-            "Give that Lan's token with --token. It follows #token= in the address that "
-            "`lan-memory serve` prints."
-        )
-    if parts.scheme == "http" and parts.hostname not in ("localhost", "127.0.0.1", "::1"):
+def _unencrypted(url: str) -> list[str]:
+    parts = urlsplit(url)
+    if parts.scheme == "http" and not is_loopback(parts.hostname or ""):
         return [f"{url} is not encrypted. Outside a network that you trust, use https."]
     return []

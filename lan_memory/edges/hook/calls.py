@@ -35,12 +35,14 @@ def in_its_chat(core: Core, caller: Caller, tool: str, arguments: object) -> Cal
     name, files = _name(call_key(caller.app, tool, arguments)), core.store.files
     with suppress(ValidationError, StorageError):
         if not caller.session and (text := files.read_text(name)):
-            session, subagent = dict(_Announced.model_validate_json(text)).values()
-            caller = replace(caller, session=session, guest=True)
-            caller = replace(caller, subagent=True, parent=session) if subagent else caller
+            announced = _Announced.model_validate_json(text)
+            caller = replace(caller, session=announced.session, guest=True)
+            if announced.subagent:
+                caller = replace(caller, subagent=True, parent=announced.session)
             files.remove(name)
     return caller
 
 
 def _name(key: str) -> str:
+    """Hashed again, since a key may come from another machine."""
     return f"{_FOLDER}/{short_hash(key, 32)}"

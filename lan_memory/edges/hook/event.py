@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from lan_memory.caller import Caller, ProjectId, project_id
 from lan_memory.edges.hook.calls import call_key
+from lan_memory.edges.hook.client import MOST_EVENT_BYTES
 from lan_memory.errors import InvalidInputError, checking_input
 from lan_memory.ids import MAX_ID_CHARACTERS
 from lan_memory.text.budget import both_ends
@@ -15,7 +16,6 @@ from lan_memory.text.encoding import well_formed
 
 EventName = Literal["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "SessionEnd"]
 EVENT_NAMES: tuple[EventName, ...] = get_args(EventName)
-MOST_EVENT_BYTES = 64 << 20
 
 _TEXT_CHARACTERS = 200_000
 

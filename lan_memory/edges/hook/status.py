@@ -1,10 +1,6 @@
 """What the status says of the apps whose chats Lan follows. None of it is a fault."""
 
-from contextlib import suppress
-from datetime import UTC, datetime
-
-from lan_memory.clock import timestamp
-from lan_memory.store.files import make_folder
+from lan_memory.edges.sightings import last_sighting, note_sighting
 from lan_memory.wiring import Core
 
 HOOKED_APPS = {"claude-code": "Claude Code", "codex": "Codex"}
@@ -13,21 +9,14 @@ _FOLDER = "run/apps"
 
 
 def note_heard(core: Core, app: str) -> None:
-    """The time of an empty file is the record."""
     if app in HOOKED_APPS:
-        with suppress(OSError):  # A disk that refuses this is reported by the writes that matter.
-            make_folder(core.data_dir / _FOLDER)
-            (core.data_dir / _FOLDER / app).touch(0o600)
+        note_sighting(core.data_dir / _FOLDER / app)
 
 
 def last_heard(core: Core) -> dict[str, str]:
     """When each app's hook last brought a message."""
-    times = {}
-    for app in HOOKED_APPS:
-        with suppress(OSError):
-            seconds = (core.data_dir / _FOLDER / app).stat().st_mtime
-            times[app] = timestamp(datetime.fromtimestamp(seconds, UTC))
-    return times
+    times = {app: last_sighting(core.data_dir / _FOLDER / app) for app in HOOKED_APPS}
+    return {app: at for app, at in times.items() if at}
 
 
 def notes(core: Core) -> list[str]:
