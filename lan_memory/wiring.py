@@ -210,9 +210,8 @@ class Core:
         from lan_memory.runtime.sync_conflicts import conflict_faults
 
         folders = (self.data_dir / name for name in ("", "personas", "bond", "summaries"))
-        return {
-            "faults": [*self.losses.faults(), *conflict_faults([*folders, self.journal.folder])]
-        }
+        conflicts = conflict_faults([*folders, self.journal.folder])
+        return {"faults": [*self.losses.faults(), *self.changes.record.faults(), *conflicts]}
 
     def _after_restore(self) -> None:
         """A chat that has gone off the record since does not get its notes or its backlog back."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lan_memory.backup.removals import Removals
 from lan_memory.errors import StorageError
-from lan_memory.store.change import parse_change
+from lan_memory.store.change import bounded_lines, parse_change
 from lan_memory.store.change_log import ChangeLog
 from lan_memory.store.draft import Draft
 from lan_memory.store.entry import MEMORY_LAYERS, Entry, Layer
@@ -94,7 +94,7 @@ def joined_record(
     previous = ""
     if staged:
         with staged.open("rb") as file:
-            for line in file:
+            for line in bounded_lines(file):
                 if not (change := parse_change(line)):
                     continue
                 if change.op in known:

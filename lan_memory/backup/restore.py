@@ -63,7 +63,7 @@ class Restores:
         if not path.is_file():
             raise NotFoundError(f"There is no backup at {path}. `lan-memory backups` lists them.")
         store = self.store
-        with store.change(caller, RESTORE_BACKUP) as draft:
+        with store.change(caller, RESTORE_BACKUP, of_turns=True) as draft:
             if LEGACY_NAME.fullmatch(path.name):
                 saved = _stage_legacy(store, draft, path)
             else:

@@ -162,7 +162,7 @@ class Bonds:
             raise StorageError(f"{path} is not used ({describe(error)}). Mend it.") from error
 
     def _update(self, persona: str, edit: Callable[[Bond], object]) -> None:
-        with self._store.lock():
+        with self._store.turns_lock():
             edit(bond := self._read(persona))
             text = dump_json(bond.model_dump(), indent=2) + "\n"
             self._store.files.write_text(bond_file(persona), text)

@@ -42,7 +42,7 @@ class Chats:
         return self._chats.get(session) or Chat(session=well_formed(session))
 
     def update(self, session: str, edit: Callable[[Chat], object]) -> None:
-        with self._store.lock():
+        with self._store.turns_lock():
             chat = self.get(session).model_copy(deep=True)
             edit(chat)
             self._save(chat)
@@ -75,7 +75,7 @@ class Chats:
 
     def set_off_record(self, session: str, off_record: bool) -> list[str]:
         """Going off the record takes the chat's branches along. Returns the chats that it took."""
-        with self._store.lock():
+        with self._store.turns_lock():
             sessions, chats = [session], self._all() if off_record else []
             for each in sessions:
                 sessions += [
@@ -100,7 +100,7 @@ class Chats:
         )
 
     def erase(self, reach: Reach) -> None:
-        with self._store.lock():
+        with self._store.turns_lock():
             for path, chat in self._chats.all():
                 if chat and chat.session in reach.chats:
                     # Its turns' names stay, so that one which the host reports again is not kept.
@@ -139,7 +139,7 @@ class Chats:
         for position, chat in enumerate(self.newest_first()):
             is_old = position >= MAX_CHATS or (cutoff and chat.updated_at < timestamp(cutoff))
             if is_old and not self.is_off_record(chat.session):
-                with self._store.lock():
+                with self._store.turns_lock():
                     if self.get(chat.session).updated_at == chat.updated_at:
                         self._chats.remove(self._chats.path(chat.session))
         self.courses.expire(max(filter(None, [cutoff, self._retention.days_ago(COURSE_DAYS)])))

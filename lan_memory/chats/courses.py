@@ -46,7 +46,7 @@ class Courses:
 
     @contextmanager
     def changing(self, caller: Caller, *, sync: bool = False) -> Iterator[Course]:
-        """Never take the store's lock inside."""
+        """Take none of the store's locks inside."""
         session, courses = well_formed(caller.session or ""), self._chats.courses
         with self._chats.courses_mutex:
             saved = courses.get(session) if session else self._unnamed

@@ -102,12 +102,15 @@ class History:
         return (_entry(json.loads(fields)).trace for _, fields in self._holding(sought))
 
     def erase(self, reach: Reach) -> None:
-        """The index says which files to rewrite, and then goes too."""
+        """The index says which files to rewrite, and keeps no trace of what they lose."""
         paths = {path for path, _ in self._holding(Sought(reach.touched_chats, reach.phrases))}
         try:
             self._journal.erase(map(Path, sorted(paths)), reach)
-        finally:
+            self.refresh()
+        except BaseException:
             self._database.discard()
+            raise
+        self._database.scrub()
 
     def _holding(self, sought: Sought) -> list[tuple[str, str]]:
         """The file and fields of each turn that may be sought."""

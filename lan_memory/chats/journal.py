@@ -63,13 +63,13 @@ class Journal:
         """In place of the one that it builds on. They are in monthly files, and never expire."""
         path = self._store.root / SUMMARIES_FOLDER / f"{summary.at:%Y-%m}.md"
         summary = replace(summary, sources=" ".join(sources))
-        with self._store.lock():
+        with self._store.turns_lock():
             is_same = summary.trace.origin.__eq__
             if not self.rewrite([path], lambda old: summary if is_same(old.trace.origin) else old):
                 self._files.append_text(path, self.render(summary))
 
     def append(self, entry: JournalEntry) -> None:
-        """Hold the lock. A turn that was written just before a crash is not written again."""
+        """Hold the lock of the turns. One that was written just before a crash is not repeated."""
         path = self.path_for(entry.at.date())
         if f"\n<!-- {anchor(entry)} ".encode() not in _tail(path):
             self._files.append_text(path, self.render(entry))
@@ -84,7 +84,7 @@ class Journal:
         """Returns how many entries changed. Everything else in a file stays as it was."""
         changed = 0
         for path in paths:
-            with self._store.lock():
+            with self._store.turns_lock():
                 changed += self._rewrite(path, edit, only_ours)
         return changed
 
@@ -94,7 +94,7 @@ class Journal:
         """
         old = [path for path in self.daily_files() if (day_of(path.name) or before) < before]
         own = [path for path in old if path.parent == self._store.root / JOURNAL_FOLDER]
-        with self._store.lock():
+        with self._store.turns_lock():
             for path in own:
                 self._files.remove(path)
         shared = [path for path in old if path not in own]

@@ -17,7 +17,7 @@ from lan_memory.chats.state import Chat, Course, Heard, Lapses
 from lan_memory.chats.turn import ToolCalls, Turn, capped, own_words, prepare
 from lan_memory.chats.under_way import UnderWay, is_unwanted, without_unwanted
 from lan_memory.clock import timestamp
-from lan_memory.errors import StorageError
+from lan_memory.errors import InvalidInputError, StorageError
 from lan_memory.mood import Moods, Observed, is_cut_in_mood, read_replies
 from lan_memory.persona.casting import Casting
 from lan_memory.projects import Projects
@@ -31,13 +31,16 @@ from lan_memory.text.secrets import screen_turn
 Privacy = Literal["chat", "turn", ""]
 """What is off the record."""
 
+MAX_OBSERVED_CHARACTERS = 10_000_000
+"""Several times the longest answer that any model gives."""
+
 _EARLIER_MESSAGES = 3
 _REPLY_CHARACTERS = 4000
 _SECRETS_FILE = "run/last-secrets.json"
 
 
 class Listener(NamedTuple):
-    """Hears each turn that is kept, under the store's lock, and may write notes on its chat."""
+    """Hears each kept turn, under the lock of the turns. It may write notes on its chat."""
 
     name: str
     hear: Callable[[Turn, Chat], object]
@@ -161,13 +164,18 @@ class Turns:
 
     def set_off_record(self, session: str, off_record: bool) -> None:
         """What the chat already wrote to the journal and the inbox stays until it is erased."""
-        with self._chats.marking(session, off_record), self._store.lock():
+        with self._chats.marking(session, off_record), self._store.lock(), self._store.turns_lock():
             sessions = self._chats.set_off_record(session, off_record)
             if off_record:
                 self._on_private(sessions)
 
     def observe(self, caller: Caller, reply: str) -> Observed:
         """Keep a reply's mood alone, for a program that reports no whole turns."""
+        if len(reply) > MAX_OBSERVED_CHARACTERS:
+            raise InvalidInputError(
+                f"A reply has at most {MAX_OBSERVED_CHARACTERS:,} characters. Pass one reply at a "
+                "time."
+            )
         observed, cast = read_replies([reply]), self._cast(caller)
         with self._courses.changing(caller) as course:
             begun = courses.under_way(course)
@@ -231,7 +239,7 @@ class Turns:
             place = {"persona": caller.persona, "project": caller.project or GLOBAL_SCOPE}
             secrets = tuple(dict.fromkeys([*heard.secrets, *turn.secrets]))
             turn = turn.model_copy(update={"id": heard.id, "secrets": secrets} | place)
-            with self._store.lock():
+            with self._store.turns_lock():
                 is_new = turn.report not in self._chats.get(turn.session).seen.split()
                 kept = self._keep(turn, host_id, seq)
             self._keep_receipt(turn.origin, host_id if is_new else None)

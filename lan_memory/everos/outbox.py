@@ -71,12 +71,12 @@ class Outbox:
 
     def remove(self, names: Sequence[str]) -> None:
         """Newest first: after a crash the rest keep their positions, by which EverOS knows them."""
-        with self._files.lock():
+        with self._files.turns_lock():
             for name in reversed(names):
                 self._files.remove(self.folder / name)
 
     def rewrite(self, change: Callable[[Queued], Queued | None]) -> None:
-        with self._files.lock():
+        with self._files.turns_lock():
             for name, turn in self.turns():
                 if (changed := change(turn)) is None:
                     self.remove([name])

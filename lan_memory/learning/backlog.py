@@ -46,7 +46,7 @@ class Backlog:
 
     def add(self, *turns: Turn) -> bool:
         """Returns false when the backlog is full."""
-        with self._store.lock():
+        with self._store.turns_lock():
             if has_room := self._store.files.size(self._file) < MAX_BYTES:
                 self._store.files.append_text(self._file, _lines(turns))
         return has_room
@@ -54,11 +54,11 @@ class Backlog:
     def rewrite(self, edit: Callable[[Pending], Turn | None]) -> None:
         if not self._store.files.signature(self._file):
             return
-        with self._store.lock():
+        with self._store.turns_lock():
             self.replace(list(filter(None, map(edit, self.turns()))))
 
     def replace(self, turns: Sequence[Turn]) -> None:
-        """Hold the lock."""
+        """Hold the lock of the turns."""
         if not turns:
             self._store.files.remove(self._file)
         elif turns != self.turns():
@@ -69,7 +69,8 @@ class Backlog:
         self.rewrite(lambda turn: None if turn.origin in origins else turn)
 
     def erase(self, reach: Reach) -> None:
-        self.rewrite(lambda turn: turn.without(reach))
+        with self._store.lock():  # Not while what was learned from them is being kept.
+            self.rewrite(lambda turn: turn.without(reach))
 
     def _parsed(self) -> Iterator[Pending]:
         for line in self._store.files.lines(self._file):

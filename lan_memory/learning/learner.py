@@ -1,5 +1,6 @@
 """Decides what reads each turn, the rules or a model, and when the model is called."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -12,12 +13,12 @@ from lan_memory.caller import Origin
 from lan_memory.chats.journal import Journal
 from lan_memory.chats.state import Chat
 from lan_memory.chats.turn import Turn
-from lan_memory.errors import ModelError
+from lan_memory.errors import ConflictError, ModelError
 from lan_memory.learning.asking import CALL_SECONDS, Asker, BudgetSpentError
 from lan_memory.learning.backlog import LEARNING_FOLDER, Backlog, Pending, is_due, next_batch
 from lan_memory.learning.describing import Describer
 from lan_memory.learning.imported import ImportedChats
-from lan_memory.learning.inbox import Inbox
+from lan_memory.learning.inbox import Inbox, by_rules
 from lan_memory.learning.journal_summaries import summarise_turns
 from lan_memory.learning.question import readable
 from lan_memory.learning.reading import Reader
@@ -30,6 +31,7 @@ from lan_memory.runtime.forgotten import Forgotten
 from lan_memory.runtime.scheduler import Scheduler, Task
 from lan_memory.settings import Config
 from lan_memory.store import Store
+from lan_memory.store.files import GaveUpError
 
 LEARNING = "Learning from chats"
 SUMMARISING = "Summarising the journal"
@@ -38,6 +40,7 @@ DESCRIBING = "Giving older memories their kind and cues"
 _ATTEMPTS_BEFORE_RULES = 3
 _ATTEMPTS_UNASKED = 5
 _QUIET_START_SECONDS = 120
+_PATIENCE_SECONDS = 0.03
 _ANNOUNCED_FILE = f"{LEARNING_FOLDER}/announced"
 
 Work = Callable[[Sequence[Pending], Model], Counter[str]]
@@ -74,7 +77,20 @@ class Learner:
         if settings.inbox == "off" or not (short := readable(turn)).user:
             return
         if not (self.is_for_a_model(turn.route) and self.backlog.add(short)):
-            self._by_rules([turn])
+            self._by_rules_unless_busy(turn, short)
+
+    def _by_rules_unless_busy(self, turn: Turn, short: Turn) -> None:
+        """While the entries are being changed, the turn waits for the rules in the backlog."""
+        if not any(by_rules(turn)):
+            return
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        try:
+            with self.store.lock(give_up=lambda: time.monotonic() > deadline):
+                self._hand_over_to_rules()
+                self._by_rules([turn])
+        except GaveUpError as error:
+            if not self.backlog.add(short):
+                raise ConflictError("Too many messages wait. Run `lan-memory learn`.") from error
 
     def is_for_a_model(self, route: str | None) -> bool:
         mode = self.config.current.inbox
@@ -140,7 +156,9 @@ class Learner:
             self.asker.usage(),
         )
         faults = []
-        if not self.models.chosen() and any(not turn.route for turn in waiting):
+        for_rules = {turn.origin for turn in self._left_to_rules()}
+        unrouted = (turn for turn in waiting if not turn.route and turn.origin not in for_rules)
+        if not self.models.chosen() and any(unrouted):
             faults.append(f"{LEARNING} is waiting for a model. {NO_MODEL}")
         if dropped := self.models.dropped(turn.route for turn in waiting):
             faults.append(
@@ -229,7 +247,7 @@ class Learner:
     def _put_off(self, backlog: Backlog, batch: Sequence[Pending], *, is_counted: bool) -> None:
         """Behind the turns for other models, which may well be up."""
         origins, attempts = {turn.origin for turn in batch}, batch[0].attempts + is_counted
-        with self.store.lock():
+        with self.store.lock(), self.store.turns_lock():
             route = [t for t in backlog.turns() if t.route == batch[0].route]
             later = [
                 t.model_copy(update={"attempts": attempts}) if t.origin in origins else t
@@ -253,7 +271,7 @@ class Learner:
         return Counter()
 
     def _left_to_rules(self) -> list[Pending]:
-        """Those that were queued for a model which the user has since switched off."""
+        """Those that met a busy store, or were queued for a model that is now switched off."""
         turns = self._waiting(self.backlog)
         return [turn for turn in turns if turn.report and not self.is_for_a_model(turn.route)]
 

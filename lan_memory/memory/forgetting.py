@@ -227,7 +227,8 @@ class Forgetting:
     def _outdated(self, keyword: str, caller: Caller) -> list[str]:
         """Texts with the keyword that were edited away, and that an open chat may still hold."""
         sought = Phrases(in_either_number(keyword))
-        clauses = "WHERE layer IN ('pinned', 'memory') AND instr(lower(CAST(line AS TEXT)), ?)"
+        clauses = """INDEXED BY changes_with_a_before WHERE has_before
+            AND layer IN ('pinned', 'memory') AND instr(lower(CAST(line AS TEXT)), ?)"""
         changes = (
             c for form in sought.forms for c in self._changes.record.changes(clauses, [form])
         )

@@ -1,6 +1,7 @@
 """Adds, edits and finds entries, for every tool, route and command alike."""
 
 import json
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -156,13 +157,14 @@ class Memories:
         return [entry for entry in found if matches_keyword(entry, keyword)] or found
 
     def in_either_number(self, layer: Layer, keyword: str, caller: Caller) -> list[Entry]:
-        found = {
-            entry.id: entry
-            for form in in_either_number(keyword)
-            for entry in self._visible(layer, caller, "instr(folded, ?)", bare(form))
-            if matches_keyword(entry, form)
-        }
-        return list(found.values())
+        forms = in_either_number(keyword)
+        # One pass over the table: what the forms begin with is in every entry that has one.
+        shared = os.path.commonprefix([bare(form) for form in forms])  # noqa: RUF071
+        holds = (
+            "instr(folded, ?) AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(folded, value))"
+        )
+        found = self._visible(layer, caller, holds, shared, dump_json(list(map(bare, forms))))
+        return [entry for entry in found if any(matches_keyword(entry, form) for form in forms)]
 
     def saved_from(self, chats: Iterable[str]) -> list[Entry]:
         """Those whose present wording was said in one of these chats."""
@@ -180,9 +182,11 @@ class Memories:
         return [e for e in named if e.layer in ("memory", "experience") and turn in e.origins]
 
     def with_a_past(self, layer: Layer, caller: Caller) -> list[Entry]:
-        """Those that may have earlier wordings."""
-        has_field = "(instr(row, ?) OR instr(row, ?))"
-        return self._visible(layer, caller, has_field, *map(json.dumps, rows.PASTS))
+        """Those that have earlier wordings."""
+        listed = (
+            "rowid IN (SELECT rowid FROM entries INDEXED BY entries_with_a_past WHERE has_past)"
+        )
+        return self._visible(layer, caller, listed)
 
     def _visible(self, layer: Layer, caller: Caller, condition: str, *values: str) -> list[Entry]:
         return self._store.select(

@@ -80,26 +80,22 @@ class Purging:
 
             # Erasing a chat is no verdict on its facts: said again, they are learned again.
             added += [] if plan.chat else tombstones(plan.texts, draft.at)
-            self._changes.rewrite(draft, keep, added, torn=Phrases(plan.texts))
+            ids = (entry_id for _, entry_id in [*gone, *lost])
+            self._changes.rewrite(draft, ids, keep, added, torn=Phrases(plan.texts))
         with self._store.lock():
-            self._store.database.discard()
-            self._changes.record.database.discard()
-            self._store.files.sweep(older_than_seconds=0, deep=False)
+            self._store.scrub_index()
+            self._changes.record.scrub_index()
+            with self._store.turns_lock():
+                self._store.files.sweep(older_than_seconds=0, deep=False)
 
     def _drop_copied_notes(self, caller: Caller) -> None:
         """An earlier release's import left the text of the focus notes in the record."""
         with self._store.lock():
-            if any(
-                map(
-                    _copies_notes,
-                    self._changes.record.changes(
-                        "WHERE layer = 'file' AND id NOT LIKE 'persona%'", []
-                    ),
-                )
-            ):
+            clauses = "WHERE layer = 'file' AND id NOT LIKE 'persona%'"
+            if ids := {c.id for c in self._changes.record.changes(clauses) if _copies_notes(c)}:
                 with self._store.change(caller, PURGE) as draft:
-                    self._changes.rewrite(draft, lambda change: not _copies_notes(change), [])
-                self._changes.record.database.discard()
+                    self._changes.rewrite(draft, ids, lambda change: not _copies_notes(change), [])
+                self._changes.record.scrub_index()
 
     def _fall_back(self, draft: Draft, cut: Cut, added: list[Change]) -> set[str]:
         """Returns the ids whose record goes on."""
@@ -153,7 +149,7 @@ class Purging:
             if not place.holds_words or (owners is not None and place.owner not in owners):
                 return False
             with suppress(StorageError):
-                return texts.stand_in_file(self._store.files.lines(name))
+                return texts.stand_in_file(self._store.files.runs(name))
             return True
 
         return sorted(filter(holds, file_names(self._store.root, leaving_out=self._backups.folder)))

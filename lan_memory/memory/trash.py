@@ -83,8 +83,9 @@ class Trash:
                 return not is_expired or change.at >= cutoff
 
             texts = {c.entry.content for c in expired if c.entry and c.is_rejection}
-            self._changes.rewrite(draft, keep, [*noticed, *tombstones(texts, draft.at)])
-        self._changes.record.database.discard()
+            added = [*noticed, *tombstones(texts, draft.at)]
+            self._changes.rewrite(draft, (entry_id for _, entry_id in keys), keep, added)
+        self._changes.record.scrub_index()
         return len(expired)
 
     def _lift_mark(self, draft: Draft, entry: Entry) -> None:

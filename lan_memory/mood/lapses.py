@@ -33,7 +33,7 @@ class ModelLapses:
     def count(self, model: str, *, has_mood: bool) -> None:
         if has_mood and model not in self._read():
             return
-        with self._files.lock():
+        with self._files.turns_lock():
             runs = self._read()
             before = runs.pop(model, None)
             if not has_mood:

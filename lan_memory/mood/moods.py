@@ -1,10 +1,11 @@
 """Keeps the moods. Each persona has its own latest one, whichever chat it came from."""
 
-import math
+import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -153,16 +154,17 @@ class Moods:
         return None
 
     def traces(self, sought: Sought) -> Iterator[Trace]:
-        records = (parse_record(line) for _, line in newest_lines(self._files))
-        return (record.trace for record in records if record)
+        lines = (line for run in self._files.runs(MOOD_FILE) for line in _possible(run, sought))
+        return (record.trace for line in lines if (record := parse_record(encode(line))))
 
     def erase(self, reach: Reach) -> None:
-        self._drop(lambda record: record.is_in(reach))
+        sought = Sought(reach.touched_chats, reach.phrases)
+        self._drop(lambda record: record.is_in(reach), lambda run: _possible(run, sought))
 
     def expire(self) -> None:
         if cutoff := self._retention.cutoff("mood_days"):
             oldest = cutoff.timestamp()
-            self._drop(lambda record: 0 < record.trace.at < oldest, stays_from=oldest)
+            self._drop(lambda record: 0 < record.trace.at < oldest, lambda run: _older(run, oldest))
 
     def status(self) -> dict[str, Any]:
         faults = []
@@ -192,7 +194,7 @@ class Moods:
         depth = _RECENT_ROWS if row["seq"] or "turn" in row else 1
         marks = ["text", "persona", "session", "turn" if "turn" in row else "seq"]
         turn = encode(dump_json(row["turn"])) if "turn" in row else b""
-        with self._files.lock():
+        with self._store.turns_lock():
             for known in self._recent(depth, turn):
                 if all(getattr(known, mark) == row.get(mark) for mark in marks):
                     return
@@ -202,14 +204,46 @@ class Moods:
         lines = islice(newest_lines(self._files), count)
         return filter(None, (parse_record(line) for _, line in lines if holding in line))
 
-    def _drop(self, unwanted: Callable[[MoodRecord], bool], stays_from: float = math.inf) -> None:
-        def goes(line: str) -> bool:
-            if (ts := _TIME.match(line)) and int(ts[1]) / 1000 >= stays_from:
-                return False  # Parsing a year of rows would hold the lock for long, every day.
-            record = parse_record(encode(line))
-            return record is not None and unwanted(record)
+    def _drop(
+        self, unwanted: Callable[[MoodRecord], bool], possible: Callable[[str], list[str]]
+    ) -> None:
+        """Most of the file is judged before the lock is taken, as a turn may be waiting.
 
-        with self._files.lock():
-            if any(map(goes, self._files.lines(MOOD_FILE))):
-                kept = (encode(line) for line in self._files.lines(MOOD_FILE) if not goes(line))
-                self._files.install(self._files.stage(MOOD_FILE, kept), MOOD_FILE)
+        Only the `possible` lines of a run are parsed.
+        """
+
+        @cache
+        def rest_of(run: str) -> str:
+            gone = {
+                line
+                for line in possible(run)
+                if (record := parse_record(encode(line))) and unwanted(record)
+            }
+            return "".join(line for line in _lines(run) if line not in gone) if gone else run
+
+        for run in self._files.runs(MOOD_FILE):
+            rest_of(run)
+        with self._store.turns_lock():
+            runs = list(self._files.runs(MOOD_FILE))
+            if (kept := list(map(rest_of, runs))) != runs:
+                self._files.install(self._files.stage(MOOD_FILE, map(encode, kept)), MOOD_FILE)
+
+
+def _lines(run: str) -> list[str]:
+    return io.StringIO(run, newline="").readlines()
+
+
+def _older(run: str, oldest: float) -> list[str]:
+    """The lines that do not plainly begin with a later time."""
+    timed = ((line, _TIME.match(line)) for line in _lines(run))
+    return [line for line, time in timed if not time or int(time[1]) / 1000 < oldest]
+
+
+def _possible(run: str, sought: Sought) -> list[str]:
+    """The lines that may be sought. Another writer may escape any text, and name no chat."""
+    if "" in sought.chats or "\\u" in run or "\\/" in run:
+        return _lines(run)
+    if sought.phrases.stand_in_file([run]):
+        return _lines(run)
+    chats = [each for chat in sought.chats if (each := dump_json(chat)) in run]
+    return [line for line in _lines(run) if any(chat in line for chat in chats)] if chats else []

@@ -3,7 +3,6 @@
 import re
 
 from lan_memory.store import Store
-from lan_memory.store.formats import LAYER_FILES
 
 _WORD = r"[A-ZÀ-Þ][A-Za-zÀ-ɏ'’-]{0,30}"
 _LATIN = rf"{_WORD}(?: {_WORD}){{0,2}}"
@@ -26,11 +25,11 @@ class UserNames:
 
     def in_scope(self, scope: str) -> str:
         """Empty if no entry gives one, or if two disagree."""
-        signature = self._store.files.signature(LAYER_FILES["memory"])
-        known = self._read[1] if self._read[0] == signature else {}
+        version = self._store.version("memory")
+        known = self._read[1] if self._read[0] == version else {}
         if scope not in known:
-            entries = self._store.select(_PROFILE, [scope]) if signature else []
+            entries = self._store.select(_PROFILE, [scope]) if version else []
             names = {found["name"] for e in entries if (found := _STATED.match(e.content.strip()))}
             known[scope] = names.pop() if len(names) == 1 else ""
-        self._read = signature, known
+        self._read = version, known
         return known[scope]

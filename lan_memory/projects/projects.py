@@ -126,7 +126,7 @@ class Projects:
     def _keep(self, project: ProjectId, now: Found) -> None:
         links = self._read()
         try:
-            with self._store.lock():
+            with self._store.turns_lock():
                 links = self._read()
                 meanwhile = links.found.get(project, now).folders
                 now = now.model_copy(update={"folders": (*dict.fromkeys(meanwhile + now.folders),)})
@@ -140,7 +140,7 @@ class Projects:
         return {each for each in scopes if each != GLOBAL_SCOPE and not is_story(each)}
 
     def _entry_counts(self) -> dict[str, int]:
-        state = list(map(self._store.files.signature, LAYER_FILES.values()))
+        state = list(map(self._store.version, LAYER_FILES))
         if not self._counts or self._counts[0] != state:
             rows = self._store.read(lambda db: db.execute(_COUNTS).fetchall()) if any(state) else []
             self._counts = state, dict(rows)

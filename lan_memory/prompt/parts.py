@@ -17,7 +17,6 @@ from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.change_log import ChangeLog
 from lan_memory.store.entry import Entry, Row
-from lan_memory.store.formats import LAYER_FILES
 from lan_memory.text.budget import byte_size, fit
 from lan_memory.text.encoding import one_line
 from lan_memory.text.fences import neutralised
@@ -67,6 +66,7 @@ class Parts:
     ) -> None:
         self._store, self._changes, self._config = store, changes, config
         self._templates, self._profile = templates, profile
+        self._pins: tuple[object, Part] = None, Part("pins")
         self._profiles: tuple[object, dict[tuple[tuple[str, ...], bool], Part]] = None, {}
 
     @property
@@ -81,17 +81,18 @@ class Parts:
         return Part("soul", self.render("soul", soul=persona.soul, contract=persona.mood_contract))
 
     def pins(self) -> Part:
-        pins = self._pins_newest_first()
-        part = self._fitted("pins", {pin.id: pin_line(pin) for pin in pins}, PIN_BYTES)
-        return replace(part, fingerprints={pin.id: fingerprint(pin.content) for pin in pins})
+        """Every turn asks, and the answer seldom changes."""
+        template, held = self._store.files.signature("prompts/pins.j2"), self._pins
+        if held[0] != (state := (self._store.version("pinned"), template, self._config.current)):
+            pins = self._pins_newest_first()
+            part = self._fitted("pins", {pin.id: pin_line(pin) for pin in pins}, PIN_BYTES)
+            fingerprints = {pin.id: fingerprint(pin.content) for pin in pins}
+            held = self._pins = state, replace(part, fingerprints=fingerprints)
+        return held[1]
 
     def profile(self, caller: Caller) -> Part:
-        """Every turn asks, and the answer seldom changes."""
         state = (
-            *(
-                self._store.files.signature(name)
-                for name in (LAYER_FILES["memory"], "prompts/profile.j2")
-            ),
+            *(self._store.version("memory"), self._store.files.signature("prompts/profile.j2")),
             *(self._config.current, self._store.clock().date()),
         )
         profiles = self._profiles[1] if self._profiles[0] == state else {}

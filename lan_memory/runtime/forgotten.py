@@ -3,7 +3,6 @@
 from lan_memory.runtime.erasure import Reach
 from lan_memory.store import Store
 from lan_memory.store.entry import Entry
-from lan_memory.store.formats import LAYER_FILES
 
 
 def reach_of(marks: list[Entry]) -> Reach:
@@ -23,7 +22,7 @@ class Forgotten:
     @property
     def reach(self) -> Reach:
         """The same object for as long as nothing changes."""
-        signature, read = self._store.files.signature(LAYER_FILES["forgotten"]), self._read
-        if signature != read[0]:
-            read = self._read = signature, reach_of(list(self._store.entries("forgotten")))
+        version, read = self._store.version("forgotten"), self._read
+        if version != read[0]:
+            read = self._read = version, reach_of(list(self._store.entries("forgotten")))
         return read[1]

@@ -71,7 +71,7 @@ def migrate(store: Store) -> None:
         if not any(store.root.glob(pattern)):
             continue
         try:
-            with store.lock():
+            with store.lock(), store.turns_lock():
                 for path in sorted(store.root.glob(pattern)):
                     apply(store.files, path.name)
                     store.files.remove(path)

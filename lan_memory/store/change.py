@@ -1,14 +1,18 @@
 """One line of `history.jsonl`: who changed what, with before and after."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from functools import partial
+from typing import Any, BinaryIO, Literal
 
+from lan_memory.errors import InvalidInputError
 from lan_memory.store.entry import Entry, Layer, Row, has_content
 from lan_memory.store.formats import LAYER_FILES
 from lan_memory.text.encoding import dump_json
 
 RECORD_FILE = "history.jsonl"
+MAX_LINE_BYTES = 64 * 2**20
 EDITED_OUTSIDE = "edited outside Lan"
 RESTORE_BACKUP = "restore backup"
 FORGOTTEN = "forgotten"
@@ -97,7 +101,17 @@ class Change:
     def line(self) -> bytes:
         first = {"op": self.op, "at": self.at, "action": self.action, "by": self.by}
         fields = first | {name: value for name, value in vars(self).items() if value is not None}
-        return f"{dump_json(fields)}\n".encode()
+        if len(line := f"{dump_json(fields)}\n".encode()) > MAX_LINE_BYTES:
+            raise InvalidInputError(
+                f"Nothing was changed: {self.id} is too large for the change record, whose lines "
+                f"hold {MAX_LINE_BYTES >> 20} MiB. Shorten it in an editor."
+            )
+        return line
+
+
+def bounded_lines(file: BinaryIO) -> Iterator[bytes]:
+    """A line that is over the limit comes in pieces, none of which is a change."""
+    return iter(partial(file.readline, MAX_LINE_BYTES), b"")
 
 
 def parse_change(line: bytes | str) -> Change | None:

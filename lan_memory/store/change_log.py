@@ -1,5 +1,6 @@
 """Views of the change record: operations, revisions, what is gone, and undo."""
 
+import json
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -26,6 +27,7 @@ from lan_memory.text.phrases import Phrases
 
 PURGE = "purge"
 
+_LISTED = "IN (SELECT value FROM json_each(?))"
 _ABSORBED = """SELECT layer, id FROM changes AS one WHERE absorbed = ?
     AND start = (SELECT max(start) FROM changes WHERE layer = one.layer AND id = one.id)"""
 
@@ -133,16 +135,16 @@ class ChangeLog:
 
         One that has an `after` was not removed by Lan: an editor saved the file without it.
         """
-        latest = self.record.rows(
-            """SELECT id, max(start) FROM changes WHERE layer = ?1 GROUP BY id
-            HAVING max(start) > coalesce(
-                (SELECT max(start) FROM changes AS edit WHERE edit.was = changes.id), -1)""",
-            [layer],
+        # One JSON array crosses into Python much faster than a row for each id.
+        [[recorded]] = self.record.rows(
+            "SELECT json_group_array(id) FROM changes WHERE layer = ?", [layer]
         )
-        live = self._store.ids(layer)
-        starts = [start for entry_id, start in latest if entry_id not in live]
-        clauses = "WHERE start IN (SELECT value FROM json_each(?)) ORDER BY start DESC"
-        return self.record.changes(clauses, [str(starts)])
+        missing = set(json.loads(recorded)) - self._store.ids(layer)
+        latest = f"""SELECT max(start) FROM changes AS own WHERE layer = ? AND id {_LISTED}
+            GROUP BY id HAVING max(start) > coalesce(
+                (SELECT max(start) FROM changes AS edit WHERE edit.was = own.id), -1)"""
+        clauses = f"WHERE start IN ({latest}) ORDER BY start DESC"
+        return self.record.changes(clauses, [layer, dump_json(list(missing))])
 
     def lineage(self, entries: Iterable[Entry]) -> list[Change]:
         """The changes of these entries, and of those that still live on in them after a merge."""
@@ -161,11 +163,18 @@ class ChangeLog:
     def rewrite(
         self,
         draft: Draft,
+        ids: Iterable[str],
         keep: Callable[[Change], bool],
         added: Iterable[Change],
         torn: Phrases | None = None,
     ) -> None:
-        """Replace the record with the draft. A torn line goes if it has a `torn` phrase."""
+        """Replace the record with the draft. `keep` judges the marks and the changes of `ids`.
+
+        A torn line goes if it has a `torn` phrase.
+        """
+        others = self.record.hashes_of_lines(
+            f"WHERE layer != 'forgotten' AND id NOT {_LISTED}", [dump_json(list(ids))]
+        )
         dropped = {(change.layer, change.id) for change in draft.changes() if change.before}
 
         def stays(line: bytes) -> bool:
@@ -181,7 +190,8 @@ class ChangeLog:
             for key in sorted(key for key in dropped if key[0] in MEMORY_LAYERS):
                 yield Change("note", dropped_key(*key), op=op, at=draft.at, action=FORGOTTEN)
 
-        lines = chain(filter(stays, self.record.lines()), map(Change.line, chain(notes(), added)))
+        kept = (line for line in self.record.lines() if hash(line) in others or stays(line))
+        lines = chain(kept, map(Change.line, chain(notes(), added)))
         draft.stage(RECORD_FILE, self._store.files.stage(RECORD_FILE, lines))
 
     def undo(
@@ -198,7 +208,8 @@ class ChangeLog:
             swap = next(
                 (c for c in changes if c.layer == "note" and "safety" in (c.after or {})), None
             )
-            with self._store.change(caller, "undo") as draft:
+            of_turns = any(change.entry_layer is None for change in changes)
+            with self._store.change(caller, "undo", of_turns=of_turns) as draft:
                 undone = Undone(op, changes[0].action, draft.op)
                 own = [change for change in changes if change.layer != "note"]
                 revert_all(self._store, draft, own, undone, self._put_back)

@@ -3,8 +3,8 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ from lan_memory.store.files import LOCK_SECONDS, file_lock, make_folder
 Result = TypeVar("Result")
 
 _UNWRITABLE = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN}
+_WORD_INDEXES = "SELECT name FROM sqlite_master WHERE sql LIKE '%USING fts5%'"
 
 
 class DatabaseResetError(StorageError):
@@ -53,6 +54,35 @@ class Database:
         """Run `action` as one transaction. It must not take the store's lock."""
         return self._run(action, "BEGIN IMMEDIATE")
 
+    def write_aside(self, action: Callable[[sqlite3.Connection], Result]) -> Result:
+        """As `write`, for long work: other threads read the old state meanwhile."""
+        with self._mutex:
+            self.read(lambda _: None)
+            if self._disk_fault:
+                return self.write(action)
+        with self._recovering(), closing(_connection_to(self.path)) as connection, connection:
+            connection.execute("BEGIN IMMEDIATE")
+            return action(connection)
+
+    def scrub(self) -> None:
+        """Leave no trace of deleted rows in the file: in a word index, a free page or the log.
+
+        That is much quicker than filling it again. If it cannot be done, the file is deleted.
+        """
+
+        def rebuild(db: sqlite3.Connection) -> bool:
+            for (name,) in db.execute(_WORD_INDEXES).fetchall():
+                db.execute(f"INSERT INTO {name} ({name}) VALUES ('optimize')")
+            db.commit()
+            db.execute("VACUUM")
+            is_log_in_use, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            return not is_log_in_use
+
+        with suppress(StorageError):
+            if not self._disk_fault and self.write_aside(rebuild) and not self._disk_fault:
+                return
+        self.discard()
+
     def discard(self) -> None:
         """Delete the file, so that no old text stays in its free pages."""
         with self._mutex:
@@ -82,15 +112,18 @@ class Database:
             self._connection = None
 
     def _run(self, action: Callable[[sqlite3.Connection], Result], begin: str) -> Result:
-        with self._mutex:
-            try:
-                connection = self._connect()
-                with connection:
-                    connection.execute(begin)
-                    return action(connection)
-            except (sqlite3.ProgrammingError, sqlite3.InterfaceError):
-                raise
-            except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
+        with self._mutex, self._recovering(), self._connect() as connection:
+            connection.execute(begin)
+            return action(connection)
+
+    @contextmanager
+    def _recovering(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.ProgrammingError, sqlite3.InterfaceError):
+            raise
+        except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
+            with self._mutex:
                 raise self._recover(error) from error
 
     def _recover(self, error: Exception) -> StorageError:
@@ -145,10 +178,7 @@ class Database:
 
     def _open(self, target: Path | str) -> sqlite3.Connection:
         self._inode = self._inode_on_disk()
-        self._connection = sqlite3.connect(
-            target, timeout=LOCK_SECONDS, isolation_level=None, check_same_thread=False
-        )
-        self._connection.execute("PRAGMA synchronous = NORMAL")
+        self._connection = _connection_to(target)
         return self._connection
 
     def _create(self, connection: sqlite3.Connection) -> None:
@@ -175,3 +205,15 @@ class Database:
             return self.path.stat().st_ino
         except OSError:
             return None
+
+
+def _connection_to(target: Path | str) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        target, timeout=LOCK_SECONDS, isolation_level=None, check_same_thread=False
+    )
+    try:
+        connection.execute("PRAGMA synchronous = NORMAL")
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection

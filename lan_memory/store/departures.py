@@ -48,6 +48,12 @@ def arrived(db: Connection, layer: Layer) -> set[str]:
     return {each for (each,) in db.execute("SELECT id FROM arrived WHERE layer = ?", [layer])}
 
 
+def drop_rows(db: Connection) -> None:
+    """As in a new index, the layer is then only known to be unchecked."""
+    db.execute("DELETE FROM departed")
+    db.execute("DELETE FROM arrived")
+
+
 def clear(db: Connection) -> None:
-    for table in ("unchecked", "departed", "arrived"):
-        db.execute(f"DELETE FROM {table}")
+    drop_rows(db)
+    db.execute("DELETE FROM unchecked")

@@ -1,4 +1,4 @@
-"""Private, durable files under one root, and the lock that writers share."""
+"""Private, durable files under one root, and the locks that writers share."""
 
 import errno
 import hashlib
@@ -7,7 +7,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeVar
@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 
 MAX_LINE_CHARACTERS = 64_000_000
 LOCK_SECONDS = 60
+_RUN_CHARACTERS = 1 << 16
 TEMPORARY_PATTERN = ".*.lan-tmp"
 _REFUSED_SECONDS = 2.0
 # Windows refuses to open a file while it is being replaced. Elsewhere a refusal does not pass.
@@ -45,18 +46,37 @@ def explained(verb: str, path: Path) -> Iterator[None]:
         raise StorageError(f"Cannot {verb} {path}: {error.strerror or error}. {remedy}") from error
 
 
+class GaveUpError(Exception):
+    """A lock was in other hands, and the caller had said when to do without it."""
+
+
 class Files:
     def __init__(self, root: Path) -> None:
-        self.root = root
+        self.root, self._prefix = root, f"{root}{os.sep}"
+
+    def lock(self, give_up: Callable[[], bool] | None = None) -> AbstractContextManager[None]:
+        """Exclude other threads and processes. Re-entrant. Never hold it over a model call."""
+        return self._holding(self._lock, give_up)
+
+    def turns_lock(self) -> AbstractContextManager[None]:
+        """Likewise, for the files that the end of a turn writes. Take `lock` first, if both."""
+        return self._holding(self._turns_lock, None)
+
+    @property
+    def holds_turns_lock(self) -> bool:
+        """In this thread."""
+        return self._turns_lock.is_locked
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
-        """Exclude other threads and processes. Re-entrant. Never hold it over a model call."""
+    def _holding(self, lock: "BaseFileLock", give_up: Callable[[], bool] | None) -> Iterator[None]:
         with explained("write to", self.root):
             make_folder(self.root)
+            began = time.monotonic()
             try:
-                self._lock.acquire()
+                lock.acquire(cancel_check=give_up)
             except TimeoutError as error:
+                if give_up and time.monotonic() - began < LOCK_SECONDS:
+                    raise GaveUpError from error
                 raise StorageError(
                     f"Another Lan process has kept {self.root} locked for {LOCK_SECONDS} s. "
                     "Try again, or end that process."
@@ -64,16 +84,22 @@ class Files:
         try:
             yield
         finally:
-            self._lock.release()
+            lock.release()
 
     @cached_property
     def _lock(self) -> "BaseFileLock":
         return file_lock(self.root / ".lock", LOCK_SECONDS)
 
+    @cached_property
+    def _turns_lock(self) -> "BaseFileLock":
+        return file_lock(self.root / ".turns.lock", LOCK_SECONDS)
+
     def signature(self, name: Name) -> str:
         """Changes whenever the file does. Empty for a missing file."""
+        # A turn asks this some hundred times, and joining a `Path` costs more than the call.
+        path = name if os.path.isabs(name) else f"{self._prefix}{name}"  # noqa: PTH117
         try:
-            stat = (self.root / name).stat()
+            stat = os.stat(path)  # noqa: PTH116
         except (FileNotFoundError, NotADirectoryError):
             return ""
         except OSError as error:
@@ -92,19 +118,26 @@ class Files:
 
     def lines(self, name: Name) -> Iterator[str]:
         """Each line with its ending. Undecodable bytes become surrogates, and so survive."""
+        return self._read(name, 0)
+
+    def runs(self, name: Name) -> Iterator[str]:
+        """As `lines`, with some hundreds of them joined."""
+        return self._read(name, _RUN_CHARACTERS)
+
+    def _read(self, name: Name, at_least: int) -> Iterator[str]:
         path = self.root / name
         with explained("read", path), suppress(FileNotFoundError):
             try:
                 with _open(
                     path, encoding=self.encoding(name), errors="surrogateescape", newline=""
                 ) as file:
-                    while line := file.readline(MAX_LINE_CHARACTERS + 1):
-                        if len(line) > MAX_LINE_CHARACTERS:
+                    while text := file.read(at_least) + file.readline(MAX_LINE_CHARACTERS + 1):
+                        if len(text) > MAX_LINE_CHARACTERS:
                             raise StorageError(
                                 f"{path} is not used: a line has over {MAX_LINE_CHARACTERS:,} "
                                 "characters. Mend it in an editor, or restore a backup."
                             )
-                        yield line
+                        yield text
             except UnicodeError as error:
                 raise _not_utf8(path) from error
 

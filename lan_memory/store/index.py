@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterable
 from sqlite3 import Connection
+from typing import get_args
 
 from lan_memory.clock import epoch_seconds
 from lan_memory.ids import fingerprint, short_hash
 from lan_memory.store.change import Change
-from lan_memory.store.entry import Entry, Layer
+from lan_memory.store.entry import Entry, Layer, Past
 from lan_memory.store.formats import Block
 from lan_memory.text.dates import is_day, is_when
 from lan_memory.text.encoding import dump_json, well_formed
@@ -21,7 +22,8 @@ CREATE TABLE files (
 CREATE TABLE entries (
     rowid INTEGER PRIMARY KEY, layer TEXT, id TEXT, position INTEGER, digest TEXT,
     scope TEXT, created_at TEXT, fingerprint TEXT, created REAL, content TEXT, folded TEXT,
-    kind TEXT, vital INTEGER, stated REAL, until TEXT, on_day TEXT, cues TEXT, row TEXT
+    kind TEXT, vital INTEGER, stated REAL, until TEXT, on_day TEXT, cues TEXT,
+    has_past INTEGER, row TEXT
 );
 CREATE UNIQUE INDEX entries_by_id ON entries (layer, id);
 CREATE INDEX entries_in_order ON entries (layer, position);
@@ -34,6 +36,7 @@ CREATE INDEX entries_of_every_year ON entries (on_day) WHERE on_day LIKE '--%';
 CREATE INDEX entries_undated ON entries (stated) WHERE kind = 'plan' AND on_day = '';
 CREATE INDEX entries_in_profile ON entries (vital, stated, position)
     WHERE layer = 'memory' AND kind NOT IN ('note', 'plan');
+CREATE INDEX entries_with_a_past ON entries (layer) WHERE has_past;
 CREATE INDEX entries_by_end ON entries (until) WHERE until != '';
 CREATE TABLE labels (
     layer TEXT, label TEXT, entry INTEGER, PRIMARY KEY (layer, label, entry)
@@ -46,6 +49,7 @@ CREATE VIRTUAL TABLE terms USING fts5(text, tokenize='ascii', detail=none, colum
 ENTRY_COLUMNS = "entries.layer, entries.id, entries.row"
 _PROBLEMS_KEPT = 5
 _MANY = 500
+_MOST_PLACED = 20
 
 
 def to_entry(columns: tuple[Layer, str, str]) -> Entry:
@@ -62,27 +66,60 @@ def signatures(db: Connection) -> dict[str, str]:
     return dict(db.execute("SELECT layer, signature FROM files"))
 
 
-def follow(db: Connection, layer: Layer, changes: list[Change], signature: str) -> None:
-    """Follow our own appends, edits and removals, without reading the file."""
+def follow(db: Connection, layer: Layer, changes: list[Change], signature: str, lines: int) -> None:
+    """Follow our own changes without reading the file, unless only a resync can be sure of them.
+
+    `lines` are those that the file now has, if it was rewritten.
+    """
+    select = "SELECT count, problems FROM files WHERE layer = ?"
+    count, problems = db.execute(select, [layer]).fetchone()
+    count += sum(bool(change.after) - bool(change.before) for change in changes)
+    placed = [change for change in changes if not change.before and change.position is not None]
+    if placed and (lines != count or len(placed) > _MOST_PLACED):
+        return  # A line's number tells an entry's place only if every line is an entry.
     if any(change.before for change in changes):
-        update = "UPDATE files SET resync = random() WHERE layer = ? AND problems = '[]'"
-        if not db.execute(update, [layer]).rowcount:
-            return  # The unreadable lines may have moved, and only a resync can number them.
-    (last,) = db.execute("SELECT max(position) FROM entries WHERE layer = ?", [layer]).fetchone()
-    for end, change in enumerate(changes, (last or 0) + 1):
-        rowid, position = None, end
+        if problems != "[]":
+            return  # The unreadable lines may have moved.
+        db.execute("UPDATE files SET resync = random() WHERE layer = ?", [layer])
+    for change in changes:
         if change.before:
             select = "SELECT rowid, position FROM entries WHERE layer = ? AND id = ?"
             rowid, position = db.execute(select, [layer, change.id]).fetchone()
             _delete(db, rowid)
-        if row := change.after:
-            digest = short_hash(dump_json(row) + "\n")
-            _insert(db, Entry(layer, change.id, row), position, digest, rowid)
-    added = sum(bool(change.after) - bool(change.before) for change in changes)
-    db.execute(
-        "UPDATE files SET signature = ?, count = count + ? WHERE layer = ?",
-        [signature, added, layer],
-    )
+            if change.after:
+                _insert_after(db, layer, change, position, rowid)
+    for change in sorted(placed, key=lambda change: change.position or 0):
+        _insert_after(db, layer, change, _make_room(db, layer, change.position or 0))
+    added = (change for change in changes if not change.before and change.position is None)
+    for position, change in enumerate(added, _last_position(db, layer) + 1):
+        _insert_after(db, layer, change, position)
+    update = "UPDATE files SET signature = ?, count = ? WHERE layer = ?"
+    db.execute(update, [signature, count, layer])
+
+
+def _last_position(db: Connection, layer: Layer) -> int:
+    (last,) = db.execute("SELECT max(position) FROM entries WHERE layer = ?", [layer]).fetchone()
+    return int(last or 0)
+
+
+def _make_room(db: Connection, layer: Layer, above: int) -> int:
+    """A free position with this many entries above it. A removed entry has mostly left one."""
+    select = "SELECT position FROM entries WHERE layer = ? ORDER BY position LIMIT 1 OFFSET ?"
+    before = db.execute(select, [layer, above - 1]).fetchone() if above > 0 else (0,)
+    position: int = (before[0] if before else _last_position(db, layer)) + 1
+    place = [layer, position]
+    if db.execute("SELECT 1 FROM entries WHERE layer = ? AND position = ?", place).fetchone():
+        shift = "UPDATE entries SET position = position + 1 WHERE layer = ? AND position >= ?"
+        db.execute(shift, place)
+    return position
+
+
+def _insert_after(
+    db: Connection, layer: Layer, change: Change, position: int, rowid: int | None = None
+) -> None:
+    """The entry as it is after the change."""
+    row = change.after or {}
+    _insert(db, Entry(layer, change.id, row), position, short_hash(dump_json(row) + "\n"), rowid)
 
 
 def resync(db: Connection, layer: Layer, blocks: Iterable[Block], signature: str) -> None:
@@ -138,7 +175,7 @@ def _insert(
     tags = entry.tags
     cues = dict.fromkeys(" ".join(index_terms(cue)) for cue in entry.cues)
     inserted = db.execute(
-        "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             *(rowid, entry.layer, entry.id, position, digest, entry.scope, entry.created_at),
             *(fingerprint(entry.content), epoch_seconds(entry.created_at), entry.content),
@@ -147,6 +184,7 @@ def _insert(
             entry.until if is_day(entry.until) else "",
             entry.on.partition("T")[0] if is_when(entry.on) else "",
             ",".join(filter(None, cues)),
+            any(map(entry.earlier, get_args(Past))),
             dump_json(entry.row),
         ],
     )

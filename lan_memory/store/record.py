@@ -1,24 +1,35 @@
 """Finds lines of the change record, through an index that catches up when it is asked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from sqlite3 import Connection
 from typing import Any, BinaryIO
 
 from lan_memory.ids import fingerprint
-from lan_memory.store.change import FORGOTTEN, RECORD_FILE, Change, parse_change
-from lan_memory.store.database import Database, retrying
+from lan_memory.store.change import (
+    FORGOTTEN,
+    MAX_LINE_BYTES,
+    RECORD_FILE,
+    Change,
+    bounded_lines,
+    parse_change,
+)
+from lan_memory.store.database import Database, Result, retrying
 from lan_memory.store.files import explained
 from lan_memory.store.store import INDEX_FOLDER, Store
 from lan_memory.text.encoding import well_formed
 
 _SCHEMA = """
 CREATE TABLE progress (signature TEXT, start INTEGER, last_line BLOB);
+CREATE TABLE overlong (offset INTEGER PRIMARY KEY);
 CREATE TABLE changes (
     start INTEGER PRIMARY KEY, op TEXT, at TEXT, action TEXT, automatic INTEGER, undoes TEXT,
-    layer TEXT, id TEXT, was TEXT, absorbed TEXT, removed TEXT, bookkeeping INTEGER, line BLOB
+    layer TEXT, id TEXT, was TEXT, absorbed TEXT, removed TEXT, bookkeeping INTEGER,
+    has_before INTEGER, line BLOB
 );
 CREATE INDEX changes_by_action ON changes (action);
+CREATE INDEX changes_with_a_before ON changes (layer) WHERE has_before;
 CREATE INDEX changes_by_op ON changes (op);
 CREATE INDEX changes_by_entry ON changes (layer, id);
 CREATE INDEX changes_by_old_key ON changes (was) WHERE was IS NOT NULL;
@@ -35,12 +46,16 @@ class Record:
         self.database = Database(store.root / INDEX_FOLDER / "changes.sqlite", _SCHEMA)
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
-        return retrying(lambda: self._query(sql, values))
+        return self._read(lambda db: db.execute(sql, values).fetchall())
 
     def changes(self, clauses: str, values: Sequence[object] = ()) -> list[Change]:
         """Changes by SQL that follows `FROM changes`."""
         lines = self.rows(f"SELECT line FROM changes {clauses}", values)
         return [change for (line,) in lines if (change := parse_change(line))]
+
+    def hashes_of_lines(self, clauses: str, values: Sequence[object]) -> set[int]:
+        select = f"SELECT line FROM changes {clauses}"
+        return self._read(lambda db: {hash(line) for (line,) in db.execute(select, values)})
 
     def lines(self) -> Iterator[bytes]:
         with (
@@ -48,23 +63,46 @@ class Record:
             suppress(FileNotFoundError),
             self._path.open("rb") as file,
         ):
-            for line in file:
-                yield line if line.endswith(b"\n") else line + b"\n"
+            for line in bounded_lines(file):
+                yield line if line.endswith(b"\n") or _is_overlong(line) else line + b"\n"
 
-    def _query(self, sql: str, values: Sequence[object]) -> list[Any]:
-        known = self.database.read(
-            lambda db: db.execute("SELECT signature FROM progress").fetchone()
-        )
-        if known != (self._store.files.signature(RECORD_FILE),):
-            with self._store.settled():
-                self.database.write(self._catch_up)
-        return self.database.read(lambda db: db.execute(sql, values).fetchall())
+    def faults(self) -> list[str]:
+        if not self.rows("SELECT 1 FROM overlong LIMIT 1"):
+            return []
+        return [
+            f"{self._path} has a line of over {MAX_LINE_BYTES >> 20} MiB, which is kept but not "
+            "used. Delete that line in an editor."
+        ]
+
+    def scrub_index(self) -> None:
+        """Leave nothing in it that is no longer in the file."""
+
+        def compare_all(db: Connection) -> None:
+            db.execute("DELETE FROM progress")
+            self._catch_up(db)
+
+        with self._store.lock():
+            retrying(lambda: self.database.write(compare_all))
+            self.database.scrub()
+
+    def _read(self, action: Callable[[Connection], Result]) -> Result:
+        def attempt() -> Result:
+            select = "SELECT signature FROM progress"
+            known = self.database.read(lambda db: db.execute(select).fetchone())
+            if known != (self._store.files.signature(RECORD_FILE),):
+                with self._store.settled():
+                    self.database.write(self._catch_up)
+            return self.database.read(action)
+
+        return retrying(attempt)
 
     def _catch_up(self, db: Connection) -> None:
         signature = self._store.files.signature(RECORD_FILE)
         start, line = db.execute("SELECT start, last_line FROM progress").fetchone() or (0, b"")
         if not signature:
-            start, line = _forget(db)
+            start, line = 0, b""
+            db.execute("DELETE FROM changes")
+            db.execute("DELETE FROM overlong")
         else:
             with explained("read", self._path), self._path.open("rb") as file:
                 start, line = _read_on(db, file, start, line)
@@ -72,34 +110,60 @@ class Record:
         db.execute("INSERT INTO progress VALUES (?, ?, ?)", [signature, start, line])
 
 
-def _forget(db: Connection) -> tuple[int, bytes]:
-    db.execute("DELETE FROM changes")
-    return 0, b""
-
-
 def _read_on(db: Connection, file: BinaryIO, start: int, last: bytes) -> tuple[int, bytes]:
-    """Go on after the last line read. If that has moved, the file was rewritten: start again."""
+    """Go on after the last line read. If that has moved, the file was rewritten."""
     file.seek(start)
-    if file.read(len(last)) != last:
-        start, last = _forget(db)
-        file.seek(0)
-    for line in file:
+    if not last or file.read(len(last)) != last:
+        start, last = _keep_what_stayed(db, file)
+        file.seek(start + len(last))
+    for line in _noting_overlong(db, file):
         start, last = start + len(last), line
         if change := parse_change(line):
-            _insert(db, start, change, line)
+            _insert(db, change, line)
     return start, last
 
 
-def _insert(db: Connection, start: int, change: Change, line: bytes) -> None:
+def _keep_what_stayed(db: Connection, file: BinaryIO) -> tuple[int, bytes]:
+    """Drop the lines that are gone. Returns the place and text of the last before a new one."""
+    start, last, gone = file.seek(0), b"", list[int]()
+    rows = db.execute("SELECT start, line FROM changes ORDER BY start")
+    row = next(rows, None)
+    db.execute("DELETE FROM overlong")
+    for line in _noting_overlong(db, file):
+        if (row and row[1] == line) or parse_change(line):
+            while row and row[1] != line:
+                gone.append(row[0])
+                row = next(rows, None)
+            if not row:
+                break
+            row = next(rows, None)
+        start, last = start + len(last), line
+    gone += (number for number, _ in chain(filter(None, [row]), rows))
+    db.execute("DELETE FROM changes WHERE start IN (SELECT value FROM json_each(?))", [str(gone)])
+    return start, last
+
+
+def _noting_overlong(db: Connection, file: BinaryIO) -> Iterator[bytes]:
+    for line in bounded_lines(file):
+        if _is_overlong(line):
+            db.execute("REPLACE INTO overlong VALUES (?)", [file.tell()])
+        yield line
+
+
+def _is_overlong(line: bytes) -> bool:
+    return len(line) == MAX_LINE_BYTES and not line.endswith(b"\n")
+
+
+def _insert(db: Connection, change: Change, line: bytes) -> None:
     removed = change.id if change.action == FORGOTTEN else None
     if (entry := change.entry) and change.is_rejection:
         removed = fingerprint(entry.content)
     values = [
-        *(start, change.op, change.at, change.action, bool(change.by.get("automatic"))),
+        *(change.op, change.at, change.action, bool(change.by.get("automatic"))),
         *(change.undoes, change.layer, change.id, change.was, change.into, removed),
-        *(change.is_bookkeeping, line),
+        *(change.is_bookkeeping, change.before is not None, line),
     ]
     db.execute(
-        "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [well_formed(value) if isinstance(value, str) else value for value in values],
     )

@@ -15,9 +15,9 @@ from lan_memory.store import departures, index
 from lan_memory.store.database import Database, DatabaseResetError, Result, retrying
 from lan_memory.store.draft import Draft
 from lan_memory.store.entry import MEMORY_LAYERS, Entry, Layer
-from lan_memory.store.files import Files
+from lan_memory.store.files import Files, GaveUpError
 from lan_memory.store.formats import LAYER_FILES, is_copy, read_blocks, row_id
-from lan_memory.store.transaction import PLAN, roll_back
+from lan_memory.store.transaction import PENDING, PLAN, roll_back, tidy
 from lan_memory.store.writer import Written, commit
 from lan_memory.text.keywords import folded
 from lan_memory.text.tokens import TOKENS_VERSION
@@ -26,6 +26,7 @@ INDEX_FOLDER = "index"
 MAX_FILTER_CHARACTERS = 10_000
 MAX_FILTER_WORDS = 200
 _BATCH = 1000
+_LONG_FILE_BYTES = 200_000
 _LISTED = "(SELECT value FROM json_each(?))"
 _WITH_SUFFIX = """WHERE rowid IN (
     SELECT e.rowid FROM json_each(?) CROSS JOIN entries AS e
@@ -63,6 +64,7 @@ class Store:
             TOKENS_VERSION,
         )
         self._unreadable: dict[Layer, str] = {}
+        self._versions: dict[str, str] = {}
 
     @property
     def zone(self) -> Zone:
@@ -73,49 +75,99 @@ class Store:
         return timestamp(self.clock())
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
-        """The writers' lock, after clearing up behind a writer that died."""
-        with self.files.lock():
+    def lock(self, give_up: Callable[[], bool] | None = None) -> Iterator[None]:
+        """The writers' lock, after clearing up behind a writer that died.
+
+        While it is in other hands, `give_up` is asked whether to raise `GaveUpError`.
+        """
+        with self.files.lock(give_up):
             roll_back(self.files)
             yield
 
     @contextmanager
-    def settled(self) -> Iterator[None]:
+    def turns_lock(self) -> Iterator[None]:
+        """For the files that the end of a turn writes, so that no turn waits for `lock`.
+
+        Take `lock` first, if both. Under this one alone, ask for that only with a `give_up`.
+        """
+        if self.files.signature(PLAN):  # A restore that died is not to be written over.
+            with suppress(GaveUpError), self.lock(give_up=lambda: True):
+                pass
+        with self.files.turns_lock():
+            yield
+
+    @contextmanager
+    def settled(self, give_up: Callable[[], bool] | None = None) -> Iterator[None]:
         """For readers: wait for writers, except in a directory where no one can write."""
         with ExitStack() as stack:
             try:
-                stack.enter_context(self.lock())
+                stack.enter_context(self.lock(give_up))
             except StorageError as error:
                 if isinstance(error.__cause__, TimeoutError):
                     raise
             yield
 
     @contextmanager
-    def change(self, caller: Caller, action: str) -> Iterator[Draft]:
-        """One recorded operation. It is on the disk, whole, when the block ends; or it raises."""
+    def change(self, caller: Caller, action: str, *, of_turns: bool = False) -> Iterator[Draft]:
+        """One recorded operation. It is on the disk, whole, when the block ends; or it raises.
+
+        `of_turns` says that it may replace a file that the end of a turn writes.
+        """
         with self.lock():
             draft = Draft(self.files, self.get, caller, action, self.now())
             try:
-                yield draft
-                self._fix_ids_of_copies(draft)
-                changes = draft.changes()
-                if not changes and not draft.staged:
-                    return
-                written = commit(self.files, changes, draft.staged, draft.witnessed)
+                with self.files.turns_lock() if of_turns else nullcontext():
+                    yield draft
+                    self._fix_ids_of_copies(draft)
+                    changes = draft.changes()
+                    if not changes and not draft.staged:
+                        return
+                    written = commit(self.files, changes, draft.staged, draft.witnessed)
             finally:
                 draft.discard()
-            with suppress(StorageError):  # The write stands; the next read mends the index.
-                self.database.write(lambda db: self._follow(db, written))
-                self._refresh(written_here={c.layer for c in changes} - draft.witnessed)
+            try:
+                with suppress(StorageError):  # The write stands; the next read mends the index.
+                    is_long = len(changes) > _BATCH
+                    write = self.database.write_aside if is_long else self.database.write
+                    write(lambda db: self._follow(db, written))
+                    self._resync_stale(written_here={c.layer for c in changes} - draft.witnessed)
+            finally:
+                tidy(self.files)
 
     def read(self, action: Callable[[Connection], Result]) -> Result:
-        """Run `action` on the index, once that matches the files. See `index.SCHEMA`."""
+        """Run `action` on the index, once that matches the files. See `index.SCHEMA`.
+
+        It does not wait for a change that is being made, and sees the state before it.
+        """
+
+        def if_current(db: Connection) -> list[Result]:
+            return [] if self._stale_in(db) else [action(db)]
 
         def attempt() -> Result:
-            self._refresh()
+            if not self.files.signature(PLAN) and (results := self.database.read(if_current)):
+                return results[0]
+            with suppress(GaveUpError), self.settled(give_up=self._can_be_read_as_it_is):
+                self._resync_stale()
             return self.database.read(action)
 
         return retrying(attempt)
+
+    def version(self, layer: Layer) -> str:
+        """Changes whenever what is read of the layer does. Empty while it has no file."""
+        if self.files.signature(LAYER_FILES[layer]) != self._versions.get(layer, ""):
+            self._versions = self.read(index.signatures)
+        return self._versions.get(layer, "")
+
+    def scrub_index(self) -> None:
+        """Leave nothing in it that is no longer in the files."""
+        with self.lock():
+            with suppress(StorageError):
+                self._resync_stale()
+                if not self._unreadable:
+                    self.database.write(departures.drop_rows)
+                    self.database.scrub()
+                    return
+            self.database.discard()
 
     def select(self, clauses: str, values: Sequence[object] = ()) -> list[Entry]:
         """Entries by SQL that follows `FROM entries`."""
@@ -144,7 +196,8 @@ class Store:
                 return
 
     def ids(self, layer: Layer) -> set[str]:
-        return {row[0] for row in self._rows("SELECT id FROM entries WHERE layer = ?", [layer])}
+        [[ids]] = self._rows("SELECT json_group_array(id) FROM entries WHERE layer = ?", [layer])
+        return set(json.loads(ids))
 
     def count(self, layer: Layer) -> int:
         return sum(row[0] for row in self._rows("SELECT count FROM files WHERE layer = ?", [layer]))
@@ -205,21 +258,29 @@ class Store:
         return self.read(lambda db: db.execute(sql, values).fetchall())
 
     def _stale_layers(self) -> list[Layer]:
-        known = self.database.read(index.signatures)
+        return self.database.read(self._stale_in)
+
+    def _stale_in(self, db: Connection) -> list[Layer]:
+        known = index.signatures(db)
         return [
             layer
             for layer, name in LAYER_FILES.items()
             if known.get(layer) != self.files.signature(name)
         ]
 
-    def _refresh(self, written_here: Collection[str] = ()) -> None:
-        if self._stale_layers() or self.files.signature(PLAN):
-            with self.settled():
-                self._unreadable = {}
-                for layer in self._stale_layers():
-                    self._resync(
-                        layer, is_watched=layer in MEMORY_LAYERS and layer not in written_here
-                    )
+    def _can_be_read_as_it_is(self) -> bool:
+        """Asked while another has the lock. That one may be waiting for our lock of the turns."""
+        if self.files.holds_turns_lock:
+            return True
+        if self.files.signature(PENDING):
+            return len(self.database.read(index.signatures)) == len(LAYER_FILES)
+        return not self._stale_layers()
+
+    def _resync_stale(self, written_here: Collection[str] = ()) -> None:
+        """Hold the lock."""
+        self._unreadable = {}
+        for layer in self._stale_layers():
+            self._resync(layer, is_watched=layer in MEMORY_LAYERS and layer not in written_here)
 
     def _resync(self, layer: Layer, *, is_watched: bool) -> None:
         name = LAYER_FILES[layer]
@@ -230,8 +291,9 @@ class Store:
             with departures.watching(db, layer) if is_watched else nullcontext():
                 index.resync(db, layer, blocks, signature)
 
+        is_long = self.files.size(name) > _LONG_FILE_BYTES
         try:
-            self.database.write(resync)
+            (self.database.write_aside if is_long else self.database.write)(resync)
         except DatabaseResetError:
             raise
         except StorageError as error:  # One unreadable file does not take the other layers down.
@@ -252,7 +314,7 @@ class Store:
 
     def _follow(self, db: Connection, written: dict[Layer, Written]) -> None:
         known = index.signatures(db)
-        for layer, (changes, signature_before, signature_start) in written.items():
+        for layer, (changes, signature_before, signature_start, lines) in written.items():
             signature = self.files.signature(LAYER_FILES[layer])
             if known.get(layer) == signature_before and signature.startswith(signature_start):
-                index.follow(db, layer, changes, signature)
+                index.follow(db, layer, changes, signature, lines)

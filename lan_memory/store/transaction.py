@@ -2,7 +2,7 @@
 
 Before anything moves, the old files are copied to `.pending/` and a plan is written there.
 Deleting the plan is the commit. While it exists, `roll_back` can undo every step, whether one
-failed just now or the process died. Hold the store's lock throughout.
+failed just now or the process died. Hold the store's lock throughout, and `tidy` afterwards.
 """
 
 import json
@@ -66,7 +66,6 @@ class Transaction:
             with suppress(StorageError):
                 roll_back(self._files, after_crash=False)
             raise
-        shutil.rmtree(self._files.root / PENDING, ignore_errors=True)
 
     def _write_plan(self) -> None:
         files, steps = self._files, list[dict[str, Any]]()
@@ -84,14 +83,14 @@ class Transaction:
 
 def roll_back(files: Files, *, after_crash: bool = True) -> None:
     """Undo an unfinished transaction, if there is one. It can be repeated after another crash."""
-    if not (files.root / PENDING).exists():
+    if not files.signature(PENDING):
         return
     steps = []
     with suppress(ValueError):  # It is written whole, so only the disk can have damaged it.
         steps = json.loads("".join(files.lines(PLAN)))
     for step in steps:
         path, copy = files.root / step["name"], files.root / step["copy"]
-        with explained("restore", path):
+        with explained("restore", path), files.turns_lock():
             if "start" in step:
                 take_back(path, step["start"], copy.read_bytes())
             elif _mark(path) == step["new"]:
@@ -101,6 +100,11 @@ def roll_back(files: Files, *, after_crash: bool = True) -> None:
                 spare = f"{step['name']}.before-crash"
                 files.install(files.stage(spare, chunks(copy)), spare)
     files.remove(PLAN)
+    tidy(files)
+
+
+def tidy(files: Files) -> None:
+    """Until then, the folder tells readers that a writer is bringing the index up to date."""
     shutil.rmtree(files.root / PENDING, ignore_errors=True)
 
 

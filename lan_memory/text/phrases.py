@@ -1,15 +1,17 @@
 """The one matcher for erasing: finds whole phrases in any case, script, spacing or ending."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from lan_memory.text.keywords import contains_folded, folded, folded_spans
+from lan_memory.text.sieve import probe_for, sieved
 from lan_memory.text.tokens import normalize, pieces
 
 ERASED = "[erased]"
 
 _ENDINGS = " .。!?;,:、…~"
 _FEWEST_WORDS = 3
-_WINDOW_CHARACTERS = 1 << 20
+_WINDOW_CHARACTERS = 1 << 18
 
 
 def bare(text: str) -> str:
@@ -38,7 +40,18 @@ class Phrases:
     def stand_in_file(self, parts: Iterable[str]) -> bool:
         """For a file's text, in parts of any size. It may be JSON, with its escapes."""
         overlap = 2 * len(self.forms[0]) if self.forms else 0
-        return any(self.stand_in(*readings(window)) for window in _windows(parts, overlap))
+        texts = (each for window in _windows(parts, overlap) for each in readings(window))
+        return any(self.possible_in(text).stand_in(text) for text in texts)
+
+    def possible_in(self, text: str) -> "Phrases":
+        """Less most of those that do not stand in it. For a long text, ask this first."""
+        narrowed, sieve = Phrases(), sieved(text) if self.forms else b""
+        narrowed.forms = [form for form, probe in self._probes.items() if probe in sieve]
+        return narrowed
+
+    @cached_property
+    def _probes(self) -> dict[str, bytes]:
+        return {form: probe_for(form) for form in self.forms}
 
     def spans_in(self, text: str) -> list[tuple[int, int]]:
         plain, places = _folded_with_places(text)
@@ -72,6 +85,8 @@ def _folded_with_places(text: str) -> tuple[str, list[int]]:
 def readings(text: str) -> set[str]:
     """As it stands, and as JSON would mean it."""
     unescaped = text
+    if "\\" not in text:
+        return {text}
     for escape, char in (("\\\\", "\0"), ("\\n", " "), ("\\t", " "), ('\\"', '"'), ("\0", "\\")):
         unescaped = unescaped.replace(escape, char)
     return {text, unescaped}

@@ -9,7 +9,7 @@ from typing import Literal
 from lan_memory.caller import Caller
 from lan_memory.chats.chats import Chats
 from lan_memory.chats.history import History
-from lan_memory.chats.journal import Journal
+from lan_memory.chats.journal import IMPORTED_FOLDER, Journal
 from lan_memory.chats.turn import Turn
 from lan_memory.errors import ConflictError, InvalidInputError, StorageError
 from lan_memory.learning.inbox import MAX_PENDING, Inbox
@@ -178,7 +178,8 @@ class Importer:
             report.note("card_edited", name=holder.name, text=already_here(holder))
 
     def _save(self, plan: Plan, caller: Caller) -> str | None:
-        with self._store.change(caller, "import") as draft:
+        of_turns = not all(name.startswith(IMPORTED_FOLDER) for name in [*plan.staged, *plan.texts])
+        with self._store.change(caller, "import", of_turns=of_turns) as draft:
             has_soul = any(self._editor.with_soul(persona.soul) for persona in plan.personas)
             if (
                 has_soul
