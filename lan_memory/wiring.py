@@ -218,12 +218,15 @@ class Core:
         self.losses.notice(after_restore=True)
         self.erased.erase_again()
         self.chats.drop_rolled_back()
-        self.chats.hide(self.forgotten.reach)
+        self._hide_forgotten()
         chats = [c for c in self.chats.newest_first() if self.chats.is_off_record(c.session)]
         for chat in chats:
             if chat.notes:
                 self.chats.set_off_record(chat.session, True)
         self._drop_waiting([chat.session for chat in chats])
+
+    def _hide_forgotten(self) -> None:
+        self.chats.hide(self.forgotten.reach)
 
     def _continuity_status(self) -> dict[str, object]:
         learning = self.learner.status()
@@ -266,7 +269,8 @@ class Core:
         from lan_memory.memory.twins import put_back
         from lan_memory.store.change_log import ChangeLog
 
-        return self._closed_later(ChangeLog(self.store, put_back, lambda: self.swaps))
+        log = ChangeLog(self.store, put_back, lambda: self.swaps, self._hide_forgotten)
+        return self._closed_later(log)
 
     @_part
     def forgotten(self) -> Forgotten:

@@ -66,7 +66,15 @@ def tombstones(texts: Iterable[str], at: str) -> list[Change]:
 
 
 class ChangeLog:
-    def __init__(self, store: Store, put_back: PutBack, swaps: Callable[[], Swaps]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        put_back: PutBack,
+        swaps: Callable[[], Swaps],
+        on_marks: Callable[[], None],
+    ) -> None:
+        """`on_marks` hears of an undo that has changed what is forgotten."""
+        self._on_marks = on_marks
         self._store, self._put_back, self._swaps = store, put_back, swaps
         self.record = Record(store)
 
@@ -223,6 +231,8 @@ class ChangeLog:
                 raise ConflictError(undone.refusal() + (self._pass_over(op) if is_bare else ""))
         if swap:
             self._swaps().finish()
+        if any(change.layer == "forgotten" for change in changes):
+            self._on_marks()
         return undone
 
     def was_removed(self, content: str, since: str = "") -> bool:

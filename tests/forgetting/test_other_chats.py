@@ -127,6 +127,10 @@ def test_forgetting_deletes_the_adapters_copy_of_a_prompt_that_holds_it(bench):
     holding = copy("holding")
     bench.lan.call("lan_forget", {"keyword": "walnuts"})
     assert (before.exists(), holding.exists()) == (True, False)
+    undone = bench.changes.undo()
+    holding = copy("later")
+    bench.changes.undo(undone.operation)
+    assert (before.exists(), holding.exists()) == (True, False)
 
 
 def test_only_the_usual_persona_serves_a_chat_while_lan_is_down(lan, api):
