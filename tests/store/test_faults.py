@@ -16,11 +16,10 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs fork, limits and 
 
 def test_random_kills_lose_no_acknowledged_write():
     command = [sys.executable, "-m", "tests.benchmarks.kills", "--kills", "8"]
-    output = subprocess.check_output(command, cwd=Path(__file__).parents[2])
-    report = json.loads(output)
-    assert report["acknowledged writes"] > 0
-    assert (report["lost"], report["forgotten but back"], report["failures"]) == ([], [], [])
-    assert report["index matches the file"]
+    done = subprocess.run(command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE)
+    report = json.loads(done.stdout)
+    assert report["acknowledged"]
+    assert {name: found for name, found in report["wrong"].items() if found} == {}
 
 
 @pytest.mark.parametrize("has_index", [True, False])

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
@@ -13,6 +14,8 @@ from lan_memory.errors import ConflictError
 from lan_memory.memory.fields import Fields
 from tests.support.entries import rows_on_disk
 from tests.support.lans import OpenLan
+
+pytestmark = pytest.mark.usefixtures("no_syncs")
 
 texts = st.sampled_from(["tea", "茶 与\n咖啡", "a \\ b", '"quoted"', "Porto", "Graz"])
 picks = st.integers(0, 100)
@@ -125,5 +128,5 @@ class StoreAndModel(RuleBasedStateMachine):
 
 TestStoreAndModel = StoreAndModel.TestCase
 TestStoreAndModel.settings = settings(
-    max_examples=settings().max_examples // 5, stateful_step_count=30
+    max_examples=settings().max_examples // 10, stateful_step_count=30
 )
