@@ -19,7 +19,6 @@ from lan_memory.text.encoding import dump_json, well_formed
 from lan_memory.text.outgoing import masked_result
 from lan_memory.text.templates import Templates
 
-CALL_SECONDS = 300
 ANSWER_TOKENS = 4000
 BYTES_PER_TOKEN = 3
 
@@ -81,12 +80,15 @@ class Asker:
                 system,
                 user,
                 max_tokens=max_tokens,
-                timeout=CALL_SECONDS,
+                timeout=settings.learning_timeout_ms / 1000,
                 cancelled=self._stopping.is_set,
                 as_json=True,
             )
-        except ModelError as error:
-            self._book(0 if isinstance(error, ModelTimeoutError) else -booked)
+        except ModelTimeoutError as error:
+            remedy = "If this repeats, raise `learning_timeout_ms`."
+            raise ModelTimeoutError(f"{error} {remedy}") from error
+        except ModelError:
+            self._book(-booked)
             raise
         estimate = question_tokens + byte_size(answer.text) // BYTES_PER_TOKEN
         self._book((answer.input_tokens + answer.output_tokens or estimate) - booked)

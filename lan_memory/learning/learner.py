@@ -14,7 +14,7 @@ from lan_memory.chats.journal import Journal
 from lan_memory.chats.state import Chat
 from lan_memory.chats.turn import Turn
 from lan_memory.errors import ConflictError, ModelError
-from lan_memory.learning.asking import CALL_SECONDS, Asker, BudgetSpentError
+from lan_memory.learning.asking import Asker, BudgetSpentError
 from lan_memory.learning.backlog import LEARNING_FOLDER, Backlog, Pending, is_due, next_batch
 from lan_memory.learning.describing import Describer
 from lan_memory.learning.imported import ImportedChats
@@ -123,8 +123,9 @@ class Learner:
             SUMMARISING: partial(self._work_through, self._to_summarise, self._summarised, counts),
             DESCRIBING: partial(self._describe_all, counts),
         }
+        one_call = self.config.current.learning_timeout_ms / 1000
         for name, step in steps.items():
-            with self.faults.catching(name), self.scheduler.lease(name, CALL_SECONDS):
+            with self.faults.catching(name), self.scheduler.lease(name, one_call):
                 step()
         status = self.status()
         names = ("messages", "saved", "corrected", "proposed", "described")

@@ -62,3 +62,9 @@ class ChatSettings(BaseModel, frozen=True, defer_build=True):
         le=1_000_000_000,
         description="Tokens a day that the model may spend in the background.",
     )
+    learning_timeout_ms: int = Field(
+        300_000,
+        ge=1000,
+        le=86_400_000,
+        description="Time for one background call to the model. A slow local model needs more.",
+    )

@@ -23,6 +23,7 @@ NOT_EVERYDAY = {
     "everos_project_id",
     "everos_start",
     "everos_user_id",
+    "learning_timeout_ms",
     "memsearch_index",
     "stage_timeout_ms",
 }

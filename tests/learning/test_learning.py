@@ -8,9 +8,9 @@ import pytest
 from lan_memory import Caller
 from lan_memory.chats.journal_format import JournalEntry, render
 from lan_memory.errors import ModelError
-from lan_memory.llm import Completion
+from lan_memory.llm import Completion, ModelTimeoutError
 from tests.support.entries import add_many, erase_chat, pin, remember
-from tests.support.lans import OpenLan
+from tests.support.lans import FakeModel, OpenLan
 from tests.support.scripted_model import ScriptedModel
 
 MESSAGE = "Been in Porto for years, and tea is not my thing."
@@ -417,6 +417,24 @@ def test_the_commands_through_a_real_model_client(data_dir, cli):
         assert "1 saved" in cli("learn", OPENAI_API_KEY="none").stdout
     assert (
         "The user lives in Porto\n      You said: Been in Porto for years" in cli("profile").stdout
+    )
+
+
+def test_a_slow_model_gets_the_time_that_is_set(bench):
+    class Slow(FakeModel):
+        def complete(self, *question, timeout, **options):
+            if timeout < 900:
+                raise ModelTimeoutError("It took too long.")
+            return super().complete(*question, timeout=timeout, **options)
+
+    bench.model = Slow(PORTO)
+    bench.use_model()
+    bench.say(MESSAGE)
+    assert "raise `learning_timeout_ms`" in bench.lan.learn()["faults"][0]
+    bench.set(learning_timeout_ms=900_000)
+    assert (bench.lan.learn()["faults"], bench.contents("memory")) == (
+        [],
+        ["The user lives in Porto"],
     )
 
 

@@ -24,7 +24,13 @@ from lan_memory.text.budget import byte_size
 from lan_memory.text.encoding import dump_json
 from lan_memory.wiring import Core
 
-_SETTINGS_KEPT = {*ModelSettings.model_fields, "language", "dream_max_tokens", "stage_timeout_ms"}
+_SETTINGS_KEPT = {
+    *ModelSettings.model_fields,
+    "language",
+    "dream_max_tokens",
+    "learning_timeout_ms",
+    "stage_timeout_ms",
+}
 _CALLER = Caller("eval", project="shop-1a2b3c4d")
 _TURN_TOKENS = 150
 """A guess at a message, its note and its reply."""
