@@ -7,16 +7,16 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from lan_memory.caller import Caller, is_story
 from lan_memory.clock import Clock, system_clock
-from lan_memory.runtime.erasure import Holder, Reach
+from lan_memory.runtime.erasure import PURGING, UNFINISHED_PURGE, Holder, Reach
 from lan_memory.runtime.faults import Faults
 from lan_memory.runtime.migrations import migrate
-from lan_memory.runtime.scheduler import DAY, HOUR, Scheduler, Task
+from lan_memory.runtime.scheduler import DAY, HOUR, LeaseTakenError, Scheduler, Task
 from lan_memory.runtime.time_zone import TimeZone
 from lan_memory.settings import Config
 from lan_memory.store import Store
@@ -121,6 +121,10 @@ class Core:
         self._working, self._open = ExitStack(), ExitStack()
         with self.faults.catching("Upgrading the data directory"):
             migrate(self.store)
+        if self._is_purge_unfinished():
+            unless_running = suppress(LeaseTakenError)
+            with self.faults.catching(PURGING), unless_running, self.scheduler.lease(PURGING, 0):
+                self.purging.finish()
 
     def __enter__(self) -> Self:
         if self._background:
@@ -167,9 +171,10 @@ class Core:
             Holder("the journal", self.history.erase, self.history.traces),
             Holder("the moods", self.moods.erase, self.moods.traces),
             Holder("the turns under way", under_way.warn, under_way.traces, under_way.warn),
-            Holder("the chats' notes and prompts", chats.erase, chats.traces, chats.hide),
             Holder("the focus notes", self.focus.erase, self.focus.traces),
             Holder("the bonds", self.bonds.erase, self.bonds.traces),
+            # After the moods and the bonds, from which a prompt could be made again.
+            Holder("the chats' notes and prompts", chats.erase, chats.traces, chats.hide),
             Holder("the dream's reports", self.dreams.erase),
             Holder("the vectors", self.recall.vectors.erase),
             Holder("the queue for EverOS", self.everos.erase),
@@ -179,6 +184,7 @@ class Core:
         return [
             Task("Looking for lost entries", self.losses.notice, 60),
             Task("Erasing again", self.erased.erase_again, is_ready=self.erased.is_pending),
+            Task(PURGING, lambda: self.purging.finish(), is_ready=self._is_purge_unfinished),
             Task("The daily backup", self.backups.create_daily, HOUR),
             Task("Search by meaning", self.recall.vectors.fill, is_ready=self.recall.vectors.is_on),
             Task("Indexing the history", partial(self.history.refresh, seconds=5), 60),
@@ -224,6 +230,9 @@ class Core:
             if chat.notes:
                 self.chats.set_off_record(chat.session, True)
         self._drop_waiting([chat.session for chat in chats])
+
+    def _is_purge_unfinished(self) -> bool:
+        return bool(self.store.files.signature(UNFINISHED_PURGE))
 
     def _hide_forgotten(self) -> None:
         self.chats.hide(self.forgotten.reach)
@@ -363,7 +372,9 @@ class Core:
     def purging(self) -> Purging:
         from lan_memory.memory.purging import Purging
 
-        return Purging(self.store, self.changes, self.trash, self.erasure, self.backups)
+        return Purging(
+            self.store, self.changes, self.trash, self.erasure, self.backups, self.scheduler
+        )
 
     @_part
     def samples(self) -> Samples:

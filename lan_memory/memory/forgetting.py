@@ -4,7 +4,7 @@ What goes leaves a mark in the `forgotten` layer, in the same operation. The mar
 that no model may be told of again. A mark with `content` stands in the trash by itself.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -85,6 +85,10 @@ class Forgot:
         }
 
 
+class _OvertakenError(Exception):
+    """What was to be forgotten has changed since it was looked up."""
+
+
 def mark_row(turns: Iterable[Origin], texts: Iterable[str], at: str) -> Row:
     return {
         "content": "",
@@ -117,13 +121,26 @@ class Forgetting:
         named = self._memories.find(keyword)
         if named and named.layer in MEMORY_LAYERS and is_in_reach(named, caller):
             return self.remove(named.layer, named.id, caller)
+        version = self._store.version(layer)
         entries = self._memories.matching(layer, keyword, caller)
+
+        def is_overtaken() -> bool:
+            """Whether learning has saved it meanwhile, as when it was said a moment ago."""
+            if self._store.version(layer) == version:
+                return False
+            return any(e not in entries for e in self._memories.matching(layer, keyword, caller))
+
         wordings = self._wordings(layer, [keyword], caller, entries)
         if not entries and not wordings:
             wordings = self._wordings(layer, in_either_number(keyword), caller, entries)
         forgot = Forgot()
         if entries or wordings or layer == "memory":
-            forgot = self._forget(entries, wordings, keyword, caller, confirmed=confirmed)
+            try:
+                forgot = self._forget(
+                    entries, wordings, keyword, caller, is_overtaken, confirmed=confirmed
+                )
+            except _OvertakenError:
+                return self.forget(layer, keyword, caller, confirmed=confirmed)
         if forgot.operation:
             forgot.related += self._memories.in_either_number(layer, keyword, caller)
         others = (other for other in MEMORY_LAYERS if other != layer)
@@ -147,6 +164,7 @@ class Forgetting:
         wordings: list[Lineage],
         keyword: str,
         caller: Caller,
+        is_overtaken: Callable[[], bool] = lambda: False,
         *,
         confirmed: bool,
     ) -> Forgot:
@@ -172,7 +190,7 @@ class Forgetting:
             mentioning = _holding([keyword], mentions) or mentions
             saved = self._saved_from(mentioning, caller)
             if worded := [e for e in saved if _is_meant(e, keyword, caller)]:
-                return self._forget(worded, [], keyword, caller, confirmed=confirmed)
+                return self._forget(worded, [], keyword, caller, is_overtaken, confirmed=confirmed)
             turns, forgot.related = [with_old_moods({t.origin for t in mentioning}, traces)], saved
         taken = set[Origin]().union(*turns)
         forgot.traces = [trace for trace in traces if trace.origin in taken]
@@ -184,6 +202,8 @@ class Forgetting:
         asking = {caller.origin} if caller.turn else set()
         outdated = self._outdated(keyword, caller)
         with self._store.change(caller, "forget") as draft:
+            if is_overtaken():
+                raise _OvertakenError
             for proposal in proposals:
                 draft.remove(proposal)
             for lineage, own in zip(lineages, turns, strict=False):

@@ -43,6 +43,7 @@ class Plan:
     """Entries, proposals and marks that go with all their revisions."""
     cuts: list[Cut] = field(default_factory=list)
     chat: str = ""
+    takes_memories: bool = False
     kept: list[Entry] = field(default_factory=list)
     """Saved from the chat, and staying."""
     reach: Reach = field(default_factory=Reach)
@@ -113,7 +114,7 @@ class Planner:
         """What one chat left behind. What was saved from it stays, unless `memories`."""
         if not session:
             raise InvalidInputError("Name the chat to erase. `lan-memory chats` lists them.")
-        plan = Plan(chat=session)
+        plan = Plan(chat=session, takes_memories=memories)
         for entry, is_live in self._touched_by(session):
             lineage = Lineage(entry, self._changes.lineage([entry]))
 

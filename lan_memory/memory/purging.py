@@ -2,15 +2,18 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 
 from lan_memory.backup.backups import Backups
-from lan_memory.caller import Caller
+from lan_memory.caller import LAN_ITSELF, Caller
 from lan_memory.errors import StorageError
 from lan_memory.memory.forgetting import OUT_OF_REACH, mark_row
 from lan_memory.memory.purge_plan import MOST_NAMED, Cut, Plan, Planner
 from lan_memory.memory.trash import Trash
+from lan_memory.memory.unfinished_purge import stage_unfinished, with_unfinished
 from lan_memory.runtime.data_dir import file_names, place_of
-from lan_memory.runtime.erasure import Erasure
+from lan_memory.runtime.erasure import PURGING, UNFINISHED_PURGE, Erasure, Reach
+from lan_memory.runtime.scheduler import Scheduler
 from lan_memory.store import Draft, Store
 from lan_memory.store.change import Change
 from lan_memory.store.change_log import PURGE, ChangeLog, tombstones
@@ -19,14 +22,22 @@ from lan_memory.text.encoding import dump_json
 from lan_memory.text.phrases import Phrases
 
 _LEFTOVER_SECONDS = 3600
+_LEASE_SECONDS = 60
 _NEVER_ERASED = ("persona", "text", "user")
 """The owners of files that only the user's hand changes."""
 
 
 class Purging:
     def __init__(
-        self, store: Store, changes: ChangeLog, trash: Trash, erasure: Erasure, backups: Backups
+        self,
+        store: Store,
+        changes: ChangeLog,
+        trash: Trash,
+        erasure: Erasure,
+        backups: Backups,
+        scheduler: Scheduler,
     ) -> None:
+        self._scheduler = scheduler
         self._store, self._changes, self._erasure, self._backups = store, changes, erasure, backups
         self.plan = Planner(store, changes, trash, erasure)
 
@@ -36,14 +47,13 @@ class Purging:
 
     def apply(self, plan: Plan, caller: Caller) -> Row:
         """For good: from the entries and their record first, and then from every holder."""
-        if plan.lineages:
-            self._erase_entries(plan, caller)
-        if plan.lineages or plan.chat:
-            self._drop_copied_notes(caller)
-        failures = self._erasure.erase(plan.reach) if plan.lineages or plan.chat else []
+        with self._scheduler.lease(PURGING, _LEASE_SECONDS):
+            self._erase(plan, caller)
+            if plan.chat:  # Until now, learning could still save something from it.
+                late = self.plan.chat(plan.chat, memories=plan.takes_memories)
+                if late.entries() or late.entries(proposals=True):
+                    self._erase(late, caller)
         self._store.files.sweep(_LEFTOVER_SECONDS)
-        if failures:
-            raise StorageError(f"Most of it is erased, but copies remain. {failures[0]}")
         counts = {f"{kind}s": plan.count(kind) for kind in ("turn", "mood")}
         entries, proposals = len(plan.entries()), len(plan.entries(proposals=True))
         if plan.chat:
@@ -52,7 +62,27 @@ class Purging:
             counts | {"erased": entries or proposals, "proposals": proposals} | self._remains(plan)
         )
 
-    def _erase_entries(self, plan: Plan, caller: Caller) -> None:
+    def finish(self) -> None:
+        """Erase what an interrupted purge left. The caller has the lease `PURGING`."""
+        if self._store.files.signature(UNFINISHED_PURGE):
+            self._erase_copies(with_unfinished(self._store.files, Reach()), LAN_ITSELF)
+
+    def _erase(self, plan: Plan, caller: Caller) -> None:
+        reach = with_unfinished(self._store.files, plan.reach)
+        if plan.lineages:
+            self._erase_entries(plan, reach, caller)
+        if plan.lineages or plan.chat:
+            self._erase_copies(reach, caller)
+
+    def _erase_copies(self, reach: Reach, caller: Caller) -> None:
+        if self._store.files.signature(UNFINISHED_PURGE):
+            self._scrub_indexes()
+        self._drop_copied_notes(caller)
+        if failures := self._erasure.erase(reach):
+            raise StorageError(f"Most of it is erased, but copies remain. {failures[0]}")
+        self._store.files.remove(UNFINISHED_PURGE)
+
+    def _erase_entries(self, plan: Plan, reach: Reach, caller: Caller) -> None:
         with self._store.change(caller, PURGE) as draft:
             added = [Change("note", draft.op, op=draft.op, at=draft.at, action=PURGE)]
             added[0].by = {"app": caller.app}
@@ -82,6 +112,11 @@ class Purging:
             added += [] if plan.chat else tombstones(plan.texts, draft.at)
             ids = (entry_id for _, entry_id in [*gone, *lost])
             self._changes.rewrite(draft, ids, keep, added, torn=Phrases(plan.texts))
+            of_chat = {trace.origin for trace in plan.traces if trace.origin.chat == plan.chat}
+            turns = reach.turns | of_chat if plan.chat else reach.turns
+            stage_unfinished(self._store.files, draft, replace(reach, turns=turns))
+
+    def _scrub_indexes(self) -> None:
         with self._store.lock():
             self._store.scrub_index()
             self._changes.record.scrub_index()

@@ -114,6 +114,10 @@ class Moods:
                 return record
         return None
 
+    def still_has(self, latest: MoodRecord) -> bool:
+        """For one that was its persona's latest a moment ago."""
+        return latest == self.latest(latest.persona) or latest in self._recent(_RECENT_ROWS)
+
     def page(
         self,
         limit: int,

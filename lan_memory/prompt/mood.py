@@ -21,6 +21,11 @@ class MoodTeller:
             return self.moods.to_send(persona.id, caller) if persona else None
         return None
 
+    def is_kept(self, mood: Carried) -> bool:
+        with self.faults.catching("Reading the latest mood"):
+            return self.moods.still_has(mood.record)
+        return True
+
     def for_system_prompt(self, chat: Told, mood: Carried | None) -> str:
         """However little of it is left, it still goes when its turn is forgotten."""
         chat.mood, chat.mood_origin = (mood.record.id, mood.record.origin) if mood else ("", None)

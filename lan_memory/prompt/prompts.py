@@ -22,6 +22,7 @@ from lan_memory.prompt.parts import Part, Parts, joined
 from lan_memory.prompt.recalling import Recaller, readable
 from lan_memory.prompt.reminders import mood_reminder
 from lan_memory.recall import Hit
+from lan_memory.runtime.erasure import Reach
 from lan_memory.runtime.faults import Faults
 from lan_memory.runtime.forgotten import Forgotten
 from lan_memory.settings import Config
@@ -110,7 +111,7 @@ class Prompts:
         system prompt, at every turn.
         """
         caller, session = opening.caller, opening.caller.session or ""
-        saved = self.chats.told.get(session)
+        saved, forgotten = self.chats.told.get(session), self.forgotten.reach
         chat = Told() if compacted else (saved or self._inherited(caller)).model_copy(deep=True)
         if chat.outdated:
             chat.persona, chat.outdated = "", False
@@ -138,6 +139,8 @@ class Prompts:
             sections.append(mood_reminder(told, persona, opening.lapses, self.parts, repeat=repeat))
         if chat != saved:
             self.save(session, chat)
+        if not saved or (chat.tail, chat.pins) != (saved.tail, saved.pins):
+            self._erase_late(chat, caller, persona, mood, forgotten)
         sections = list(filter(None, sections))
         note = self.parts.render("note", sections=sections) if sections else ""
         return TurnPrompt(chat.head, chat.tail, note)
@@ -159,6 +162,27 @@ class Prompts:
             told = self._inherited(caller, notes)
             self.save(session, told.model_copy(update={"off_record": off > on}))
         return off > on
+
+    def _erase_late(
+        self,
+        chat: Told,
+        caller: Caller,
+        persona: Persona | None,
+        mood: Carried | None,
+        known: Reach,
+    ) -> None:
+        """An erasure that ran during this turn may have passed the chat's file too early."""
+        gone = set(chat.bond.values())
+        if persona and gone:
+            gone -= {note.origin for note in self._bond(persona, caller).notes}
+        if mood and mood.record.origin == chat.mood_origin and not self.mood.is_kept(mood):
+            gone.add(mood.record.origin)
+        rest = chat.without(Reach(frozenset(gone))) if gone else chat
+        if (forgotten := self.forgotten.reach) is not known:
+            since = forgotten.fingerprints - known.fingerprints
+            rest = rest.without(Reach(forgotten.turns, fingerprints=since))
+        if rest != chat:
+            self.save(caller.session or "", rest)
 
     def _inherited(self, caller: Caller, notes: str | None = None) -> Told:
         """A branch has its parent's history, and so its prompt."""

@@ -60,13 +60,14 @@ PLACES = (
     Place("dream-state.json", "dream"),
     Place("dream-reviews.json", "dream"),
     _derived("dream-debug.txt", "dream"),
+    _derived("unfinished-purge.json", "memory"),
     _derived("everos-queue/*", "everos"),
     _derived("backups/*", "backup", holds_words=False),  # Each is opened and searched as a backup.
     _derived("agenda.json", "prompt", holds_words=False),
     _derived("time-zone.json", "runtime", holds_words=False),
     _derived("store.json", "backup", holds_words=False),
     _derived("token", "edges", holds_words=False),
-    _derived("index/*.sqlite*", "store", holds_words=False),  # Emptied whole by an erasure.
+    _derived("index/*.sqlite*", "store", holds_words=False),  # An erasure scrubs each.
     _derived("index/*", "store"),
     _derived("run/dream-*", "dream"),
     _derived("run/*", "runtime"),

@@ -13,6 +13,10 @@ from lan_memory.caller import Origin
 from lan_memory.runtime.faults import failure
 from lan_memory.text.phrases import Phrases
 
+PURGING = "Erasing for good"
+UNFINISHED_PURGE = "unfinished-purge.json"
+"""Written with the removal of the entries, and deleted once every holder has erased its copies."""
+
 
 @dataclass(frozen=True)
 class Reach:

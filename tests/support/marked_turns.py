@@ -8,12 +8,14 @@ from lan_memory.ids import short_hash
 from tests.support.lans import FakeModel, files_holding
 
 PERSONAS = ("lan", "plain")
-_WORD = re.compile(r"zq\w+?x\b", re.ASCII)
+_WORD = re.compile(r"[a-z]{5}zq\w+?x\b", re.ASCII)
 
 
 def word(name):
-    """Of letters alone, as search would split it at a digit."""
-    return f"zq{name}x".translate(str.maketrans("0123456789", "bcdfghjklm"))
+    """Of letters alone, as search would split it at a digit. A word is known by its first five."""
+    return f"{short_hash(str(name), 5)}zq{name}x".translate(
+        str.maketrans("0123456789", "ghjklmnprt")
+    )
 
 
 def words_in(*texts):
