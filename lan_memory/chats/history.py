@@ -3,6 +3,7 @@
 import json
 import math
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import partial
@@ -178,11 +179,16 @@ def _follow(
     db: Connection, path: str, rows: list[dict[str, Any]], signature: str, problem: str
 ) -> None:
     """Only new entries are tokenised, so today's file is cheap to follow as it grows."""
-    old = dict(db.execute("SELECT id, rowid FROM turns WHERE path = ?", [path]))
+    known = db.execute("SELECT id, rowid, position FROM turns WHERE path = ?", [path])
+    old, repeats = {turn_id: place for turn_id, *place in known}, Counter[str]()
     for position, row in enumerate(rows):
         fields = dump_json(row)
-        turn_id = short_hash(f"{path} {position} {fields}")
-        if old.pop(turn_id, None) is None:
+        repeats[fields] += 1
+        turn_id = short_hash(f"{path} {repeats[fields]} {fields}")
+        rowid, was_at = old.pop(turn_id, (None, position))
+        if was_at != position:
+            db.execute("UPDATE turns SET position = ? WHERE rowid = ?", [position, rowid])
+        if rowid is None:
             named = row | {"story": "yes" if is_story(row["project"]) else "no"}
             columns = (named[n] for n in ("at", "session", "project", "story", "turn", "sources"))
             values = [path, turn_id, position, *columns, fields]
@@ -193,7 +199,7 @@ def _follow(
             terms = " ".join(index_terms(text))
             db.execute("INSERT INTO terms (rowid, text) VALUES (?, ?)", [rowid, terms])
     for table in ("turns", "terms"):
-        db.executemany(f"DELETE FROM {table} WHERE rowid = ?", [(n,) for n in old.values()])
+        db.executemany(f"DELETE FROM {table} WHERE rowid = ?", [(n,) for n, _ in old.values()])
     db.execute("DELETE FROM files WHERE path = ?", [path])
     if signature:
         db.execute("INSERT INTO files VALUES (?, ?, ?)", [path, signature, problem])

@@ -27,6 +27,7 @@ from lan_memory.store import Store
 from lan_memory.store.entry import Row
 from lan_memory.store.files import encode
 from lan_memory.text.encoding import dump_json, well_formed
+from lan_memory.text.phrases import Phrases, readings
 
 MAX_MOOD_CHARS = 2000
 
@@ -247,7 +248,11 @@ def _possible(run: str, sought: Sought) -> list[str]:
     """The lines that may be sought. Another writer may escape any text, and name no chat."""
     if "" in sought.chats or "\\u" in run or "\\/" in run:
         return _lines(run)
-    if sought.phrases.stand_in_file([run]):
-        return _lines(run)
     chats = [each for chat in sought.chats if (each := dump_json(chat)) in run]
-    return [line for line in _lines(run) if any(chat in line for chat in chats)] if chats else []
+    near = (sought.phrases.possible_in(text).forms for text in readings(run))
+    phrases = Phrases(form for forms in near for form in forms)
+    return [
+        line
+        for line in (_lines(run) if chats or phrases else ())
+        if any(map(line.__contains__, chats)) or phrases.stand_in(*readings(line))
+    ]

@@ -167,6 +167,8 @@ class Library:
             raise self._broken(name, error) from error
 
     def _text(self, name: str, max_bytes: int) -> str:
+        if not self._files.signature(name):  # As it mostly is, several times in each turn.
+            return ""
         if self._files.size(name) > max_bytes:
             raise self._broken(name, f"it is over {max_bytes >> 20} MB")
         return self._files.read_text(name) or ""

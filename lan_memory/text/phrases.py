@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from lan_memory.text.keywords import contains_folded, folded, folded_spans
-from lan_memory.text.sieve import probe_for, sieved
+from lan_memory.text.sieve import probes_for, sieved
 from lan_memory.text.tokens import normalize, pieces
 
 ERASED = "[erased]"
@@ -34,7 +34,9 @@ class Phrases:
 
     def stand_in(self, *texts: str) -> bool:
         return bool(self.forms) and any(
-            contains_folded(text, form) for text in map(folded, texts) for form in self.forms
+            contains_folded(text, form)
+            for text in map(folded, texts)
+            for form in filter(text.__contains__, self.forms)
         )
 
     def stand_in_file(self, parts: Iterable[str]) -> bool:
@@ -46,12 +48,14 @@ class Phrases:
     def possible_in(self, text: str) -> "Phrases":
         """Less most of those that do not stand in it. For a long text, ask this first."""
         narrowed, sieve = Phrases(), sieved(text) if self.forms else b""
-        narrowed.forms = [form for form, probe in self._probes.items() if probe in sieve]
+        narrowed.forms = [
+            form for form, probes in self._probes.items() if all(map(sieve.__contains__, probes))
+        ]
         return narrowed
 
     @cached_property
-    def _probes(self) -> dict[str, bytes]:
-        return {form: probe_for(form) for form in self.forms}
+    def _probes(self) -> dict[str, list[bytes]]:
+        return {form: probes_for(form) for form in self.forms}
 
     def spans_in(self, text: str) -> list[tuple[int, int]]:
         plain, places = _folded_with_places(text)

@@ -13,9 +13,10 @@ _MOST_REPLACED = 30
 _JAMO = range(0x1100, 0x1200)
 
 
-def probe_for(form: str) -> bytes:
-    """What `sieved` has of any text that holds this folded phrase: its longest run of words."""
-    return max((run.replace(" ", "").encode() for run in re.split(r"[^\w ]|_", form)), key=len)
+def probes_for(form: str) -> list[bytes]:
+    """What `sieved` has of any text that holds this folded phrase: each of its runs of words."""
+    runs = (run.replace(" ", "").encode() for run in re.split(r"[^\w ]|_", form))
+    return sorted(runs, key=len, reverse=True)
 
 
 def sieved(text: str) -> bytes:

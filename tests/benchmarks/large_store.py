@@ -17,6 +17,7 @@ from statistics import median, quantiles
 from lan_memory import Caller
 from lan_memory.chats.journal_format import JournalEntry
 from lan_memory.store.entry import origin_rows
+from lan_memory.text.encoding import dump_json
 from tests.benchmarks.recall_corpus import Corpus, print_table
 from tests.support.dsh import mood
 from tests.support.lans import OpenLan
@@ -109,7 +110,7 @@ def write_year(lan, corpus):
                 memories.append({"content": said, "session": chat, "origins": origins})
         text = "".join(map(lan.journal.render, turns))
         lan.store.files.write_text(lan.journal.path_for(at.date()), text, sync=False)
-    lan.store.files.write_text("mood.jsonl", "".join(json.dumps(row) + "\n" for row in moods))
+    lan.store.files.write_text("mood.jsonl", "".join(dump_json(row) + "\n" for row in moods))
     with lan.store.change(USER, "import") as draft:
         return [draft.add("memory", row).id for row in memories]
 

@@ -5,7 +5,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from lan_memory.text.phrases import Phrases
-from lan_memory.text.sieve import probe_for, sieved
 
 AWKWARD = (
     "aAeEiIsS1_ \t\n\x1c,.'\"\\éÉßİıﬁ½™℃Ａ１，。…\u3000\xa0\u2028\u0301\u0306\u0338\ufe0f<"
@@ -20,7 +19,7 @@ TEXTS = st.text(AWKWARD, max_size=8) | st.text(max_size=6)
 def test_it_finds_whatever_the_matcher_finds(before, said, after):
     text = f"{before} {said} {after}"
     for form in Phrases([said]).forms:
-        assert not Phrases([form]).stand_in(text) or probe_for(form) in sieved(text)
+        assert not Phrases([form]).stand_in(text) or Phrases([form]).possible_in(text)
 
 
 @pytest.mark.parametrize(
