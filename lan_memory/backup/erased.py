@@ -96,7 +96,7 @@ class Erased:
 
     def since(self, op: str) -> Erasures:
         clauses = """WHERE layer = 'note' AND id = ?
-            AND start > (SELECT max(start) FROM changes WHERE op = ?)"""
+            AND number > (SELECT max(number) FROM changes WHERE op = ?)"""
         return Erasures.of(self._record.changes(clauses, [_NOTE, op]))
 
     def stage_again(self, draft: Draft, erasures: Erasures, returning: Iterable[Path]) -> None:

@@ -13,7 +13,7 @@ from lan_memory.store.change import Change as Revision
 from lan_memory.store.change_log import ChangeLog
 
 _OF_ENTRIES = "layer = ? AND id IN (SELECT value FROM json_each(?))"
-_LATEST = f"WHERE start IN (SELECT max(start) FROM changes WHERE {_OF_ENTRIES} GROUP BY id)"
+_LATEST = f"WHERE number IN (SELECT max(number) FROM changes WHERE {_OF_ENTRIES} GROUP BY id)"
 
 
 class Outcomes:

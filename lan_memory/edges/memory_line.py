@@ -80,7 +80,7 @@ def _live(core: Core, ids: Iterable[str]) -> dict[str, Entry]:
 def _edited_pin(core: Core, key: str) -> Entry | None:
     """A pin's key follows its text."""
     for _ in range(_MOST_RENAMES):
-        edits = core.changes.record.changes("WHERE was = ? ORDER BY start DESC LIMIT 1", [key])
+        edits = core.changes.record.changes("WHERE was = ? ORDER BY number DESC LIMIT 1", [key])
         if not edits:
             break
         if pin := core.store.get("pinned", key := edits[0].id):
@@ -89,7 +89,7 @@ def _edited_pin(core: Core, key: str) -> Entry | None:
 
 
 def _changes_by_turn(core: Core, session: str) -> dict[str, list[Change]]:
-    clauses = "WHERE action IN (SELECT value FROM json_each(?)) AND instr(line, ?) ORDER BY start"
+    clauses = "WHERE action IN (SELECT value FROM json_each(?)) AND instr(line, ?) ORDER BY number"
     values = [json.dumps(_SAVING), dump_json(session).encode()]
     by_turn = defaultdict[str, list[Change]](list)
     for change in core.changes.record.changes(clauses, values):

@@ -108,7 +108,7 @@ class Novelty:
         decided = (
             "layer != 'note' AND (removed IS NOT NULL OR (layer = 'inbox' AND absorbed NOT NULL))"
         )
-        clauses = f"WHERE {decided} ORDER BY start DESC LIMIT {_DECISIONS_READ}"
+        clauses = f"WHERE {decided} ORDER BY number DESC LIMIT {_DECISIONS_READ}"
         return self._changes.record.changes(clauses)
 
 

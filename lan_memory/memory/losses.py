@@ -30,16 +30,16 @@ SMALL_LOSS_DAYS = 30
 
 _DISMISS = "dismiss loss"
 _UNANSWERED = """WHERE layer = 'note' AND id = ?
-    AND op NOT IN (SELECT id FROM changes WHERE action = ?) ORDER BY start"""
+    AND op NOT IN (SELECT id FROM changes WHERE action = ?) ORDER BY number"""
 # A missing entry stays so until its next change. If the change before was a removal, then the
 # record had been damaged too, and a restore has mended it.
 _STILL_TOLD = """AS one WHERE op = ?1 AND layer != 'note' AND (instr(line, ?2) OR (
-    start = (SELECT max(start) FROM changes WHERE layer = one.layer AND id = one.id)
+    number = (SELECT max(number) FROM changes WHERE layer = one.layer AND id = one.id)
     AND coalesce((
         SELECT instr(line, ?2) FROM changes
-        WHERE layer = one.layer AND id = one.id AND start < one.start ORDER BY start DESC
+        WHERE layer = one.layer AND id = one.id AND number < one.number ORDER BY number DESC
     ), 1)
-)) ORDER BY start"""
+)) ORDER BY number"""
 
 
 @dataclass(frozen=True)

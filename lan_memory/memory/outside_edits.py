@@ -44,7 +44,7 @@ class OutsideEdits:
         self._departed = store.read(lambda db: departures.departed(db, layer))
         keys = changes.record.rows("SELECT DISTINCT id, was FROM changes WHERE layer = ?", [layer])
         self._recorded = {key for pair in keys for key in pair}
-        notes = "SELECT id, max(start) FROM changes WHERE action = ? GROUP BY id"
+        notes = "SELECT id, max(number) FROM changes WHERE action = ? GROUP BY id"
         self._dropped = dict(changes.record.rows(notes, [FORGOTTEN]))
 
     def add_to(self, findings: Findings, forgotten: Reach) -> None:
@@ -103,7 +103,7 @@ class OutsideEdits:
         Each comes with the change that it goes against.
         """
         edited = "SELECT id FROM changes WHERE layer = ?1 AND instr(line, ?2)"
-        clauses = f"WHERE layer = ?1 AND id IN ({edited}) ORDER BY id, start"
+        clauses = f"WHERE layer = ?1 AND id IN ({edited}) ORDER BY id, number"
         changes = self._changes.record.changes(clauses, [self._layer, b'"before":'])
         for entry_id, group in groupby(changes, lambda change: change.id):
             revisions = list(group)
@@ -128,14 +128,14 @@ class OutsideEdits:
 
     def _is_cut_short(self, entry_id: str) -> bool:
         """Whether a purge may have taken the entry's latest changes out of the record."""
-        latest = "SELECT max(start) FROM changes WHERE layer = ? AND id = ?"
-        ((start,),) = self._changes.record.rows(latest, [self._layer, entry_id])
-        return bool(self._dropped.get(dropped_key(self._layer, entry_id), -1) > start)
+        latest = "SELECT max(number) FROM changes WHERE layer = ? AND id = ?"
+        ((number,),) = self._changes.record.rows(latest, [self._layer, entry_id])
+        return bool(self._dropped.get(dropped_key(self._layer, entry_id), -1) > number)
 
     def _returned(self) -> Iterator[Change]:
         """Recorded, so that their loss is over and a second one is noticed."""
-        clauses = """AS one WHERE action = ? AND layer = ?
-            AND start = (SELECT max(start) FROM changes WHERE layer = one.layer AND id = one.id)"""
+        clauses = """AS one WHERE action = ? AND layer = ? AND number =
+            (SELECT max(number) FROM changes WHERE layer = one.layer AND id = one.id)"""
         for change in self._changes.record.changes(clauses, [EDITED_OUTSIDE, self._layer]):
             if not change.after and change.id in self._live:
                 entry = self._store.get(self._layer, change.id)

@@ -239,14 +239,14 @@ class PersonaEditor:
 
     def last_operation(self) -> str | None:
         """Hold the store's lock from before the change that is meant."""
-        rows = self._record.rows("SELECT op FROM changes ORDER BY start DESC LIMIT 1")
+        rows = self._record.rows("SELECT op FROM changes ORDER BY number DESC LIMIT 1")
         return rows[0][0] if rows else None
 
     def versions(self, reference: str | None = None) -> list[Version]:
         """The texts that edits have replaced, newest first, each once."""
         current = self._personas.get(reference)
         original = self._library.original(current.id)
-        clauses = "WHERE layer = 'file' AND id = ? ORDER BY start DESC LIMIT ?"
+        clauses = "WHERE layer = 'file' AND id = ? ORDER BY number DESC LIMIT ?"
         versions: dict[str, Version] = {}
         for change in self._record.changes(clauses, [edits_file(current.id), MAX_VERSIONS]):
             is_creation = change.before is None and current.kind == "custom"

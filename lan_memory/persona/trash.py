@@ -49,7 +49,7 @@ class PersonaTrash:
         """Newest first, for as long as the trash keeps an entry."""
         days = self._config.current.trash_days
         since = timestamp(self._store.clock() - timedelta(days)) if days else ""
-        clauses = "WHERE action = ? AND layer = 'file' AND at >= ? ORDER BY start DESC"
+        clauses = "WHERE action = ? AND layer = 'file' AND at >= ? ORDER BY number DESC"
         live, found = set(self._personas.library.ids()), dict[str, Deleted]()
         for operation, group in groupby(
             self._record.changes(clauses, [DELETION, since]), lambda change: change.op

@@ -29,7 +29,7 @@ PURGE = "purge"
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
 _ABSORBED = """SELECT layer, id FROM changes AS one WHERE absorbed = ?
-    AND start = (SELECT max(start) FROM changes WHERE layer = one.layer AND id = one.id)"""
+    AND number = (SELECT max(number) FROM changes WHERE layer = one.layer AND id = one.id)"""
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class ChangeLog:
         )
         undone, partial = self.undone(), {op for (op,) in notes}
         page = self.record.rows(
-            f"SELECT op, count(*) {source} GROUP BY op ORDER BY max(start) DESC LIMIT ? OFFSET ?",
+            f"SELECT op, count(*) {source} GROUP BY op ORDER BY max(number) DESC LIMIT ? OFFSET ?",
             [*values, limit, offset],
         )
         operations = [
@@ -113,7 +113,7 @@ class ChangeLog:
     def undone(self) -> dict[str, str]:
         """Each operation that stands undone, with the undo that did it."""
         undos = """SELECT op, undoes FROM changes WHERE undoes IS NOT NULL
-            GROUP BY op ORDER BY max(start) DESC"""
+            GROUP BY op ORDER BY max(number) DESC"""
         undone: dict[str, str] = {}
         for undo, op in self.record.rows(undos):
             if undo not in undone:
@@ -121,7 +121,7 @@ class ChangeLog:
         return undone
 
     def changes_of(self, op: str, limit: int = -1) -> list[Change]:
-        return self.record.changes("WHERE op = ? ORDER BY bookkeeping, start LIMIT ?", [op, limit])
+        return self.record.changes("WHERE op = ? ORDER BY bookkeeping, number LIMIT ?", [op, limit])
 
     def revisions(self, layer: str, entry_id: str) -> list[Change]:
         """Every change to an entry or a file, newest first. A pin is followed across its keys."""
@@ -129,13 +129,13 @@ class ChangeLog:
             VALUES (?2) UNION
             SELECT was FROM changes JOIN keys USING (id) WHERE layer = ?1 AND was IS NOT NULL
         ) SELECT id FROM keys"""
-        clauses = f"WHERE layer = ?1 AND id IN ({keys}) ORDER BY start DESC"
+        clauses = f"WHERE layer = ?1 AND id IN ({keys}) ORDER BY number DESC"
         return self.record.changes(clauses, [layer, entry_id])
 
     def last_changes(self, layer: Layer) -> dict[str, Change]:
         """Each recorded entry's latest change, the oldest of them first."""
-        latest = "SELECT max(start) FROM changes WHERE layer = ? GROUP BY id"
-        changes = self.record.changes(f"WHERE start IN ({latest}) ORDER BY start", [layer])
+        latest = "SELECT max(number) FROM changes WHERE layer = ? GROUP BY id"
+        changes = self.record.changes(f"WHERE number IN ({latest}) ORDER BY number", [layer])
         return {change.id: change for change in changes}
 
     def gone(self, layer: Layer) -> list[Change]:
@@ -148,10 +148,10 @@ class ChangeLog:
             "SELECT json_group_array(id) FROM changes WHERE layer = ?", [layer]
         )
         missing = set(json.loads(recorded)) - self._store.ids(layer)
-        latest = f"""SELECT max(start) FROM changes AS own WHERE layer = ? AND id {_LISTED}
-            GROUP BY id HAVING max(start) > coalesce(
-                (SELECT max(start) FROM changes AS edit WHERE edit.was = own.id), -1)"""
-        clauses = f"WHERE start IN ({latest}) ORDER BY start DESC"
+        latest = f"""SELECT max(number) FROM changes AS own WHERE layer = ? AND id {_LISTED}
+            GROUP BY id HAVING max(number) > coalesce(
+                (SELECT max(number) FROM changes AS edit WHERE edit.was = own.id), -1)"""
+        clauses = f"WHERE number IN ({latest}) ORDER BY number DESC"
         return self.record.changes(clauses, [layer, dump_json(list(missing))])
 
     def lineage(self, entries: Iterable[Entry]) -> list[Change]:
@@ -274,7 +274,7 @@ class ChangeLog:
         last = self.record.rows(
             """SELECT op FROM changes WHERE NOT automatic AND action NOT IN ('undo', ?)
             AND op NOT IN (SELECT value FROM json_each(?))
-            AND op NOT IN (SELECT id FROM changes WHERE action = ?) ORDER BY start DESC LIMIT 1""",
+            AND op NOT IN (SELECT id FROM changes WHERE action = ?) ORDER BY number DESC LIMIT 1""",
             [FORGOTTEN, dump_json(list(self.undone())), PASSED_OVER],
         )
         if not last:

@@ -24,7 +24,7 @@ _SCHEMA = """
 CREATE TABLE progress (signature TEXT, start INTEGER, last_line BLOB);
 CREATE TABLE overlong (offset INTEGER PRIMARY KEY);
 CREATE TABLE changes (
-    start INTEGER PRIMARY KEY, op TEXT, at TEXT, action TEXT, automatic INTEGER, undoes TEXT,
+    number INTEGER PRIMARY KEY, op TEXT, at TEXT, action TEXT, automatic INTEGER, undoes TEXT,
     layer TEXT, id TEXT, was TEXT, absorbed TEXT, removed TEXT, bookkeeping INTEGER,
     has_before INTEGER, line BLOB
 );
@@ -126,7 +126,7 @@ def _read_on(db: Connection, file: BinaryIO, start: int, last: bytes) -> tuple[i
 def _keep_what_stayed(db: Connection, file: BinaryIO) -> tuple[int, bytes]:
     """Drop the lines that are gone. Returns the place and text of the last before a new one."""
     start, last, gone = file.seek(0), b"", list[int]()
-    rows = db.execute("SELECT start, line FROM changes ORDER BY start")
+    rows = db.execute("SELECT number, line FROM changes ORDER BY number")
     row = next(rows, None)
     db.execute("DELETE FROM overlong")
     for line in _noting_overlong(db, file):
@@ -139,7 +139,7 @@ def _keep_what_stayed(db: Connection, file: BinaryIO) -> tuple[int, bytes]:
             row = next(rows, None)
         start, last = start + len(last), line
     gone += (number for number, _ in chain(filter(None, [row]), rows))
-    db.execute("DELETE FROM changes WHERE start IN (SELECT value FROM json_each(?))", [str(gone)])
+    db.execute("DELETE FROM changes WHERE number IN (SELECT value FROM json_each(?))", [str(gone)])
     return start, last
 
 

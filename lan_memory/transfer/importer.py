@@ -41,7 +41,7 @@ Progress = Callable[[Stage, int, int], None]
 _IMPORTS = """SELECT op, min(at), sum(layer NOT IN ('file', 'note')),
     sum(layer = 'file' AND id LIKE 'imported/%'), sum(layer = 'file' AND id LIKE 'persona%')
     FROM changes WHERE action LIKE 'import%' AND op NOT IN (SELECT value FROM json_each(?))
-    GROUP BY op ORDER BY max(start) DESC LIMIT ?"""
+    GROUP BY op ORDER BY max(number) DESC LIMIT ?"""
 
 
 def _unheard(stage: Stage, done: int, total: int) -> None:

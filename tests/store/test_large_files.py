@@ -84,7 +84,7 @@ def test_a_purge_keeps_the_indexes_and_leaves_no_word_in_them(lan, data_dir, mon
     assert lan.store.count("memory") == 299
     assert lan.history.search("way", limit=1).total == 1
     recorded = [parse_change(line) for line in lan.changes.record.lines()]
-    assert lan.changes.record.changes("ORDER BY start") == recorded
+    assert lan.changes.record.changes("ORDER BY number") == recorded
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -98,7 +98,7 @@ def test_the_records_index_follows_any_rewrite(lan, data_dir, seed):
         path.write_bytes(b"".join(lines))
         lan.changes.record.scrub_index()
         expected = list(filter(None, map(parse_change, lines)))
-        assert lan.changes.record.changes("ORDER BY start") == expected
+        assert lan.changes.record.changes("ORDER BY number") == expected
 
 
 @pytest.fixture
