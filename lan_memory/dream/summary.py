@@ -52,7 +52,7 @@ def status_line(state: dict[str, Any] | None, waiting: int) -> str | None:
         before, after = _totals(Stats.model_validate((state or {}).get("stats")))
     except ValidationError:
         return None
-    line = f"{(state or {}).get('lastRunAt')}: {before} entries became {after}."
+    line = f"{(state or {}).get('lastRunAt')}: {_entries(before)} became {after}."
     return f"{line} {_changes(waiting)} waiting for review." if waiting else line
 
 
@@ -62,14 +62,19 @@ def _totals(stats: Stats) -> tuple[int, int]:
 
 def _result(report: Report) -> str:
     before, after = _totals(report.stats)
+    total = _entries(before)
     if report.dry_run:
         planned = _changes(report.count("planned"))
         since = f", and {report.count('applied')} accepted since" * bool(report.count("applied"))
-        return f"Preview: {planned} would be applied{since}, leaving {after} of {before} entries."
+        return f"Preview: {planned} would be applied{since}, leaving {after} of {total}."
     if not report.count("applied"):
         return "Nothing is merged." if report.count("undone") else "Nothing was merged."
-    return f"{_changes(report.count('applied'))} applied, leaving {after} of {before} entries."
+    return f"{_changes(report.count('applied'))} applied, leaving {after} of {total}."
 
 
 def _changes(count: int) -> str:
     return f"{count} change{'' if count == 1 else 's'}"
+
+
+def _entries(count: int) -> str:
+    return "1 entry" if count == 1 else f"{count} entries"

@@ -1,7 +1,9 @@
 import json
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -35,6 +37,38 @@ def test_backup_and_restore(cli, lan):
     remember(lan, "two")
     cli("restore", path)
     assert contents(lan) == ["one"]
+
+
+def test_a_short_id_names_an_entry_in_every_command(cli, lan):
+    cli("remember", "Dentist", "--kind", "plan")
+    [short] = re.findall(r"^  (\w{6})  ", cli("agenda").stdout, re.MULTILINE)
+    assert "Dentist" in cli("changes", short).stdout
+    cli("forget", short)
+    assert "Dentist" in cli("purge", short, "--preview").stdout
+    cli("restore", short)
+    assert contents(lan) == ["Dentist"]
+    cli("purge", short, "--yes")
+    assert contents(lan) == []
+
+
+def test_a_short_id_that_fits_two_entries_erases_neither(cli, lan):
+    rows = [{"id": f"{text}-abc123", "content": text} for text in ("one", "two")]
+    lan.data_dir.mkdir(exist_ok=True)
+    (lan.data_dir / "memory.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    cli("forget", "one-abc123")
+    assert "Two ids end in" in cli("purge", "abc123", "--yes", code=1).stderr
+    assert contents(lan) == ["two"]
+
+
+def test_backups_are_listed_under_the_folder_that_has_them(cli, lan, tmp_path):
+    earlier = Path(cli("backup").stdout.strip())
+    cli("config", "backup_dir", str(tmp_path / "elsewhere"))
+    later = Path(cli("backup").stdout.strip())
+    lines = cli("backups").stdout.splitlines()
+    assert lines[::2] == [f"In {later.parent}:", f"In {earlier.parent}:"]
+    assert [line.split()[-1] for line in lines[1::2]] == [later.name, earlier.name]
+    doctor = cli("doctor").stdout
+    assert f"1 in {later.parent}" in doctor and f"1 in {earlier.parent}" in doctor
 
 
 def test_what_cannot_be_taken_back_or_is_wide_needs_a_yes(cli, lan):

@@ -1,5 +1,6 @@
 """Commands on backups."""
 
+from itertools import groupby
 from pathlib import Path
 
 from lan_memory.backup.restore import Restored
@@ -16,6 +17,7 @@ from lan_memory.edges.cli.common import (
     say,
     show,
     translated,
+    whole_id,
 )
 from lan_memory.errors import NotFoundError
 from lan_memory.wiring import Core
@@ -49,10 +51,13 @@ def backups(*, others: bool = False, as_json: AsJson = False) -> None:
         print_json({"folder": str(folder), "items": [each.as_dict() for each in found]})
         return
     none = "There are no backups of other stores." if others else _NONE_YET
-    say(f"In {folder}:" if found else none)
-    for each in found:
-        remark = translated("  (it does not say which store it is of)") * (each.owner == "unknown")
-        show(f"  {local_time(timestamp(each.at))}  {each.name}{remark}")
+    say(*[none] * (not found))
+    # Those from before `backup_dir` was set are still in the data directory.
+    for place, there in groupby(found, lambda each: each.path.parent):
+        say(f"In {place}:")
+        for each in there:
+            remark = "  (it does not say which store it is of)" * (each.owner == "unknown")
+            show(f"  {local_time(timestamp(each.at))}  {each.name}{translated(remark)}")
     if foreign and not others:
         say(_OF_OTHERS.format(len(foreign)))
 
@@ -75,8 +80,10 @@ def restore(
         Also bring back the entries and chats that you forgot, purged or erased since the backup.
     """
     with open_core() as core:
-        if name and any(change.id == name for change in core.trash.items()):
-            entries, operation = core.trash.restore([name], caller())
+        # A path need not be UTF-8, and a short id is ASCII.
+        entry_id = whole_id(core, name) if name and name.isascii() else name
+        if entry_id and any(change.id == entry_id for change in core.trash.items()):
+            entries, operation = core.trash.restore([entry_id], caller())
             result, lines = {"operation": operation}, [f"Restored: {entry_line(entries[0])}"]
         else:
             path = _backup_path(core, name, yes)

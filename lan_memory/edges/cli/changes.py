@@ -16,6 +16,7 @@ from lan_memory.edges.cli.common import (
     show,
     translated,
     typed,
+    whole_id,
 )
 from lan_memory.edges.wording import counted
 from lan_memory.errors import InvalidInputError, NotFoundError
@@ -64,7 +65,7 @@ def changes(entry_id: str | None = None, /, *, limit: Count = 20, as_json: AsJso
         How many operations.
     """
     if entry_id:
-        _revisions(typed(entry_id), as_json)
+        _revisions(entry_id, as_json)
         return
     with open_core() as core:
         operations, total = core.changes.operations(limit, shown=_SHOWN)
@@ -145,6 +146,7 @@ def _loss_lines(loss: Loss) -> Iterator[str]:
 
 def _revisions(entry_id: str, as_json: bool) -> None:
     with open_core() as core:
+        entry_id = whole_id(core, entry_id)
         found = [c for layer in ENTRY_LAYERS for c in core.changes.revisions(layer, entry_id)]
     if not found:
         raise NotFoundError(

@@ -10,10 +10,11 @@ from unicodedata import east_asian_width
 
 from cyclopts import Parameter, validators
 
-from lan_memory.caller import GLOBAL_SCOPE, Caller, project_id
+from lan_memory.caller import GLOBAL_SCOPE, Caller, is_story, project_id
 from lan_memory.clock import Zone, local_moment, system_clock, zone_of
 from lan_memory.edges.wording import secrets_found
-from lan_memory.errors import InvalidInputError, LanError
+from lan_memory.errors import ConflictError, InvalidInputError, LanError
+from lan_memory.ids import SHORT_ID_CHARACTERS, short_id
 from lan_memory.memory.rows import DEFAULT_PIN_TAG
 from lan_memory.runtime.time_zone import TimeZone
 from lan_memory.settings import Config
@@ -54,6 +55,18 @@ def typed(*words: str) -> str:
         return " ".join(words).encode("utf-8", "surrogateescape").decode()
     except UnicodeError as error:
         raise InvalidInputError("The text is not UTF-8. Set the terminal to UTF-8.") from error
+
+
+def whole_id(core: Core, given: str) -> str:
+    """Of a live or trashed entry, from the short id that the agenda and a chat show."""
+    if len(given := typed(given)) != SHORT_ID_CHARACTERS:
+        return given
+    ids = {change.id for change in core.trash.items() if short_id(change.id) == given}
+    if live := core.memories.find(given):
+        ids.add(live.id)
+    if len(ids) > 1 and given not in ids:
+        raise ConflictError(f"Two ids end in {given}. Find the whole one by a search.")
+    return ids.pop() if len(ids) == 1 else given
 
 
 def printable(text: str) -> str:
@@ -108,7 +121,8 @@ def print_json(value: object) -> None:
 
 
 def entry_line(entry: Entry) -> str:
-    project = [] if entry.scope == GLOBAL_SCOPE else [translated(f"project {entry.scope}")]
+    place = entry.scope if is_story(entry.scope) else translated(f"project {entry.scope}")
+    project = [] if entry.scope == GLOBAL_SCOPE else [place]
     is_untagged = entry.layer == "pinned" and list(entry.tags) == [DEFAULT_PIN_TAG]
     labels = [*([] if is_untagged else entry.tags), *project]
     label = f"[{', '.join(labels)}] " if labels else ""

@@ -13,7 +13,7 @@ from lan_memory.edges.cli.common import (
     say,
     show,
     translated,
-    typed,
+    whole_id,
 )
 from lan_memory.edges.wording import counted
 from lan_memory.errors import InvalidInputError
@@ -50,7 +50,7 @@ def purge(
     if not ids and not trash:
         raise InvalidInputError("Give the ids to erase, or --trash to empty the trash.")
     with open_core() as core:
-        plan = core.purging.plan.entries(map(typed, ids), trash=trash)
+        plan = core.purging.plan.entries((whole_id(core, each) for each in ids), trash=trash)
         count = len(plan.entries()) or len(plan.entries(proposals=True))
         question = f"Erase {counted(count)} for good?" if count and not yes else ""
         _erase(core, plan, question, preview, as_json, lambda r: f"Erased {counted(r['erased'])}.")

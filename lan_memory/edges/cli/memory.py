@@ -239,7 +239,8 @@ def _report_forgotten(gone: Forgot) -> None:
     say(f"Moved {' and '.join(went) or 'a proposal'} to the trash; `lan-memory undo` reverts that.")
     show_entries(gone.entries)
     if left := counts["stillMentioned"]:
-        say(f"{counted(left, 'other turn has', 'other turns have')} these words. Run it again.")
+        others = counted(left, "other turn has", "other turns have")
+        say(f"{others} these words, perhaps in another sense. To forget those too, run this again.")
     if gone.related:
         say("These stay. If one says the same, forget it by its id:")
         show_entries(gone.related)
@@ -251,7 +252,7 @@ def _elsewhere(gone: Forgot) -> str:
         return (
             f"Something in {other.layer} does match: use `lan-memory forget --layer {other.layer}`."
         )
-    return "`lan-memory list` shows it."
+    return "For another project's or a story's entry, give its id from `lan-memory list`."
 
 
 def _labels(typed_labels: list[str] | None) -> list[str] | None:

@@ -58,7 +58,10 @@ def index(core: Core, check: Check) -> None:
 def backups(core: Core, check: Check) -> None:
     folder, found = core.backups.folder, core.backups.all()
     newest = f", the newest from {found[0].at:%Y-%m-%d}" if found else ""
-    check.facts.append(f"{len(found)} in {folder}{newest}")
+    here = sum(each.path.parent == folder for each in found)
+    check.facts.append(f"{here} in {folder}{newest * bool(here)}")
+    if earlier := [each.path.parent for each in found if each.path.parent != folder]:
+        check.facts.append(f"{len(earlier)} in {earlier[0]}{newest * (not here)}")
     if others := len(core.backups.of_other_stores()):
         check.facts.append(f"{others} more there are of other stores")
     if folder.exists() or core.config.current.backup_dir:
