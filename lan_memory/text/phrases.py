@@ -1,5 +1,7 @@
 """The one matcher for erasing: finds whole phrases in any case, script, spacing or ending."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -12,6 +14,9 @@ ERASED = "[erased]"
 _ENDINGS = " .。!?;,:、…~"
 _FEWEST_WORDS = 3
 _WINDOW_CHARACTERS = 1 << 18
+_LONGEST_ESCAPE = 12
+_ESCAPES = {"n": " ", "r": " ", "t": " ", "f": " ", "b": "\b", '"': '"', "/": "/"}
+_NUMBERED_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
 
 
 def bare(text: str) -> str:
@@ -41,7 +46,7 @@ class Phrases:
 
     def stand_in_file(self, parts: Iterable[str]) -> bool:
         """For a file's text, in parts of any size. It may be JSON, with its escapes."""
-        overlap = 2 * len(self.forms[0]) if self.forms else 0
+        overlap = _LONGEST_ESCAPE * len(self.forms[0]) if self.forms else 0
         texts = (each for window in _windows(parts, overlap) for each in readings(window))
         return any(self.possible_in(text).stand_in(text) for text in texts)
 
@@ -88,12 +93,14 @@ def _folded_with_places(text: str) -> tuple[str, list[int]]:
 
 def readings(text: str) -> set[str]:
     """As it stands, and as JSON would mean it."""
-    unescaped = text
     if "\\" not in text:
         return {text}
-    for escape, char in (("\\\\", "\0"), ("\\n", " "), ("\\t", " "), ('\\"', '"'), ("\0", "\\")):
-        unescaped = unescaped.replace(escape, char)
-    return {text, unescaped}
+    unescaped = text.replace("\\\\", "\0")
+    for letter, char in _ESCAPES.items():
+        unescaped = unescaped.replace(f"\\{letter}", char)
+    if "\\u" in unescaped:
+        unescaped = _NUMBERED_ESCAPES.sub(lambda run: json.loads(f'"{run[0]}"'), unescaped)
+    return {text, unescaped.replace("\0", "\\")}
 
 
 def _windows(parts: Iterable[str], overlap: int) -> Iterator[str]:
@@ -104,5 +111,5 @@ def _windows(parts: Iterable[str], overlap: int) -> Iterator[str]:
         size += len(part)
         if size >= _WINDOW_CHARACTERS:
             yield (window := "".join(held))
-            held, size = [window[len(window) - overlap :]], 0
+            held, size = [window[max(len(window) - overlap, 0) :]], 0
     yield "".join(held)

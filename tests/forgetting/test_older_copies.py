@@ -160,3 +160,11 @@ def test_attached_projects_move_with_an_export(lan, tmp_path):
     with OpenLan(tmp_path / "new") as moved:
         assert moved.importer.apply(moved.importer.preview(path), Caller()).added["projects"] == 1
         assert moved.call("lan_recall", {"query": "deploys"}, Caller(project=new))["results"]
+
+
+def test_a_purge_finds_its_phrase_in_an_old_mood_with_windows_line_breaks(bench):
+    entry = remember(bench.lan, "The user keeps bees")
+    row = {"seq": 1, "ts": 1, "text": "Vibe: so the user\r\nkeeps bees"}
+    (bench.root / "mood.jsonl").write_text(json.dumps(row) + "\n")
+    purge(bench.lan, entry)
+    assert (bench.root / "mood.jsonl").read_text() == ""

@@ -29,6 +29,9 @@ def test_it_finds_whatever_the_matcher_finds(before, said, after):
         ("lives at the cafe", "LIVES\u3000at  the Café"),
         ("flat 12, oak road", "Ｆｌａｔ １２，\noak road"),
         ('says "hi there" a lot', r"says \"hi there\"\na lot"),
+        ("flat 12, oak road", r"flat 12,\r\noak road"),
+        ("我的猫叫年糕 😀", r"\u6211\u7684\u732b\u53eb\u5e74\u7cd5 \ud83d\ude00"),
+        ("works on ci/cd daily", r"works on ci\/cd daily"),
     ],
 )
 def test_a_phrase_is_found_in_a_long_file_however_it_is_written(phrase, written):
