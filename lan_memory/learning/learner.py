@@ -1,6 +1,5 @@
 """Decides what reads each turn, the rules or a model, and when the model is called."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -31,7 +30,7 @@ from lan_memory.runtime.forgotten import Forgotten
 from lan_memory.runtime.scheduler import Scheduler, Task
 from lan_memory.settings import Config
 from lan_memory.store import Store
-from lan_memory.store.files import GaveUpError
+from lan_memory.store.files import GaveUpError, after_a_moment
 
 LEARNING = "Learning from chats"
 SUMMARISING = "Summarising the journal"
@@ -40,7 +39,6 @@ DESCRIBING = "Giving older memories their kind and cues"
 _ATTEMPTS_BEFORE_RULES = 3
 _ATTEMPTS_UNASKED = 5
 _QUIET_START_SECONDS = 120
-_PATIENCE_SECONDS = 0.03
 _ANNOUNCED_FILE = f"{LEARNING_FOLDER}/announced"
 
 Work = Callable[[Sequence[Pending], Model], Counter[str]]
@@ -83,9 +81,8 @@ class Learner:
         """While the entries are being changed, the turn waits for the rules in the backlog."""
         if not any(by_rules(turn)):
             return
-        deadline = time.monotonic() + _PATIENCE_SECONDS
         try:
-            with self.store.lock(give_up=lambda: time.monotonic() > deadline):
+            with self.store.lock(give_up=after_a_moment()):
                 self._hand_over_to_rules()
                 self._by_rules([turn])
         except GaveUpError as error:
@@ -277,7 +274,10 @@ class Learner:
         return [turn for turn in turns if turn.report and not self.is_for_a_model(turn.route)]
 
     def _hand_over_to_rules(self) -> None:
-        if turns := self._left_to_rules():
+        if not self._left_to_rules():
+            return
+        with self.store.lock():  # Or one might be erased after it is read, and still be proposed.
+            turns = self._left_to_rules()
             self._by_rules(turns if self.config.current.inbox != "off" else [])
             self.backlog.remove(turns)
 

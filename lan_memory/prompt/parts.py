@@ -17,6 +17,7 @@ from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.change_log import ChangeLog
 from lan_memory.store.entry import Entry, Row
+from lan_memory.store.files import after_a_moment
 from lan_memory.text.budget import byte_size, fit
 from lan_memory.text.encoding import one_line
 from lan_memory.text.fences import neutralised
@@ -84,10 +85,10 @@ class Parts:
         """Every turn asks, and the answer seldom changes."""
         template, held = self._store.files.signature("prompts/pins.j2"), self._pins
         if held[0] != (state := (self._store.version("pinned"), template, self._config.current)):
-            pins = self._pins_newest_first()
+            pins, is_settled = self._pins_newest_first()
             part = self._fitted("pins", {pin.id: pin_line(pin) for pin in pins}, PIN_BYTES)
             fingerprints = {pin.id: fingerprint(pin.content) for pin in pins}
-            held = self._pins = state, replace(part, fingerprints=fingerprints)
+            held = self._pins = is_settled and state, replace(part, fingerprints=fingerprints)
         return held[1]
 
     def profile(self, caller: Caller) -> Part:
@@ -218,16 +219,22 @@ class Parts:
         """A file that was edited by hand may hold a secret. The file is left as it is."""
         return masked_for_model(text, self._config.current.secrets)
 
-    def _pins_newest_first(self) -> list[Entry]:
-        """A pin that was written by hand counts as newer than those added above it."""
+    def _pins_newest_first(self) -> tuple[list[Entry], bool]:
+        """And whether that order is settled, which it may not be while a writer is at work.
+
+        A pin that was written by hand counts as newer than those added above it.
+        """
         pins = list(self._store.entries("pinned"))
-        changes = {}
+        if len(pins) < 2:
+            return pins, True
+        changes, is_settled = {}, True
         with suppress(StorageError):  # With no record to read, the file's order will do.
-            changes = self._changes.last_changes("pinned") if len(pins) > 1 else {}
+            changes = self._changes.last_changes("pinned", after_a_moment())
+            is_settled = self._changes.record.is_caught_up()
         order = {key: number for number, key in enumerate(changes, 1)}
         ranks, last_added = {}, 0
         for position, pin in enumerate(pins):
             ranks[pin.id] = order.get(pin.id, last_added), position
             if pin.id in changes and changes[pin.id].position is None:
                 last_added = max(last_added, order[pin.id])
-        return sorted(pins, key=lambda pin: ranks[pin.id], reverse=True)
+        return sorted(pins, key=lambda pin: ranks[pin.id], reverse=True), is_settled

@@ -132,11 +132,11 @@ class ChangeLog:
         clauses = f"WHERE layer = ?1 AND id IN ({keys}) ORDER BY number DESC"
         return self.record.changes(clauses, [layer, entry_id])
 
-    def last_changes(self, layer: Layer) -> dict[str, Change]:
+    def last_changes(self, layer: Layer, give_up: Callable[[], bool]) -> dict[str, Change]:
         """Each recorded entry's latest change, the oldest of them first."""
         latest = "SELECT max(number) FROM changes WHERE layer = ? GROUP BY id"
-        changes = self.record.changes(f"WHERE number IN ({latest}) ORDER BY number", [layer])
-        return {change.id: change for change in changes}
+        clauses = f"WHERE number IN ({latest}) ORDER BY number"
+        return {change.id: change for change in self.record.changes(clauses, [layer], give_up)}
 
     def gone(self, layer: Layer) -> list[Change]:
         """The last change of each entry that was recorded and is no longer live, newest first.

@@ -26,6 +26,7 @@ LOCK_SECONDS = 60
 _RUN_CHARACTERS = 1 << 16
 TEMPORARY_PATTERN = ".*.lan-tmp"
 _REFUSED_SECONDS = 2.0
+_MOMENT_SECONDS = 0.03
 # Windows refuses to open a file while it is being replaced. Elsewhere a refusal does not pass.
 _OPENING_SECONDS = 0.5 if os.name == "nt" else 0.0
 _REMEDIES = {
@@ -48,6 +49,12 @@ def explained(verb: str, path: Path) -> Iterator[None]:
 
 class GaveUpError(Exception):
     """A lock was in other hands, and the caller had said when to do without it."""
+
+
+def after_a_moment() -> Callable[[], bool]:
+    """A `give_up` for a turn: it outwaits a small change, and no more."""
+    deadline = time.monotonic() + _MOMENT_SECONDS
+    return lambda: time.monotonic() > deadline
 
 
 class Files:

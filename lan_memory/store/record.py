@@ -16,7 +16,7 @@ from lan_memory.store.change import (
     parse_change,
 )
 from lan_memory.store.database import Database, Result, retrying
-from lan_memory.store.files import explained
+from lan_memory.store.files import GaveUpError, explained
 from lan_memory.store.store import INDEX_FOLDER, Store
 from lan_memory.text.encoding import well_formed
 
@@ -48,9 +48,12 @@ class Record:
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         return self._read(lambda db: db.execute(sql, values).fetchall())
 
-    def changes(self, clauses: str, values: Sequence[object] = ()) -> list[Change]:
-        """Changes by SQL that follows `FROM changes`."""
-        lines = self.rows(f"SELECT line FROM changes {clauses}", values)
+    def changes(
+        self, clauses: str, values: Sequence[object] = (), give_up: Callable[[], bool] | None = None
+    ) -> list[Change]:
+        """By SQL that follows `FROM changes`. If it gives up on a writer, the latest may lack."""
+        select = f"SELECT line FROM changes {clauses}"
+        lines = self._read(lambda db: db.execute(select, values).fetchall(), give_up)
         return [change for (line,) in lines if (change := parse_change(line))]
 
     def hashes_of_lines(self, clauses: str, values: Sequence[object]) -> set[int]:
@@ -85,12 +88,17 @@ class Record:
             retrying(lambda: self.database.write(compare_all))
             self.database.scrub()
 
-    def _read(self, action: Callable[[Connection], Result]) -> Result:
+    def is_caught_up(self) -> bool:
+        select = "SELECT signature FROM progress"
+        known: object = self.database.read(lambda db: db.execute(select).fetchone())
+        return known == (self._store.files.signature(RECORD_FILE),)
+
+    def _read(
+        self, action: Callable[[Connection], Result], give_up: Callable[[], bool] | None = None
+    ) -> Result:
         def attempt() -> Result:
-            select = "SELECT signature FROM progress"
-            known = self.database.read(lambda db: db.execute(select).fetchone())
-            if known != (self._store.files.signature(RECORD_FILE),):
-                with self._store.settled():
+            if not self.is_caught_up():
+                with suppress(GaveUpError), self._store.settled(give_up):
                     self.database.write(self._catch_up)
             return self.database.read(action)
 

@@ -17,7 +17,7 @@ from lan_memory.store.draft import Draft
 from lan_memory.store.entry import MEMORY_LAYERS, Entry, Layer
 from lan_memory.store.files import Files, GaveUpError
 from lan_memory.store.formats import LAYER_FILES, is_copy, read_blocks, row_id
-from lan_memory.store.transaction import PENDING, PLAN, roll_back, tidy
+from lan_memory.store.transaction import PENDING, PLAN, has_left_turns_half_done, roll_back, tidy
 from lan_memory.store.writer import Written, commit
 from lan_memory.text.keywords import folded
 from lan_memory.text.tokens import TOKENS_VERSION
@@ -90,10 +90,13 @@ class Store:
 
         Take `lock` first, if both. Under this one alone, ask for that only with a `give_up`.
         """
-        if self.files.signature(PLAN):  # A restore that died is not to be written over.
-            with suppress(GaveUpError), self.lock(give_up=lambda: True):
-                pass
-        with self.files.turns_lock():
+        is_held = self.files.holds_turns_lock
+        with ExitStack() as held:
+            held.enter_context(self.files.turns_lock())
+            if not is_held and has_left_turns_half_done(self.files):
+                held.close()  # A restore that died is rolled back before anything is written.
+                with self.lock():
+                    held.enter_context(self.files.turns_lock())
             yield
 
     @contextmanager

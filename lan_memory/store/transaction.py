@@ -17,6 +17,7 @@ from lan_memory.store.files import Files, chunks, explained
 
 PENDING = ".pending"
 PLAN = f"{PENDING}/plan.json"
+_OF_TURNS = f"{PENDING}/of-turns"
 
 
 class EditedMeanwhileError(Exception):
@@ -78,7 +79,14 @@ class Transaction:
             copy = f"{PENDING}/{len(steps)}"
             steps.append({"name": name, "copy": copy, "start": files.size(name)})
             files.install(files.stage(copy, [data]), copy)
+        if files.holds_turns_lock:
+            files.write_text(_OF_TURNS, "", sync=False)
         files.write_text(PLAN, json.dumps(steps))
+
+
+def has_left_turns_half_done(files: Files) -> bool:
+    """For one who has just got the lock of the turns, which a live writer would still hold."""
+    return bool(files.signature(PLAN) and files.signature(_OF_TURNS))
 
 
 def roll_back(files: Files, *, after_crash: bool = True) -> None:

@@ -1,15 +1,17 @@
 """A turn does not wait for another process that is changing the entries."""
 
 import threading
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
+from unittest.mock import Mock
 
 import pytest
 
 from lan_memory import Caller, LanError
 from lan_memory.chats.turns import MAX_OBSERVED_CHARACTERS
-from lan_memory.store import files
+from lan_memory.store import files, transaction
 from tests.support.dsh import mood
-from tests.support.entries import contents, remember
+from tests.support.entries import contents, pin, remember
 from tests.support.lans import OpenLan
 
 CHAT = Caller("dsh", session="chat")
@@ -59,6 +61,37 @@ def test_a_turn_goes_by_the_state_before_and_the_next_by_the_state_after(lan, da
         assert lan.faults.all() == []
 
     assert "bees" not in lan.begin_turn(CHAT, "And for dessert?").tail
+
+
+def test_the_first_turn_of_a_process_does_not_wait_for_the_change_record(lan, data_dir):
+    pin(lan, "style", "Answer briefly")
+    pin(lan, "diet", "Never suggest peanuts")
+    remember(lan, "The user keeps bees")
+    busy = halted_before_its_index(data_dir, lambda o: o.call("lan_forget", {"keyword": "bees"}))
+    with busy, OpenLan(data_dir) as new:
+        began = time.monotonic()
+        assert "peanuts" in new.begin_turn(CHAT, "What shall we cook?").tail
+        assert time.monotonic() - began < files.LOCK_SECONDS
+
+
+def test_a_mood_that_waited_for_a_restore_which_died_joins_the_old_ones(lan, data_dir, monkeypatch):
+    lan.observe(mood("hungry"))
+    turns_lock = lan.store.files.turns_lock
+
+    def after_a_death():
+        """As if the lock had come free only when the restore was killed."""
+        monkeypatch.undo()
+        with monkeypatch.context() as dying, suppress(KeyboardInterrupt):
+            dying.setattr(transaction, "roll_back", lambda *_, **__: None)
+            dying.setattr(lan.store.files, "append", Mock(side_effect=KeyboardInterrupt))
+            with lan.store.change(CHAT, "restore backup", of_turns=True) as draft:
+                draft.put_file("mood.jsonl", "")
+        return turns_lock()
+
+    monkeypatch.setattr(lan.store.files, "turns_lock", after_a_death)
+    lan.observe(mood("greedy"))
+    lan.store.count("memory")
+    assert [record.mood.vibe for record in lan.moods.page(9)[0]] == ["greedy", "hungry"]
 
 
 def test_a_fact_that_met_a_busy_store_is_proposed_afterwards(lan, data_dir):
