@@ -167,10 +167,13 @@ class Core:
         chats, under_way = self.chats, self.turns.under_way
         return [
             Holder("what a restore would bring back", self.erased.note),
+            # Before all that the end of a turn writes to.
+            Holder("the turns under way", under_way.erase, under_way.traces, under_way.warn),
             Holder("what waits to be learned", self.learner.erase, self.learner.traces),
             Holder("the journal", self.history.erase, self.history.traces),
+            # Until now, learning could take them from the journal again.
+            Holder("the imported turns that wait to be learned", self.learner.backlog.erase),
             Holder("the moods", self.moods.erase, self.moods.traces),
-            Holder("the turns under way", under_way.warn, under_way.traces, under_way.warn),
             Holder("the focus notes", self.focus.erase, self.focus.traces),
             Holder("the bonds", self.bonds.erase, self.bonds.traces),
             # After the moods and the bonds, from which a prompt could be made again.
@@ -372,9 +375,8 @@ class Core:
     def purging(self) -> Purging:
         from lan_memory.memory.purging import Purging
 
-        return Purging(
-            self.store, self.changes, self.trash, self.erasure, self.backups, self.scheduler
-        )
+        parts = self.trash, self.erasure, self.backups, self.scheduler, self.faults
+        return Purging(self.store, self.changes, *parts)
 
     @_part
     def samples(self) -> Samples:

@@ -134,8 +134,8 @@ class Erased:
                 frozenset(pending.fingerprints),
                 Phrases(pending.phrases),
             )
-            if failures := self._erasure.erase(self._repeated):
-                raise StorageError(f"The files are back, but erased text came back. {failures[0]}")
+            if failure := self._erasure.erase(self._repeated):
+                raise StorageError(f"The files are back, but erased text came back. {failure.text}")
             self._store.files.remove(_PENDING_FILE)
 
 

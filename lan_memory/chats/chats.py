@@ -109,10 +109,13 @@ class Chats:
                     self._save(rest)
                 elif not chat and path in map(self._chats.path, reach.touched_chats):
                     self._chats.remove(path)
-        with self.courses_mutex:
-            self._erase_courses(reach)
         self._erase_prompts(reach)
         self.receipts.erase(reach)
+
+    def erase_courses(self, reach: Reach) -> None:
+        """A turn in reach that is still under way will not be kept."""
+        with self.courses_mutex:
+            self._erase_courses(reach)
 
     def hide(self, reach: Reach) -> None:
         """The adapter falls back on its copies without asking Lan, so these cannot wait."""

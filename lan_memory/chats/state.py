@@ -198,7 +198,11 @@ class Told(BaseModel, defer_build=True):
             for key, line in self.pins.items()
         }
         rest = self.model_copy(update={"pins": pins})
-        if self.rests_on(reach, set()) or reach.phrases.stand_in(self.tail):
-            rest.head = ""  # A card's text may hold the user's name, from the profile.
-            rest.persona, rest.tail, rest.holds, rest.mood_origin, rest.bond = "", "", [], None, {}
+        is_in_tail = self.rests_on(reach, set()) or reach.phrases.stand_in(self.tail)
+        return rest.without_system_prompt() if is_in_tail else rest
+
+    def without_system_prompt(self) -> "Told":
+        """The head goes too: a card's text may hold the user's name, from the profile."""
+        rest = self.model_copy(update={"head": "", "tail": "", "persona": ""})
+        rest.holds, rest.mood_origin, rest.bond = [], None, {}
         return rest

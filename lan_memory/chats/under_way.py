@@ -35,6 +35,10 @@ class UnderWay:
                     origin = Origin(course.session, heard.id)
                     yield Trace("turn", origin, now, said, project=heard.story)
 
+    def erase(self, reach: Reach) -> None:
+        self.warn(reach)
+        self._chats.erase_courses(reach)
+
     def warn(self, reach: Reach) -> None:
         """A turn that is in reach itself needs no warning: it is hidden whole, or never kept."""
         if not reach.phrases or not (begun := self._begun()):

@@ -44,10 +44,8 @@ class Reader:
         if not isinstance(answer.get("facts") or [], list):
             raise UnusableAnswerError('The model\'s "facts" is not a list.')
         private = _private(answer, batch)
-        if private and (
-            failures := self.erasure.erase(Reach(frozenset(t.origin for t in private)))
-        ):
-            raise StorageError(failures[0])
+        if private and (failure := self.erasure.erase(Reach(frozenset(t.origin for t in private)))):
+            raise StorageError(failure.text)
         with self.store.lock():
             # While the model read, a turn may have been forgotten, erased or taken off the record.
             waiting = {(turn.origin, turn.user) for turn in backlog.turns()}

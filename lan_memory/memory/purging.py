@@ -10,9 +10,10 @@ from lan_memory.errors import StorageError
 from lan_memory.memory.forgetting import OUT_OF_REACH, mark_row
 from lan_memory.memory.purge_plan import MOST_NAMED, Cut, Plan, Planner
 from lan_memory.memory.trash import Trash
-from lan_memory.memory.unfinished_purge import stage_unfinished, with_unfinished
+from lan_memory.memory.unfinished_purge import Unfinished, UnfinishedPurges
 from lan_memory.runtime.data_dir import file_names, place_of
-from lan_memory.runtime.erasure import PURGING, UNFINISHED_PURGE, Erasure, Reach
+from lan_memory.runtime.erasure import PURGING, Erasure, Failure, Reach
+from lan_memory.runtime.faults import Faults
 from lan_memory.runtime.scheduler import Scheduler
 from lan_memory.store import Draft, Store
 from lan_memory.store.change import Change
@@ -36,8 +37,10 @@ class Purging:
         erasure: Erasure,
         backups: Backups,
         scheduler: Scheduler,
+        faults: Faults,
     ) -> None:
-        self._scheduler = scheduler
+        self._scheduler, self._faults = scheduler, faults
+        self._unfinished = UnfinishedPurges(store.files)
         self._store, self._changes, self._erasure, self._backups = store, changes, erasure, backups
         self.plan = Planner(store, changes, trash, erasure)
 
@@ -48,6 +51,8 @@ class Purging:
     def apply(self, plan: Plan, caller: Caller) -> Row:
         """For good: from the entries and their record first, and then from every holder."""
         with self._scheduler.lease(PURGING, _LEASE_SECONDS):
+            with self._faults.catching(PURGING):
+                self.finish()
             self._erase(plan, caller)
             if plan.chat:  # Until now, learning could still save something from it.
                 late = self.plan.chat(plan.chat, memories=plan.takes_memories)
@@ -63,26 +68,34 @@ class Purging:
         )
 
     def finish(self) -> None:
-        """Erase what an interrupted purge left. The caller has the lease `PURGING`."""
-        if self._store.files.signature(UNFINISHED_PURGE):
-            self._erase_copies(with_unfinished(self._store.files, Reach()), LAN_ITSELF)
+        """Erase what interrupted purges left. The caller has the lease `PURGING`."""
+        if not (purges := self._unfinished.all()):
+            self._unfinished.keep([])  # A damaged file would call for this again and again.
+        _raise_first([self._erase_copies(each.reach, LAN_ITSELF, each) for each in purges])
 
     def _erase(self, plan: Plan, caller: Caller) -> None:
-        reach = with_unfinished(self._store.files, plan.reach)
-        if plan.lineages:
-            self._erase_entries(plan, reach, caller)
         if plan.lineages or plan.chat:
-            self._erase_copies(reach, caller)
+            begun = self._erase_entries(plan, caller) if plan.lineages else None
+            _raise_first([self._erase_copies(plan.reach, caller, begun)])
 
-    def _erase_copies(self, reach: Reach, caller: Caller) -> None:
-        if self._store.files.signature(UNFINISHED_PURGE):
-            self._scrub_indexes()
-        self._drop_copied_notes(caller)
-        if failures := self._erasure.erase(reach):
-            raise StorageError(f"Most of it is erased, but copies remain. {failures[0]}")
-        self._store.files.remove(UNFINISHED_PURGE)
+    def _erase_copies(
+        self, reach: Reach, caller: Caller, begun: Unfinished | None
+    ) -> Failure | None:
+        if not (resume_at := begun.resume_at if begun else ""):
+            if begun:
+                self._scrub_indexes()
+            self._drop_copied_notes(caller)
+        failure = self._erasure.erase(reach, resume_at)
+        if begun and not failure:
+            self._unfinished.settle(begun, "")
+        elif begun and failure and failure.holder != resume_at:
+            with suppress(StorageError):  # Then the next try does more than it needs to.
+                self._unfinished.settle(begun, failure.holder)
+        return failure
 
-    def _erase_entries(self, plan: Plan, reach: Reach, caller: Caller) -> None:
+    def _erase_entries(self, plan: Plan, caller: Caller) -> Unfinished:
+        of_chat = {t.origin for t in plan.traces if plan.chat and t.origin.chat == plan.chat}
+        begun = Unfinished.of(replace(plan.reach, turns=plan.reach.turns | of_chat))
         with self._store.change(caller, PURGE) as draft:
             added = [Change("note", draft.op, op=draft.op, at=draft.at, action=PURGE)]
             added[0].by = {"app": caller.app}
@@ -112,9 +125,8 @@ class Purging:
             added += [] if plan.chat else tombstones(plan.texts, draft.at)
             ids = (entry_id for _, entry_id in [*gone, *lost])
             self._changes.rewrite(draft, ids, keep, added, torn=Phrases(plan.texts))
-            of_chat = {trace.origin for trace in plan.traces if trace.origin.chat == plan.chat}
-            turns = reach.turns | of_chat if plan.chat else reach.turns
-            stage_unfinished(self._store.files, draft, replace(reach, turns=turns))
+            self._unfinished.stage(draft, begun)
+        return begun
 
     def _scrub_indexes(self) -> None:
         with self._store.lock():
@@ -188,6 +200,11 @@ class Purging:
             return True
 
         return sorted(filter(holds, file_names(self._store.root, leaving_out=self._backups.folder)))
+
+
+def _raise_first(failures: list[Failure | None]) -> None:
+    if failure := next(filter(None, failures), None):
+        raise StorageError(f"Most of it is erased, but copies remain. {failure.text}")
 
 
 def _copies_notes(change: Change) -> bool:

@@ -42,8 +42,9 @@ class Guests:
 
     def tell(self, opening: Opening, room: Room, *, anew: bool = False) -> str:
         """`anew` is for a chat that begins, or that has lost its history to a compaction."""
-        prompts, session = self.prompts, opening.caller.session or ""
-        saved = prompts.chats.told.get(session)
+        prompts = self.prompts
+        loaded = prompts.load(opening.caller.session or "")
+        saved = loaded.told
         chat = saved.model_copy(deep=True) if saved and not anew else Told(holds=[])
         privacy = prompts.privacy(chat, opening.privacy)
         room, sections = room.after(self._note([privacy])), []
@@ -54,7 +55,7 @@ class Guests:
                 chat, room = trial, room.after(text)
                 sections.append(text)
         if chat != saved:
-            prompts.save(session, chat)
+            prompts.save(loaded, chat)
         sections = list(filter(None, [*sections, privacy]))
         return self._note(sections) if sections else ""
 

@@ -39,6 +39,14 @@ class TurnPrompt(NamedTuple):
     note: str
 
 
+class Loaded(NamedTuple):
+    """A chat's saved prompt, and what was forgotten when it was read."""
+
+    session: str
+    told: Told | None
+    forgotten: Reach
+
+
 @dataclass(frozen=True)
 class Preview:
     parts: list[Part]
@@ -111,7 +119,8 @@ class Prompts:
         system prompt, at every turn.
         """
         caller, session = opening.caller, opening.caller.session or ""
-        saved, forgotten = self.chats.told.get(session), self.forgotten.reach
+        loaded = self.load(session)
+        saved = loaded.told
         chat = Told() if compacted else (saved or self._inherited(caller)).model_copy(deep=True)
         if chat.outdated:
             chat.persona, chat.outdated = "", False
@@ -138,9 +147,9 @@ class Prompts:
         if persona:  # Last, and so nearest to the reply.
             sections.append(mood_reminder(told, persona, opening.lapses, self.parts, repeat=repeat))
         if chat != saved:
-            self.save(session, chat)
-        if not saved or (chat.tail, chat.pins) != (saved.tail, saved.pins):
-            self._erase_late(chat, caller, persona, mood, forgotten)
+            self.save(loaded, chat)
+        if not saved or chat.tail != saved.tail:
+            self._erase_late(chat, caller, persona, mood)
         sections = list(filter(None, sections))
         note = self.parts.render("note", sections=sections) if sections else ""
         return TurnPrompt(chat.head, chat.tail, note)
@@ -148,41 +157,32 @@ class Prompts:
     def after_compaction(self, opening: Opening, notes: str) -> TurnPrompt:
         """In mid-turn the host has its system prompt already, so the next turn rebuilds that."""
         session = opening.caller.session or ""
-        if saved := self.chats.told.get(session):
-            self.save(session, shortened(saved, notes))
+        if (before := self.load(session)).told:
+            self.save(before, shortened(before.told, notes))
         prompt = self.for_turn(opening)
-        if told := self.chats.told.get(session):
-            self.save(session, told.model_copy(update={"outdated": True}))
+        if (after := self.load(session)).told:
+            self.save(after, after.told.model_copy(update={"outdated": True}))
         return prompt
 
     def branch(self, caller: Caller, notes: str) -> bool:
         """Returns whether the last word of the branch's history is that it is off the record."""
         off, on = (notes.rfind(self.parts.render("privacy", privacy=p)) for p in ("chat", ""))
-        if not self.chats.told.get(session := caller.session or ""):
+        if not (loaded := self.load(caller.session or "")).told:
             told = self._inherited(caller, notes)
-            self.save(session, told.model_copy(update={"off_record": off > on}))
+            self.save(loaded, told.model_copy(update={"off_record": off > on}))
         return off > on
 
     def _erase_late(
-        self,
-        chat: Told,
-        caller: Caller,
-        persona: Persona | None,
-        mood: Carried | None,
-        known: Reach,
+        self, chat: Told, caller: Caller, persona: Persona | None, mood: Carried | None
     ) -> None:
-        """An erasure that ran during this turn may have passed the chat's file too early."""
+        """For a new system prompt: a chat's erasure leaves no mark that `save` could go by."""
         gone = set(chat.bond.values())
         if persona and gone:
             gone -= {note.origin for note in self._bond(persona, caller).notes}
         if mood and mood.record.origin == chat.mood_origin and not self.mood.is_kept(mood):
             gone.add(mood.record.origin)
-        rest = chat.without(Reach(frozenset(gone))) if gone else chat
-        if (forgotten := self.forgotten.reach) is not known:
-            since = forgotten.fingerprints - known.fingerprints
-            rest = rest.without(Reach(forgotten.turns, fingerprints=since))
-        if rest != chat:
-            self.save(caller.session or "", rest)
+        if gone and (loaded := self.load(caller.session or "")).told:
+            self.save(loaded, loaded.told.without(Reach(frozenset(gone))))
 
     def _inherited(self, caller: Caller, notes: str | None = None) -> Told:
         """A branch has its parent's history, and so its prompt."""
@@ -259,8 +259,24 @@ class Prompts:
         was_off, chat.off_record = chat.off_record, privacy == "chat"
         return self.parts.render("privacy", privacy=privacy) if privacy or was_off else ""
 
-    def save(self, session: str, chat: Told) -> None:
+    def load(self, session: str) -> Loaded:
+        forgotten = self.forgotten.reach  # First, so that nothing falls between the two.
+        return Loaded(session, self.chats.told.get(session), forgotten)
+
+    def save(self, loaded: Loaded, chat: Told) -> None:
+        """No turn waits for an erasure, so one may have passed the file since it was `loaded`."""
+        session, before, known = loaded
         chat.recalled, chat.lore = chat.recalled[-_MOST_REMEMBERED:], chat.lore[-_MOST_REMEMBERED:]
+        if before and chat.tail and chat.tail == before.tail:
+            now = self.chats.told.get(session)
+            chat = chat if now and now.tail else chat.without_system_prompt()
+        self._write(session, chat)
+        if (forgotten := self.forgotten.reach) is not known:
+            since = Reach(forgotten.turns, fingerprints=forgotten.fingerprints - known.fingerprints)
+            if (rest := chat.without(since)) != chat:
+                self._write(session, rest)
+
+    def _write(self, session: str, chat: Told) -> None:
         with self.faults.catching("Saving a chat's prompt"):
             # A turn is waiting, and a power cut would cost only the provider's cache.
             self.chats.told.save(self.chats.told.path(session), chat, sync=False)

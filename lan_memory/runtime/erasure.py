@@ -81,6 +81,11 @@ class Holder:
     hide: Callable[[Reach], object] = lambda _: None
 
 
+class Failure(NamedTuple):
+    holder: str
+    text: str
+
+
 class Erasure:
     def __init__(self, holders: Callable[[], Sequence[Holder]]) -> None:
         self._holders = holders
@@ -94,12 +99,16 @@ class Erasure:
         for holder in self._holders():
             holder.hide(reach)
 
-    def erase(self, reach: Reach) -> list[str]:
-        """One holder's failure does not stop the others. Returns the failures."""
-        failures = []
-        for holder in self._holders():
+    def erase(self, reach: Reach, resume_at: str = "") -> Failure | None:
+        """One holder's failure does not stop the others. Returns the first.
+
+        To try again, `resume_at` its holder: the later ones may have been filled from it since.
+        """
+        holders, first = self._holders(), None
+        start = next((at for at, holder in enumerate(holders) if holder.name == resume_at), 0)
+        for holder in holders[start:]:
             try:
                 holder.erase(reach)
-            except Exception as error:  # noqa: BLE001 - the caller reports each
-                failures.append(failure(f"Erasing from {holder.name}", error))
-        return failures
+            except Exception as error:  # noqa: BLE001 - the caller reports it
+                first = first or Failure(holder.name, failure(f"Erasing from {holder.name}", error))
+        return first
