@@ -9,7 +9,6 @@ from lan_memory.llm import Model
 from lan_memory.memory import rows
 from lan_memory.store import Store
 from lan_memory.store.entry import Entry
-from lan_memory.store.formats import LAYER_FILES
 from lan_memory.text.budget import clip
 from lan_memory.text.encoding import dump_json
 
@@ -56,7 +55,7 @@ class Describer:
 
         To find none takes a pass over all entries, so that is not done again until they change.
         """
-        state = self._store.files.signature(LAYER_FILES["memory"])
+        state = self._store.version("memory")
         if state == self._complete_at:
             return []
         asked = (self._store.files.read_text(_ASKED_FILE) or "").split()

@@ -13,8 +13,8 @@ _ATTEMPTS_WITHOUT_LOCK = 3
 
 
 def state_of(store: Store, *more: str) -> list[str]:
-    """Changes whenever a layer's file does, or one of these."""
-    return [store.files.signature(name) for name in (*LAYER_FILES.values(), *more)]
+    """Changes whenever what is read of a layer does, or one of these files."""
+    return [*map(store.version, LAYER_FILES), *map(store.files.signature, more)]
 
 
 @contextmanager

@@ -156,7 +156,10 @@ class Store:
         return retrying(attempt)
 
     def version(self, layer: Layer) -> str:
-        """Changes whenever what is read of the layer does. Empty while it has no file."""
+        """Changes whenever what is read of the layer does. Empty while it has no file.
+
+        Key on this whatever is made from a read. The file's signature may be a change ahead.
+        """
         if self.files.signature(LAYER_FILES[layer]) != self._versions.get(layer, ""):
             self._versions = self.read(index.signatures)
         return self._versions.get(layer, "")

@@ -2,13 +2,14 @@
 
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from unittest.mock import Mock
 
 import pytest
 
 from lan_memory import Caller, LanError
 from lan_memory.chats.turns import MAX_OBSERVED_CHARACTERS
+from lan_memory.runtime.preparing import prepared
 from lan_memory.store import files, transaction
 from tests.support.dsh import mood
 from tests.support.entries import contents, pin, remember
@@ -92,6 +93,21 @@ def test_a_mood_that_waited_for_a_restore_which_died_joins_the_old_ones(lan, dat
     lan.observe(mood("greedy"))
     lan.store.count("memory")
     assert [record.mood.vibe for record in lan.moods.page(9)[0]] == ["greedy", "hungry"]
+
+
+def test_what_was_prepared_from_the_state_before_a_change_is_prepared_again(lan, data_dir):
+    remember(lan, "The user keeps bees")
+    with ExitStack() as busy:
+        busy.enter_context(
+            halted_before_its_index(data_dir, lambda o: o.call("lan_forget", {"keyword": "bees"}))
+        )
+
+        def prepare():
+            with busy:
+                return contents(lan)
+
+        with prepared(lan.store, prepare) as found:
+            assert found == []
 
 
 def test_a_fact_that_met_a_busy_store_is_proposed_afterwards(lan, data_dir):
