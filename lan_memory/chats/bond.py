@@ -17,7 +17,7 @@ from lan_memory.settings import Config
 from lan_memory.settings.persona import DEFAULT_PERSONA
 from lan_memory.store import Store
 from lan_memory.text.dates import is_day
-from lan_memory.text.encoding import dump_json, one_line, well_formed
+from lan_memory.text.encoding import json_file, one_line, well_formed
 from lan_memory.text.secrets import screen
 
 BOND_FOLDER = "bond"
@@ -164,5 +164,4 @@ class Bonds:
     def _update(self, persona: str, edit: Callable[[Bond], object]) -> None:
         with self._store.turns_lock():
             edit(bond := self._read(persona))
-            text = dump_json(bond.model_dump(), indent=2) + "\n"
-            self._store.files.write_text(bond_file(persona), text)
+            self._store.files.write_text(bond_file(persona), json_file(bond.model_dump()))

@@ -22,7 +22,7 @@ from lan_memory.recall.query import Query, read_query
 from lan_memory.runtime.erasure import Reach, Sought, Trace
 from lan_memory.runtime.forgotten import Forgotten
 from lan_memory.store import Store
-from lan_memory.store.database import Database, retrying
+from lan_memory.store.database import LISTED, Database, retrying
 from lan_memory.store.store import INDEX_FOLDER
 from lan_memory.text.budget import clip
 from lan_memory.text.encoding import dump_json, one_line, well_formed
@@ -40,7 +40,6 @@ CREATE INDEX turns_by_time ON turns (at, position);
 CREATE INDEX turns_by_chat ON turns (session);
 CREATE VIRTUAL TABLE terms USING fts5(text, tokenize='ascii')
 """
-_LISTED = "IN (SELECT value FROM json_each(?))"
 _TITLE_BYTES = 120
 _SHOWN = ("session", "app", "project", "title", "user", "reply", "notes")
 
@@ -207,7 +206,7 @@ def _follow(
 
 def _hidden(db: Connection, forgotten: Reach) -> str:
     """The numbers of the forgotten turns, as JSON."""
-    select = f"SELECT rowid, session, turn, sources FROM turns WHERE session {_LISTED}"
+    select = f"SELECT rowid, session, turn, sources FROM turns WHERE session {LISTED}"
     rows = db.execute(select, [dump_json(list(forgotten.touched_chats))])
     return str([n for n, chat, turn, more in rows if forgotten.takes(chat, [turn, *more.split()])])
 
@@ -217,17 +216,17 @@ def _candidates(sought: Sought, db: Connection) -> list[tuple[str, str]]:
     terms = [index_terms(form)[:MAX_QUERY_TERMS] for form in sought.phrases.forms]
     if not all(terms):
         return db.execute("SELECT path, fields FROM turns").fetchall()
-    select = f"SELECT rowid FROM turns WHERE session {_LISTED}"
+    select = f"SELECT rowid FROM turns WHERE session {LISTED}"
     numbers = {n for (n,) in db.execute(select, [dump_json(list(sought.chats))])}
     for each in terms:
         match = " ".join(f'"{term}"' for term in each)
         numbers |= {n for (n,) in db.execute("SELECT rowid FROM terms(?)", [match])}
-    select = f"SELECT path, fields FROM turns WHERE rowid {_LISTED} ORDER BY at, position"
+    select = f"SELECT path, fields FROM turns WHERE rowid {LISTED} ORDER BY at, position"
     return db.execute(select, [str(list(numbers))]).fetchall()
 
 
 def _chats(forgotten: Reach, db: Connection) -> list[dict[str, Any]]:
-    shown = f"FROM turns WHERE session != '' AND sources = '' AND rowid NOT {_LISTED}"
+    shown = f"FROM turns WHERE session != '' AND sources = '' AND rowid NOT {LISTED}"
     hidden = [_hidden(db, forgotten)]
     latest = dict(db.execute(f"SELECT session, max(at) {shown} GROUP BY 1", hidden))
     chats = []
@@ -255,7 +254,7 @@ def _find(
     where += " AND turns.rowid NOT IN (SELECT value FROM json_each(:hidden))"
     turns = HistorySearch(db, where, filters | {"hidden": _hidden(db, forgotten)})
     numbers, total = turns.page(query, limit, offset)
-    select = f"SELECT rowid, id, fields FROM turns WHERE rowid {_LISTED}"
+    select = f"SELECT rowid, id, fields FROM turns WHERE rowid {LISTED}"
     rows = db.execute(select, [str(numbers)])
     items = {number: {"id": turn_id} | json.loads(fields) for number, turn_id, fields in rows}
     return [items[number] for number in numbers], total

@@ -13,6 +13,7 @@ from lan_memory.memory.fields import Fields
 from lan_memory.memory.twins import joined, sameness, twin_of
 from lan_memory.settings import Config
 from lan_memory.store import Store
+from lan_memory.store.database import LISTED
 from lan_memory.store.entry import Entry, Layer, MemoryLayer, Row
 from lan_memory.text.encoding import dump_json, well_formed
 from lan_memory.text.phrases import Phrases, bare
@@ -190,8 +191,7 @@ class Memories:
 
     def _visible(self, layer: Layer, caller: Caller, condition: str, *values: str) -> list[Entry]:
         return self._store.select(
-            f"WHERE layer = ? AND {condition} AND scope IN (SELECT value FROM json_each(?)) "
-            "ORDER BY position",
+            f"WHERE layer = ? AND {condition} AND scope {LISTED} ORDER BY position",
             [layer, *values, json.dumps(visible_scopes(caller))],
         )
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from lan_memory.caller import GLOBAL_SCOPE, Caller
 from lan_memory.memory.memories import visible_scopes
 from lan_memory.store import Store
+from lan_memory.store.database import LISTED
 from lan_memory.store.entry import Entry, Kind
 
 GROUPS: tuple[Kind, ...] = ("profile", "person", "preference", "instruction", "project", "note")
@@ -13,7 +14,7 @@ GROUPS: tuple[Kind, ...] = ("profile", "person", "preference", "instruction", "p
 _MOST_READ = 400
 _MOST_PLANS = 30
 _SMALL_STORE = 200
-_VISIBLE = "layer = 'memory' AND scope IN (SELECT value FROM json_each(?))"
+_VISIBLE = f"layer = 'memory' AND scope {LISTED}"
 _CURRENT = f"{_VISIBLE} AND (until = '' OR until >= ?)"
 
 
@@ -51,7 +52,7 @@ class Profile:
 
     def still_true(self, caller: Caller, ids: Sequence[str]) -> list[Entry]:
         """Those of these entries that are live and have not ended, whatever their kind."""
-        listed = "id IN (SELECT value FROM json_each(?))"
+        listed = f"id {LISTED}"
         values = [*self._place(caller), json.dumps(list(ids))]
         return self._store.select(f"WHERE {_CURRENT} AND {listed}", values) if ids else []
 

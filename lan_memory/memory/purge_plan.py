@@ -19,6 +19,7 @@ from lan_memory.runtime.forgotten import reach_of
 from lan_memory.store import Store
 from lan_memory.store.change import Change
 from lan_memory.store.change_log import ChangeLog
+from lan_memory.store.database import LISTED
 from lan_memory.store.entry import ENTRY_LAYERS, Entry, Row
 from lan_memory.text.budget import clip
 from lan_memory.text.encoding import dump_json, one_line
@@ -213,8 +214,7 @@ class Planner:
         changes = self._changes.record.changes(clauses, [spelled.encode()])
         ids = {change.id for change in changes} | {change.into for change in changes}
         live = self._store.select(
-            "WHERE layer != 'forgotten' "
-            "AND (instr(row, ?) OR id IN (SELECT value FROM json_each(?)))",
+            f"WHERE layer != 'forgotten' AND (instr(row, ?) OR id {LISTED})",
             [spelled, dump_json(list(ids))],
         )
         removed = [entry for entry in self._gone() if entry.id in ids]

@@ -57,6 +57,6 @@ class UnfinishedPurges:
 
     def keep(self, purges: list[Unfinished]) -> None:
         if purges:
-            self._files.write_text(UNFINISHED_PURGE, _Listed.dump_json(purges).decode())
+            self._files.write(UNFINISHED_PURGE, [_Listed.dump_json(purges)])
         else:
             self._files.remove(UNFINISHED_PURGE)

@@ -1,11 +1,8 @@
 """Keeps the moods. Each persona has its own latest one, whichever chat it came from."""
 
-import io
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -18,6 +15,7 @@ from lan_memory.mood.lapses import ModelLapses
 from lan_memory.mood.log import MOOD_FILE, MoodRecord, newest_lines, parse_record
 from lan_memory.mood.pool import Mood
 from lan_memory.mood.reply import Observed, parse_reply
+from lan_memory.mood.sifting import candidates, drop_before, drop_in_reach
 from lan_memory.runtime.erasure import Reach, Sought, Trace
 from lan_memory.runtime.forgotten import Forgotten
 from lan_memory.runtime.retention import Retention
@@ -27,14 +25,12 @@ from lan_memory.store import Store
 from lan_memory.store.entry import Row
 from lan_memory.store.files import encode
 from lan_memory.text.encoding import dump_json, well_formed
-from lan_memory.text.phrases import Phrases, readings
 
 MAX_MOOD_CHARS = 2000
 
 _RECENT_ROWS = 200
 """How far back a repeated report, or a damaged line, is looked for."""
 _ROWS_PER_REQUEST = 20_000
-_TIME = re.compile(r'{"seq":[0-9]+,"ts":([0-9]{1,16}),')
 
 
 def read_replies(replies: Sequence[str]) -> Observed:
@@ -159,17 +155,14 @@ class Moods:
         return None
 
     def traces(self, sought: Sought) -> Iterator[Trace]:
-        lines = (line for run in self._files.runs(MOOD_FILE) for line in _possible(run, sought))
-        return (record.trace for line in lines if (record := parse_record(encode(line))))
+        return (record.trace for record in candidates(self._files, sought))
 
     def erase(self, reach: Reach) -> None:
-        sought = Sought(reach.touched_chats, reach.phrases)
-        self._drop(lambda record: record.is_in(reach), lambda run: _possible(run, sought))
+        drop_in_reach(self._store, reach)
 
     def expire(self) -> None:
         if cutoff := self._retention.cutoff("mood_days"):
-            oldest = cutoff.timestamp()
-            self._drop(lambda record: 0 < record.trace.at < oldest, lambda run: _older(run, oldest))
+            drop_before(self._store, cutoff.timestamp())
 
     def status(self) -> dict[str, Any]:
         faults = []
@@ -208,51 +201,3 @@ class Moods:
     def _recent(self, count: int, holding: bytes = b"") -> Iterator[MoodRecord]:
         lines = islice(newest_lines(self._files), count)
         return filter(None, (parse_record(line) for _, line in lines if holding in line))
-
-    def _drop(
-        self, unwanted: Callable[[MoodRecord], bool], possible: Callable[[str], list[str]]
-    ) -> None:
-        """Most of the file is judged before the lock is taken, as a turn may be waiting.
-
-        Only the `possible` lines of a run are parsed.
-        """
-
-        @cache
-        def rest_of(run: str) -> str:
-            gone = {
-                line
-                for line in possible(run)
-                if (record := parse_record(encode(line))) and unwanted(record)
-            }
-            return "".join(line for line in _lines(run) if line not in gone) if gone else run
-
-        for run in self._files.runs(MOOD_FILE):
-            rest_of(run)
-        with self._store.turns_lock():
-            runs = list(self._files.runs(MOOD_FILE))
-            if (kept := list(map(rest_of, runs))) != runs:
-                self._files.install(self._files.stage(MOOD_FILE, map(encode, kept)), MOOD_FILE)
-
-
-def _lines(run: str) -> list[str]:
-    return io.StringIO(run, newline="").readlines()
-
-
-def _older(run: str, oldest: float) -> list[str]:
-    """The lines that do not plainly begin with a later time."""
-    timed = ((line, _TIME.match(line)) for line in _lines(run))
-    return [line for line, time in timed if not time or int(time[1]) / 1000 < oldest]
-
-
-def _possible(run: str, sought: Sought) -> list[str]:
-    """The lines that may be sought. Another writer may escape any text, and name no chat."""
-    if "" in sought.chats or "\\u" in run or "\\/" in run:
-        return _lines(run)
-    chats = [each for chat in sought.chats if (each := dump_json(chat)) in run]
-    near = (sought.phrases.possible_in(text).forms for text in readings(run))
-    phrases = Phrases(form for forms in near for form in forms)
-    return [
-        line
-        for line in (_lines(run) if chats or phrases else ())
-        if any(map(line.__contains__, chats)) or phrases.stand_in(*readings(line))
-    ]

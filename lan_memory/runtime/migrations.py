@@ -91,7 +91,7 @@ def migrated_copies(store: Store, outdated: Mapping[str, Iterable[bytes]]) -> di
     shutil.rmtree(scratch.root, ignore_errors=True)
     try:
         for name, data in outdated.items():
-            scratch.files.install(scratch.files.stage(name, data, sync=False), name, sync=False)
+            scratch.files.write(name, data, sync=False)
         migrate(scratch)
         return {name: (scratch.root / name).read_bytes() for name in file_names(scratch.root)}
     finally:

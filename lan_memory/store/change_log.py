@@ -17,6 +17,7 @@ from lan_memory.store.change import (
     Change,
     parse_change,
 )
+from lan_memory.store.database import LISTED
 from lan_memory.store.draft import Draft
 from lan_memory.store.entry import MEMORY_LAYERS, Entry, Layer
 from lan_memory.store.record import Record
@@ -27,7 +28,6 @@ from lan_memory.text.phrases import Phrases
 
 PURGE = "purge"
 
-_LISTED = "IN (SELECT value FROM json_each(?))"
 _ABSORBED = """SELECT layer, id FROM changes AS one WHERE absorbed = ?
     AND number = (SELECT max(number) FROM changes WHERE layer = one.layer AND id = one.id)"""
 
@@ -148,7 +148,7 @@ class ChangeLog:
             "SELECT json_group_array(id) FROM changes WHERE layer = ?", [layer]
         )
         missing = set(json.loads(recorded)) - self._store.ids(layer)
-        latest = f"""SELECT max(number) FROM changes AS own WHERE layer = ? AND id {_LISTED}
+        latest = f"""SELECT max(number) FROM changes AS own WHERE layer = ? AND id {LISTED}
             GROUP BY id HAVING max(number) > coalesce(
                 (SELECT max(number) FROM changes AS edit WHERE edit.was = own.id), -1)"""
         clauses = f"WHERE number IN ({latest}) ORDER BY number DESC"
@@ -181,7 +181,7 @@ class ChangeLog:
         A torn line goes if it has a `torn` phrase.
         """
         others = self.record.hashes_of_lines(
-            f"WHERE layer != 'forgotten' AND id NOT {_LISTED}", [dump_json(list(ids))]
+            f"WHERE layer != 'forgotten' AND id NOT {LISTED}", [dump_json(list(ids))]
         )
         dropped = {(change.layer, change.id) for change in draft.changes() if change.before}
 
@@ -272,8 +272,8 @@ class ChangeLog:
 
     def _last_operation(self) -> str:
         last = self.record.rows(
-            """SELECT op FROM changes WHERE NOT automatic AND action NOT IN ('undo', ?)
-            AND op NOT IN (SELECT value FROM json_each(?))
+            f"""SELECT op FROM changes WHERE NOT automatic AND action NOT IN ('undo', ?)
+            AND op NOT {LISTED}
             AND op NOT IN (SELECT id FROM changes WHERE action = ?) ORDER BY number DESC LIMIT 1""",
             [FORGOTTEN, dump_json(list(self.undone())), PASSED_OVER],
         )

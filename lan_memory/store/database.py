@@ -14,6 +14,9 @@ from lan_memory.store.files import LOCK_SECONDS, file_lock, make_folder
 
 Result = TypeVar("Result")
 
+LISTED = "IN (SELECT value FROM json_each(?))"
+"""Tests against a JSON array, which may be longer than SQLite's limit on parameters."""
+
 _UNWRITABLE = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN}
 _WORD_INDEXES = "SELECT name FROM sqlite_master WHERE sql LIKE '%USING fts5%'"
 

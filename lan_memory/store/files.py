@@ -160,9 +160,12 @@ class Files:
                 raise _not_utf8(path) from error
         return None
 
-    def write_text(self, name: Name, text: str, *, sync: bool = True) -> None:
+    def write(self, name: Name, chunks: Iterable[bytes], *, sync: bool = True) -> None:
         """Replace the file atomically, and sync it, unless it is one that can be made again."""
-        self.install(self.stage(name, [encode(text)], sync=sync), name, sync=sync)
+        self.install(self.stage(name, chunks, sync=sync), name, sync=sync)
+
+    def write_text(self, name: Name, text: str, *, sync: bool = True) -> None:
+        self.write(name, [encode(text)], sync=sync)
 
     def stage(self, name: Name, chunks: Iterable[bytes], *, sync: bool = True) -> Path:
         """Write a synced temporary file beside `name`, for `install` to move into place."""

@@ -15,7 +15,7 @@ from lan_memory.store.change import (
     bounded_lines,
     parse_change,
 )
-from lan_memory.store.database import Database, Result, retrying
+from lan_memory.store.database import LISTED, Database, Result, retrying
 from lan_memory.store.files import GaveUpError, explained
 from lan_memory.store.store import INDEX_FOLDER, Store
 from lan_memory.text.encoding import well_formed
@@ -147,7 +147,7 @@ def _keep_what_stayed(db: Connection, file: BinaryIO) -> tuple[int, bytes]:
             row = next(rows, None)
         start, last = start + len(last), line
     gone += (number for number, _ in chain(filter(None, [row]), rows))
-    db.execute("DELETE FROM changes WHERE number IN (SELECT value FROM json_each(?))", [str(gone)])
+    db.execute(f"DELETE FROM changes WHERE number {LISTED}", [str(gone)])
     return start, last
 
 

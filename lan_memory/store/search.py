@@ -15,10 +15,10 @@ from typing import Any, NamedTuple, get_args
 from lan_memory.caller import GLOBAL_SCOPE
 from lan_memory.store.bitsets import Bits, bits_of, without
 from lan_memory.store.calendar import HAPPENS, between
+from lan_memory.store.database import LISTED
 from lan_memory.store.entry import Entry, Kind, Layer
 from lan_memory.store.index import ENTRY_COLUMNS, to_entry
 
-_LISTED = "IN (SELECT value FROM json_each(?))"
 _OF_PROJECTS = f"entries INDEXED BY entries_by_project WHERE scope != '{GLOBAL_SCOPE}'"
 _NEWEST = 20
 _MEMO_BYTES = 8_000_000
@@ -116,7 +116,7 @@ class Search:
     def within(self, layers: Collection[Layer], scopes: Collection[str]) -> Bits:
         """A mask that lets through the entries of these layers and scopes."""
         # Nearly all entries are global memories, so it is quicker to read the others.
-        by_layer = f"entries INDEXED BY entries_in_order WHERE layer {_LISTED}"
+        by_layer = f"entries INDEXED BY entries_in_order WHERE layer {LISTED}"
         if "memory" in layers:
             others = [layer for layer in get_args(Layer) if layer not in layers]
             mask = without((2 << self._last) - 1, self._set(by_layer, json.dumps(others)))
@@ -124,8 +124,8 @@ class Search:
             mask = self._set(by_layer, json.dumps(list(layers)))
         listed = json.dumps(sorted(scopes))
         if GLOBAL_SCOPE in scopes:
-            return without(mask, self._set(f"{_OF_PROJECTS} AND scope NOT {_LISTED}", listed))
-        return mask & self._set(f"{_OF_PROJECTS} AND scope {_LISTED}", listed)
+            return without(mask, self._set(f"{_OF_PROJECTS} AND scope NOT {LISTED}", listed))
+        return mask & self._set(f"{_OF_PROJECTS} AND scope {LISTED}", listed)
 
     def projects(self) -> list[str]:
         """Every scope but the global one. It steps from one to the next, not through each entry."""
@@ -134,7 +134,7 @@ class Search:
         return self._column(f"WITH RECURSIVE seen(x) AS ({steps}) SELECT x FROM seen WHERE x > ''")
 
     def memories(self, ids: Collection[str]) -> Bits:
-        source = f"entries INDEXED BY entries_by_id WHERE layer = 'memory' AND id {_LISTED}"
+        source = f"entries INDEXED BY entries_by_id WHERE layer = 'memory' AND id {LISTED}"
         return self._set(source, json.dumps(sorted(ids))) if ids else 0
 
     def ended(self, today: date) -> Bits:
@@ -152,11 +152,11 @@ class Search:
         return bits_of(self._column(f"SELECT rowid AS x FROM entries {clauses}", start, end))
 
     def with_fingerprints(self, fingerprints: Iterable[str]) -> Bits:
-        select = f"SELECT rowid AS x FROM entries WHERE fingerprint {_LISTED}"
+        select = f"SELECT rowid AS x FROM entries WHERE fingerprint {LISTED}"
         return bits_of(self._column(select, json.dumps(list(fingerprints))))
 
     def contents(self, fingerprints: Iterable[str]) -> dict[str, str]:
-        select = f"SELECT fingerprint, content FROM entries WHERE fingerprint {_LISTED}"
+        select = f"SELECT fingerprint, content FROM entries WHERE fingerprint {LISTED}"
         return dict(self._db.execute(select, [json.dumps(list(fingerprints))]))
 
     def fingerprints(self) -> list[str]:
@@ -164,12 +164,12 @@ class Search:
 
     def candidates(self, numbers: Iterable[int]) -> dict[int, Candidate]:
         columns = "rowid, layer, scope, created, content, fingerprint, kind, stated, cues"
-        select = f"SELECT {columns} FROM entries WHERE rowid {_LISTED}"
+        select = f"SELECT {columns} FROM entries WHERE rowid {LISTED}"
         rows = self._db.execute(select, [json.dumps(list(numbers))])
         return {row[0]: Candidate._make(row) for row in rows}
 
     def entries(self, numbers: Iterable[int]) -> dict[int, Entry]:
-        select = f"SELECT rowid, {ENTRY_COLUMNS} FROM entries WHERE rowid {_LISTED}"
+        select = f"SELECT rowid, {ENTRY_COLUMNS} FROM entries WHERE rowid {LISTED}"
         rows = self._db.execute(select, [json.dumps(list(numbers))])
         return {row[0]: to_entry(row[1:]) for row in rows}
 

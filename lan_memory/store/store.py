@@ -12,7 +12,7 @@ from lan_memory.clock import Clock, Zone, system_clock, timestamp, zone_of
 from lan_memory.errors import InvalidInputError, StorageError
 from lan_memory.ids import fingerprint
 from lan_memory.store import departures, index
-from lan_memory.store.database import Database, DatabaseResetError, Result, retrying
+from lan_memory.store.database import LISTED, Database, DatabaseResetError, Result, retrying
 from lan_memory.store.draft import Draft
 from lan_memory.store.entry import MEMORY_LAYERS, Entry, Layer
 from lan_memory.store.files import Files, GaveUpError
@@ -27,7 +27,6 @@ MAX_FILTER_CHARACTERS = 10_000
 MAX_FILTER_WORDS = 200
 _BATCH = 1000
 _LONG_FILE_BYTES = 200_000
-_LISTED = "(SELECT value FROM json_each(?))"
 _WITH_SUFFIX = """WHERE rowid IN (
     SELECT e.rowid FROM json_each(?) CROSS JOIN entries AS e
     ON e.layer = json_extract(value, '$[0]')
@@ -225,7 +224,7 @@ class Store:
             where += " AND rowid IN (SELECT entry FROM labels WHERE layer = ? AND label = ?)"
             values += [layer, tag]
         if scopes:
-            where += f" AND scope IN {_LISTED}"
+            where += f" AND scope {LISTED}"
             values.append(json.dumps(list(scopes)))
         for word in filter_words(query):
             where += " AND instr(folded, ?)"
@@ -238,7 +237,7 @@ class Store:
         """Each tag or category with its number of entries, the commonest first."""
         where, values = "WHERE layer = ?", [str(layer)]
         if scopes:
-            where += f" AND (SELECT scope FROM entries WHERE rowid = entry) IN {_LISTED}"
+            where += f" AND (SELECT scope FROM entries WHERE rowid = entry) {LISTED}"
             values.append(json.dumps(list(scopes)))
         sql = f"SELECT label, count(*) FROM labels {where} GROUP BY 1 ORDER BY 2 DESC, 1"
         return dict(self._rows(sql, values))

@@ -74,11 +74,11 @@ class Transaction:
             path, copy = files.root / name, f"{PENDING}/{len(steps)}"
             steps.append({"name": name, "copy": copy, "old": _mark(path), "new": _mark(staged)})
             if path.exists():
-                files.install(files.stage(copy, chunks(path)), copy)
+                files.write(copy, chunks(path))
         for name, data in self._appends.items():
             copy = f"{PENDING}/{len(steps)}"
             steps.append({"name": name, "copy": copy, "start": files.size(name)})
-            files.install(files.stage(copy, [data]), copy)
+            files.write(copy, [data])
         if files.holds_turns_lock:
             files.write_text(_OF_TURNS, "", sync=False)
         files.write_text(PLAN, json.dumps(steps))
@@ -106,7 +106,7 @@ def roll_back(files: Files, *, after_crash: bool = True) -> None:
             elif after_crash and step["old"] and _mark(path) != step["old"]:
                 # Edited by hand since the crash. That edit stays, and the old text beside it.
                 spare = f"{step['name']}.before-crash"
-                files.install(files.stage(spare, chunks(copy)), spare)
+                files.write(spare, chunks(copy))
     files.remove(PLAN)
     tidy(files)
 
