@@ -52,9 +52,8 @@ class Profile:
 
     def still_true(self, caller: Caller, ids: Sequence[str]) -> list[Entry]:
         """Those of these entries that are live and have not ended, whatever their kind."""
-        listed = f"id {LISTED}"
         values = [*self._place(caller), json.dumps(list(ids))]
-        return self._store.select(f"WHERE {_CURRENT} AND {listed}", values) if ids else []
+        return self._store.select(f"WHERE {_CURRENT} AND id {LISTED}", values) if ids else []
 
     def _select(self, caller: Caller, clauses: str, limit: int = _MOST_READ) -> list[Entry]:
         source = (

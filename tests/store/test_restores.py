@@ -6,7 +6,7 @@ import pytest
 
 from lan_memory import Caller
 from lan_memory.errors import ConflictError, StorageError
-from lan_memory.runtime.erasure import Erasure
+from lan_memory.runtime.erasure import Erasure, Failure
 from lan_memory.store import files
 from tests.support.entries import contents, erase_chat, pin, purge, remember, restore
 from tests.support.lans import files_holding
@@ -154,7 +154,7 @@ def test_an_undo_that_is_cut_short_still_erases_again(lan, data_dir, backup, mon
     operation = restore(lan, backup).operation
     erase_chat(lan, "old")
     with monkeypatch.context() as patch, pytest.raises(StorageError, match="came back"):
-        patch.setattr(Erasure, "erase", lambda *_: ["The disk is full."])
+        patch.setattr(Erasure, "erase", lambda *_: Failure("", "The disk is full."))
         lan.changes.undo(operation)
     lan.scheduler.tick()
     assert files_holding(data_dir, "zebrafever") == []
