@@ -12,10 +12,10 @@ from lan_memory.ids import fingerprint
 from lan_memory.recall.ranking import Meaning
 from lan_memory.recall.vector_cache import VectorCache
 from lan_memory.runtime.erasure import Reach
+from lan_memory.runtime.preparing import state_of
 from lan_memory.runtime.scheduler import Scheduler
 from lan_memory.settings import Config
 from lan_memory.store import Store
-from lan_memory.store.formats import LAYER_FILES
 from lan_memory.store.search import Search
 from lan_memory.store.store import INDEX_FOLDER
 
@@ -172,7 +172,7 @@ class Vectors:
         with self._mutex:
             if not (run := self._chosen()):
                 return None
-            is_behind = run.fault or run.filled_for != self._signatures()
+            is_behind = run.fault or run.filled_for != state_of(self._store)
             if is_behind and not run.is_busy and time.monotonic() >= run.retry_at:
                 run.started = time.monotonic()
                 run.rested = self._spawn(run, lambda: self._fill(run))
@@ -181,9 +181,6 @@ class Vectors:
     def _spawn(self, run: _Run, work: Callable[[], object]) -> threading.Event:
         return self._scheduler.spawn("Search by meaning", run.guarded()(work))
 
-    def _signatures(self) -> list[str]:
-        return [self._store.files.signature(name) for name in LAYER_FILES.values()]
-
     def _fill(self, run: _Run) -> None:
         from lan_memory.recall.embedders import load_embedder
         from lan_memory.recall.space import Space
@@ -191,8 +188,8 @@ class Vectors:
         space = run.space or Space(
             load_embedder(run.model, run.api_base, self._store.root), self._cache
         )
-        while not run.stopped and (run.fault or run.filled_for != self._signatures()):
-            signatures = self._signatures()
+        while not run.stopped and (run.fault or run.filled_for != state_of(self._store)):
+            signatures = state_of(self._store)
             wanted = self._store.read(lambda db: Search(db).fingerprints())
             lacking = space.lacking(wanted)
             run.done, run.total = len(wanted) - len(lacking), len(wanted)

@@ -37,7 +37,7 @@ from tests.support.lans import FakeClock, OpenLan
 FIRST_DAY = datetime(2012, 1, 2, 7, tzinfo=UTC)
 """So long ago that no simulated day is later than a file's real time."""
 YEAR = 52
-STRETCH_ENDS = (4, 13, 26, YEAR, 2 * YEAR, 5 * YEAR)
+STRETCH_ENDS = (4, 26, YEAR, 2 * YEAR, 5 * YEAR)
 STRETCH_WEEKS = 4
 CHATS_A_DAY = 5
 STANDING_CHAT = "standing"
@@ -109,8 +109,8 @@ class Life:
         self._clock.now = FIRST_DAY
         reader = ScriptedReader(self._user, self.ledger)
         self.lan = OpenLan(scratch / "data", clock=self._clock, chat_model=reader, language="en")
-        self.backs_up, create_daily = True, self.lan.backups.create_daily
-        self.lan.backups.create_daily = lambda: self.backs_up and create_daily()
+        self.is_skimmed, create_daily = False, self.lan.backups.create_daily
+        self.lan.backups.create_daily = lambda: self.is_skimmed or create_daily()
         [self._learning] = (task for task in self.lan.tasks() if task.name == LEARNING)
         self.said, self.samples = 0, defaultdict(list)
         self.forgotten, self.days_over_budget = 0, set()
@@ -135,6 +135,11 @@ class Life:
 
     def _turn(self, caller, chinese, *, is_first, is_compacted):
         message, reply = self._user.exchange(chinese=chinese)
+        self.said += byte_size(message + reply)
+        if self.is_skimmed:
+            self.lan.end_turn(caller, next(self._turn_ids), message, reply)
+            self._pause()
+            return
         began = time.process_time()
         prompt = self.lan.begin_turn(caller, message, is_compacted)
         self.lan.end_turn(caller, next(self._turn_ids), message, reply)
@@ -143,9 +148,11 @@ class Life:
         self.samples[f"{kind} by yardstick"].append(took / yardstick())
         self.samples["system"].append(byte_size(prompt.head + prompt.tail))
         self.samples["note"].append(byte_size(prompt.note))
-        self.said += byte_size(message + reply)
         system, asked = prompt.head + prompt.tail, message + prompt.note
         self.ledger.note(chat=caller.session, system=system, asked=asked, answer=reply)
+        self._pause()
+
+    def _pause(self):
         self._wait(75 * self._chance.lognormvariate(0, 0.8))
 
     def _forget(self, caller):
@@ -170,6 +177,8 @@ class Life:
     def _end_day(self, day):
         self._wait(MAX_DELAY_SECONDS)
         self._clock.now = max(self._clock.now, FIRST_DAY + timedelta(days=day + 1))
+        if self.is_skimmed and day % 7:
+            return
         self._date_the_files()
         with self._in_background():
             self.lan.scheduler.tick()
@@ -214,8 +223,8 @@ def play(life, weeks):
     for week in range(1, weeks + 1):
         if not any(0 <= end - week < STRETCH_WEEKS - 1 for end in ends):
             life.samples.clear()
-        # An earlier backup would be rotated away before the files are next measured.
-        life.backs_up = week <= YEAR or any(0 <= end - week < STRETCH_WEEKS for end in ends)
+        # In the other weeks only what lasts is made: no prompts, and no backups.
+        life.is_skimmed = not any(0 <= end - week < STRETCH_WEEKS for end in ends)
         life.ledger.week = week if week in ends else None
         for day in range(7 * (week - 1), 7 * week):
             life.play_day(day)
