@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lan_memory.backup.removals import Removals
 from lan_memory.errors import StorageError
+from lan_memory.ids import fingerprint
 from lan_memory.store.change import bounded_lines, parse_change
 from lan_memory.store.change_log import ChangeLog
 from lan_memory.store.draft import Draft
@@ -54,12 +55,17 @@ def stage_marks(store: Store, draft: Draft, removals: Removals | None) -> None:
     present = {mark.id: mark for _, mark in entries_in(store, "forgotten", _MARKS_FILE)}
     live = {} if removals else {k: e for each in MEMORY_LAYERS for k, e in restored(each).items()}
 
+    texts = {fingerprint(text) for entry in live.values() for text in entry.wordings}
+    saved = restored("forgotten")
+
     def is_back(mark: Entry) -> bool:
+        """The mark that a purge leaves names no entry, so it is known by the text."""
+        if mark.id not in saved and not texts.isdisjoint(mark.texts("fingerprints")):
+            return True
         of = mark.row.get("of")
         owner = live.get(str(of.get("id"))) if isinstance(of, dict) else None
         return mark.id in live or bool(owner and mark.content in owner.wordings)
 
-    saved = restored("forgotten")
     marks = {
         key: mark
         for key, mark in saved.items()

@@ -56,9 +56,15 @@ class Plan:
 
     @property
     def texts(self) -> list[str]:
-        """What must not be left elsewhere. A proposal's words go with their turn, or not at all."""
+        """What must not be left elsewhere. A proposal's words go with their turn, or not at all.
+
+        Words that another chat said too stay with the wording that an entry falls back to.
+        """
         own = (each for each in self.lineages if each.entry.layer != "inbox" or not self.chat)
-        return list(dict.fromkeys(text for lineage in own for text in lineage.texts))
+        texts = dict.fromkeys(text for lineage in own for text in lineage.texts)
+        rest = (Entry("memory", "", row) for cut in self.cuts if self.chat for row in cut.rest)
+        staying = [t for each in rest for w in rows.wordings(each) for t in (w.content, w.quote)]
+        return [text for text in texts if not (staying and Phrases([text]).stand_in(*staying))]
 
     def entries(self, *, proposals: bool = False) -> list[Entry]:
         entries = (lineage.entry for lineage in self.whole if lineage.entry.content)
@@ -188,6 +194,8 @@ class Planner:
         retold = [sentence for _, sentence in echoes if not literal.stand_in(sentence)]
         marks = [lineage.entry for lineage in plan.whole if lineage.entry.layer == "forgotten"]
         turns = set[Origin]().union(*(turns_behind(each, plan.traces) for each in own))
+        if plan.chat:  # A merged wording also names the other chats that it came from.
+            turns = {turn for turn in turns if turn.chat == plan.chat}
         plan.reach = Reach(
             turns=frozenset(with_old_moods(turns, plan.traces) | reach_of(marks).turns),
             chats=frozenset(filter(None, [plan.chat])),

@@ -48,6 +48,7 @@ def corrected(old: Entry, row: Row, origin: Origin, at: str) -> Row:
     """`row` has the new wording. The old one stays on it as dated history."""
     retired = {"id": old.id} | _wording(old.row)
     retired |= {"created_at": old.stated_at, "replaced_at": at}
+    retired |= {name: who for name, who in _author(old.row).items() if row.get(name) != who}
     if _is_merged(old, old):
         retired["merged"] = True
     outdated = [name for name in ("quote", "merged") if row.get(name) == old.row.get(name)]
@@ -61,7 +62,8 @@ def replaced_by(old: Entry, new: Entry, at: str) -> Row:
     """A newer fact takes the old one's place. The old one's dates and quote go with its wording."""
     if old.layer == "pinned":
         return old.row | {"content": new.content}
-    row = _less(old.row, _OF_A_WORDING) | _wording(new.row) | {"updated_at": at}
+    row = _less(old.row, _OF_A_WORDING) | _wording(new.row) | _author(new.row)
+    row["updated_at"] = at
     if cues := new.cues or old.cues:
         row["cues"] = cues
     if new.kind != "note":
@@ -161,7 +163,7 @@ def falling_back(entry: Entry, goes: Callable[[Entry], bool]) -> list[Row]:
     history, kept = rest.earlier("history"), rest.earlier("merged_from")
     if history and not (kept and _is_merged(entry, entry)):
         *older, latest = history
-        row = _less(rest.row, [*_OF_A_WORDING, "history"]) | _wording(latest)
+        row = _less(rest.row, [*_OF_A_WORDING, "history"]) | _wording(latest) | _author(latest)
         return [row | ({"history": older} if older else {})]
     by_text = {row["content"]: row for row in reversed(kept)}
     rows = list({str(row.get("id")): row for row in reversed(by_text.values())}.values())
@@ -192,6 +194,10 @@ def _as_entry(entry: Entry, row: Row) -> Entry:
 
 def _wording(row: Row) -> Row:
     return {name: row[name] for name in _OF_A_WORDING if name in row}
+
+
+def _author(row: Row) -> Row:
+    return {name: row[name] for name in ("source", "app") if name in row}
 
 
 def _less(row: Row, names: Sequence[str]) -> Row:

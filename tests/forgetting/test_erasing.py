@@ -9,7 +9,7 @@ from lan_memory import Caller
 from lan_memory.chats.journal_format import JournalEntry, render
 from lan_memory.memory import rows
 from lan_memory.memory.fields import Fields
-from tests.support.entries import erase_chat, purge, remember
+from tests.support.entries import erase_chat, purge, remember, restore
 
 GLASGOW, PENICILLIN = "Sister lives in Glasgow", "Sister is allergic to penicillin"
 
@@ -227,3 +227,30 @@ def test_a_preview_changes_nothing_and_the_command_shows_it_before_asking(lan, a
     )
     assert "turn of chat a: Plan dinners" in cli("purge", entry, code=1).stderr
     assert (lan.store.count("memory"), api.get("/history").json()["count"]) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "merged"),
+    [
+        ("Keeps bees in Leeds", "keeps bees in Leeds.", "Keeps bees in Leeds"),
+        ("我在利兹养蜜蜂", "我在利兹养蜜蜂。", "我在利兹养蜜蜂"),
+        (GLASGOW, PENICILLIN, f"{GLASGOW} and is allergic to penicillin"),
+    ],
+)
+def test_erasing_a_chat_spares_the_turn_of_the_one_it_was_merged_with(bench, first, second, merged):
+    ids = [
+        bench.turn(text, "Saved.", ("lan_remember", {"content": text}), chat=chat, mood=chat)[1][0]
+        for chat, text in (("a", first), ("b", second))
+    ]
+    merge(bench, [each["id"] for each in ids], merged)
+    erase_chat(bench.lan, "a", memories=True)
+    assert [turn["user"] for turn in bench.search()] == [second] == bench.contents("memory")
+    assert [record.session for record in bench.lan.moods.page(9)[0]] == ["b"]
+    assert second in bench.told(second)
+
+
+def test_a_restore_with_what_was_forgotten_shows_a_purged_entrys_turn_again(bench):
+    entry, backup = saved_in(bench, "a", GLASGOW), bench.lan.backups.create().path
+    purge(bench.lan, entry)
+    restore(bench.lan, backup, with_forgotten=True)
+    assert (bench.contents("memory"), len(bench.search("news"))) == ([GLASGOW], 1)

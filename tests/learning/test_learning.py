@@ -189,6 +189,19 @@ def test_a_correction_replaces_the_fact_and_reaches_an_open_chat(bench):
     assert [e.quote for e in bench.store.entries("memory")] == ["Been in Porto for years"]
 
 
+def test_a_learned_correction_says_that_it_was_learned_and_where(bench):
+    def author():
+        [entry] = bench.store.entries("memory")
+        return entry.row["source"], entry.row["app"]
+
+    bench.lan.call("lan_remember", {"content": "Lives in Porto"}, Caller("cli"))
+    typed, answer = author(), replacing("Porto", "The user lives in Graz", "I moved to Graz")
+    learned(bench, "I moved to Graz", answer, chat="b")
+    assert author() == ("learned", "dsh")
+    erase_chat(bench.lan, "b", memories=True)
+    assert author() == typed
+
+
 def test_a_fact_does_not_overwrite_one_about_something_else(bench):
     remember(bench.lan, "Is allergic to nuts", kind="profile", cues=["recipe"])
     answer = replacing("nuts", "The user lives in Graz", "I moved to Graz", cues=["city"])
