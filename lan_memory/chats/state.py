@@ -119,15 +119,18 @@ class Heard(BaseModel, defer_build=True):
 
 
 class Lapses(BaseModel, frozen=True, defer_build=True):
-    """How many of a chat's replies were asked for a mood, and came without."""
+    """How many of a chat's replies were asked for a mood, and how many came without."""
 
+    replies: int = 0
     in_a_row: int = 0
-    in_all: int = 0
+    kept_since: int | None = None
+    """The replies with a mood since the last without, if there was one."""
 
     def after(self, *, has_mood: bool) -> "Lapses":
-        if has_mood:
-            return Lapses(in_all=self.in_all)
-        return Lapses(in_a_row=self.in_a_row + 1, in_all=self.in_all + 1)
+        if not has_mood:
+            return Lapses(replies=self.replies + 1, in_a_row=self.in_a_row + 1, kept_since=0)
+        kept_since = None if self.kept_since is None else self.kept_since + 1
+        return Lapses(replies=self.replies + 1, kept_since=kept_since)
 
 
 class Course(BaseModel, defer_build=True):
@@ -165,7 +168,7 @@ class Told(BaseModel, defer_build=True):
     reminded_as: str = ""
     """The revision of the persona at the last reminder of the mood block."""
     reminded_after: int = 0
-    """The chat's lapses in all, at that time."""
+    """The count of the chat's replies at that time."""
     recalled: list[str] = []
     lore: list[str] = []
     agenda: str = ""

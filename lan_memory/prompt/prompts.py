@@ -144,15 +144,16 @@ class Prompts:
             sections.append(self.agenda.for_turn(told, opening))
             sections += [*self._about_message(told, opening, persona), self._news(caller)]
         sections.append(self.privacy(told, opening.privacy))
-        if persona:  # Last, and so nearest to the reply.
-            sections.append(mood_reminder(told, persona, opening.lapses, self.parts, repeat=repeat))
+        reminder = ""
+        if persona:
+            reminder = mood_reminder(told, persona, opening.lapses, self.parts, repeat=repeat)
         if chat != saved:
             self.save(loaded, chat)
         if not saved or chat.tail != saved.tail:
             self._erase_late(chat, caller, persona, mood)
         sections = list(filter(None, sections))
         note = self.parts.render("note", sections=sections) if sections else ""
-        return TurnPrompt(chat.head, chat.tail, note)
+        return TurnPrompt(chat.head, chat.tail, "\n".join(filter(None, [note, reminder])))
 
     def after_compaction(self, opening: Opening, notes: str) -> TurnPrompt:
         """In mid-turn the host has its system prompt already, so the next turn rebuilds that."""

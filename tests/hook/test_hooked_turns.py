@@ -196,7 +196,7 @@ def test_the_voice_is_an_opt_in_and_has_no_mood(bench, chat):
     bench.set(persona_in_apps=True)
     told = [chat.turn(f"{WORK} {n}", "<mood>\nVibe: sly\n</mood>\nOk." * n) for n in (0, 1, 0)]
     assert soul in told[0] and "<mood>" not in told[0] and told[1:] == ["", ""]
-    assert bench.lan.chats.courses.get("chat").lapses.in_all == 0
+    assert bench.lan.chats.courses.get("chat").lapses.kept_since is None
     assert bench.holding("Vibe: sly") == bench.faults() == []
     bench.set(persona_in_apps=False)
     assert "no longer applies" in chat.ask("go on")

@@ -30,7 +30,7 @@ def test_it_comes_at_the_start_and_after_a_compaction_or_a_new_persona(lan):
 
     lan.personas.use("plain")
 
-    assert "above, as Assistant." in lan.begin_turn(CHAT, "Hello").note
+    assert "reply as Assistant." in lan.begin_turn(CHAT, "Hello").note
     assert not turn(lan)
 
 
@@ -41,8 +41,14 @@ def test_it_backs_off_and_starts_afresh_once_the_block_is_back(lan):
     reminded = [lost for lost in range(20) if turn(lan, "Ok.")]
 
     assert reminded == [1, 2, 4, 8, 16]
-    assert [turn(lan), turn(lan, "Ok."), turn(lan, "Ok."), turn(lan)] == [False, False, True, True]
+    assert [turn(lan), turn(lan, "Ok."), turn(lan, "Ok."), turn(lan)] == [False, True, True, True]
     assert lan.begin_turn(CHAT, "Hello")[:2] == system
+
+
+def test_a_model_that_has_lapsed_is_helped_until_it_has_kept_the_block_ten_times(lan):
+    turn(lan, "Ok.")
+
+    assert [turn(lan) for _ in range(12)] == [True] * 10 + [False] * 2
 
 
 def test_an_echo_of_the_reminder_is_no_mood(lan):
