@@ -29,6 +29,7 @@ class StoreAndModel(RuleBasedStateMachine):
         self.folder = Path(tempfile.mkdtemp())
         self.lan = OpenLan(self.folder)
         self.live, self.undoable, self.backups, self.forgotten = {}, [], [], {}
+        self.has_forgotten = False
 
     def teardown(self):
         self.lan.close()
@@ -67,6 +68,15 @@ class StoreAndModel(RuleBasedStateMachine):
         assert self.lan.call("lan_forget", {"keyword": entry_id})["removed"] == 1
         assert entry_id in {c.id for c in self.lan.trash.items()}
         self.become({key: text for key, text in self.live.items() if key != entry_id})
+        self.has_forgotten = True
+
+    @precondition(lambda self: self.live)
+    @rule(number=picks)
+    def forget_and_restore_a_backup_that_has_it(self, number):
+        path = self.lan.backups.create().path
+        self.forget(number)
+        self.lan.restores.restore(path, Caller())
+        self.become(self.live)
 
     @precondition(lambda self: self.forgotten)
     @rule(number=picks)
@@ -105,7 +115,7 @@ class StoreAndModel(RuleBasedStateMachine):
     @rule(number=picks)
     def restore_a_backup(self, number):
         path, live = self.pick(self.backups, number)
-        self.lan.restores.restore(path, Caller())
+        self.lan.restores.restore(path, Caller(), with_forgotten=self.has_forgotten)
         self.become(live)
 
     @rule(without_index=st.booleans())
