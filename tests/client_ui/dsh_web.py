@@ -62,6 +62,8 @@ class Host:
         return False
 
     def open_settings(self):
+        """Once the host has opened its first chat, which closes any dialog."""
+        self.page.get_by_role("treeitem", selected=True).wait_for()
         self.page.get_by_role("button", name="Account menu").click()
         self.page.get_by_role("menuitem", name="Settings").click()
 
