@@ -21,6 +21,12 @@ CHROMIUM = (
 expect.set_options(timeout=PATIENCE_MS)
 
 
+def pytest_itemcollected(item):
+    """Together they take as long as all the other tests."""
+    if "browser" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
+
+
 # Not for the whole session: Playwright holds the thread's event loop, which other tests need.
 @pytest.fixture(scope="module")
 def browser():

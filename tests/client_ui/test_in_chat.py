@@ -224,7 +224,6 @@ def test_the_line_the_menu_and_the_answers_follow_the_hosts_language(host):
     host.command("/forget 花生", re.compile("已忘掉 1 条记忆"))
 
 
-@pytest.mark.slow
 def test_the_line_survives_a_restart_of_dsh(browser, tmp_path):
     home = DshHome(tmp_path)
     with open_host(browser, home, "The oboe") as host:
@@ -238,7 +237,6 @@ def test_the_line_survives_a_restart_of_dsh(browser, tmp_path):
         expect(host.lines).to_have_text("Undone.")
 
 
-@pytest.mark.slow
 def test_the_commands_are_there_while_lan_is_down_and_yield_a_name_that_is_taken(browser, tmp_path):
     home = DshHome(tmp_path)
     home.add_buttons({"insert": [{"id": "rival", "name": "./rival.mjs"}]})
@@ -254,7 +252,6 @@ def test_the_commands_are_there_while_lan_is_down_and_yield_a_name_that_is_taken
             expect(host.page.locator(".lan-off-record")).to_have_count(0)
 
 
-@pytest.mark.slow
 def test_a_host_with_no_commands_still_has_the_rest(tmp_path):
     home = DshHome(tmp_path)
     home.add_buttons({"id": "commands", "disabled": True})

@@ -220,7 +220,6 @@ def test_routes_refuse_a_request_without_the_hosts_login(running_host, path):
     assert running_host.page.request.get(address).status == 200
 
 
-@pytest.mark.slow
 def test_a_fault_in_our_code_leaves_the_host_working(host):
     page, broken = host.page, "export function parseReply() { throw new Error('broken'); }"
     page.route(

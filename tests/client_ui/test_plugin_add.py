@@ -17,7 +17,7 @@ from tests.support.dsh import DshHome, mood, wait_until
 from tests.support.environments import CHECKOUT, uv, uv_command
 from tests.support.scripted_model import Reply
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
+pytestmark = pytest.mark.timeout(600)
 SETUP_MS = 300_000
 
 
