@@ -1,9 +1,9 @@
 """Adds, edits and finds entries, for every tool, route and command alike."""
 
 import json
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 
 from lan_memory.caller import GLOBAL_SCOPE, Caller, Origin, is_same_world, is_story
 from lan_memory.errors import ConflictError, InvalidInputError, NotFoundError
@@ -160,7 +160,8 @@ class Memories:
     def in_either_number(self, layer: Layer, keyword: str, caller: Caller) -> list[Entry]:
         forms = in_either_number(keyword)
         # One pass over the table: what the forms begin with is in every entry that has one.
-        shared = os.path.commonprefix([bare(form) for form in forms])  # noqa: RUF071
+        columns = map(set, zip(*map(bare, forms), strict=False))
+        shared = "".join(map(min, takewhile(lambda letters: len(letters) == 1, columns)))
         holds = (
             "instr(folded, ?) AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(folded, value))"
         )
