@@ -13,6 +13,8 @@ from tests.conftest import TOKEN
 from tests.support.dsh import Dsh, DshHome, wait_until
 from tests.support.scripted_model import Reply, ScriptedModel
 
+pytestmark = pytest.mark.slow
+
 LOCAL = {"provider": "local", "model": "small"}
 CLOUD = {"provider": "deepseek-official", "model": "deepseek-v4-pro", "reasoningEffort": "max"}
 
@@ -127,7 +129,6 @@ def test_a_model_set_in_the_config_gets_the_hosts_key_with_no_restart(both):
     assert "DEEPSEEK_API_KEY" not in sidecar.environ()
 
 
-@pytest.mark.slow
 def test_two_hosts_on_one_lan_each_read_only_what_was_said_to_them(tmp_path, lan, server):
     with ExitStack() as stack:
         hosts = {}
@@ -148,7 +149,6 @@ def test_two_hosts_on_one_lan_each_read_only_what_was_said_to_them(tmp_path, lan
         assert texts == [f"I saw a {word} today"] * 3
 
 
-@pytest.mark.slow
 def test_dsh_learns_beside_an_older_serve_and_without_litellm(tmp_path):
     home, loaded = DshHome(tmp_path), tmp_path / "litellm was loaded"
     home.install()

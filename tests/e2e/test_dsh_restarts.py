@@ -10,6 +10,8 @@ from tests.support.dsh import DshHome, assert_the_cache_holds, is_alive, mood, w
 from tests.support.environments import install_wheel
 from tests.support.scripted_model import Reply, ScriptedModel
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def model():
@@ -74,7 +76,6 @@ def test_twenty_turns_and_a_restart_keep_the_prefix_cache(home, model):
     assert home.stored("journal/*.md").count("What does buoy 8 mark?") == 1
 
 
-@pytest.mark.slow
 def test_the_prompt_is_rebuilt_when_the_host_compacts_the_history(home, model):
     too_long = Reply("This model's maximum context length is exceeded.", status=400)
     with home.sdk(model) as dsh:
@@ -87,7 +88,6 @@ def test_the_prompt_is_rebuilt_when_the_host_compacts_the_history(home, model):
         assert "Petrel" in dsh.say("chat", "Once more.", "No.").system
 
 
-@pytest.mark.slow
 def test_turns_go_on_unchanged_without_lan_and_it_comes_back(home, model):
     with home.sdk(model) as dsh:
         dsh.call("first", "lan_pin", tag="tea", content="Drinks oolong")
@@ -116,7 +116,6 @@ def test_turns_go_on_unchanged_without_lan_and_it_comes_back(home, model):
         assert_the_cache_holds(dsh.requests("chat"))
 
 
-@pytest.mark.slow
 def test_a_frozen_lan_delays_a_turn_and_loses_no_note(home, model):
     with home.sdk(model) as dsh:
         dsh.say("chat", "Hello", "Hi.")
@@ -132,7 +131,6 @@ def test_a_frozen_lan_delays_a_turn_and_loses_no_note(home, model):
         assert dsh.say("chat", "And now?", "Yes.").text.count("Petrel") == 1
 
 
-@pytest.mark.slow
 def test_text_round_trips_in_a_legacy_locale_and_no_process_outlives_dsh(home, model):
     legacy = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     with home.sdk(model, env=legacy | {"PYTHONIOENCODING": "cp936"}) as dsh:
@@ -145,7 +143,6 @@ def test_text_round_trips_in_a_legacy_locale_and_no_process_outlives_dsh(home, m
         wait_until(lambda: not is_alive(lan), seconds=5)
 
 
-@pytest.mark.slow
 def test_the_wheel_works_outside_the_checkout_after_its_environment_is_deleted(tmp_path, model):
     home = DshHome(tmp_path, python=install_wheel(tmp_path / "wheel"))
     assert "cannot survive" not in home.install().stderr
@@ -159,7 +156,6 @@ def test_the_wheel_works_outside_the_checkout_after_its_environment_is_deleted(t
         assert "allergic to peanuts" in greeting.system
 
 
-@pytest.mark.slow
 def test_what_is_forgotten_while_lan_is_down_is_not_sent(home, model):
     with home.sdk(model) as dsh:
         dsh.call("first", "lan_pin", tag="tea", content="Drinks oolong")

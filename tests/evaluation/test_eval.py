@@ -158,6 +158,7 @@ def test_a_commit_message_is_judged_without_the_talk_around_it(reply, result):
     assert plain_commit(script_in("zh"), reply).result == result
 
 
+@pytest.mark.slow
 def test_the_command_asks_first_and_leaves_the_users_data_alone(model, cli, data_dir, tmp_path):
     with Lan(data_dir, background=False) as lan:
         lan.call("lan_pin", {"tag": "home", "content": "Lives in Graz"})

@@ -22,19 +22,13 @@ from tests.support.entries import remember
 from tests.support.writes import killed_copies
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL"),
     pytest.mark.usefixtures("no_syncs"),
 ]
 
-# These write as others do that stay in the default run.
-SLOW = {"attach_a_project", "choose_a_persona", "edit_the_bond", "erase_a_chat", "undo"}
 
-
-def cases(operations):
-    return [pytest.param(o, marks=[pytest.mark.slow] * (o.__name__ in SLOW)) for o in operations]
-
-
-@pytest.mark.parametrize("operation", cases(ALL_OR_NOTHING))
+@pytest.mark.parametrize("operation", ALL_OR_NOTHING)
 def test_a_kill_at_any_step_leaves_the_old_state_or_the_new(legacy_dir, operation):
     live_in(legacy_dir, operation)
     old = exact_state(legacy_dir)
@@ -44,7 +38,7 @@ def test_a_kill_at_any_step_leaves_the_old_state_or_the_new(legacy_dir, operatio
     assert [step for step, found in enumerate(killed) if found not in (old, new)] == []
 
 
-@pytest.mark.parametrize("operation", cases(IN_STEPS))
+@pytest.mark.parametrize("operation", IN_STEPS)
 def test_a_kill_at_any_step_loses_nothing_and_a_second_try_finishes(legacy_dir, operation):
     live_in(legacy_dir, operation)
     *killed, spared = killed_copies(legacy_dir, operation)
