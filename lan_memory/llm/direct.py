@@ -266,10 +266,12 @@ def _fewer(wishes: Mapping[str, Any], complaint: str) -> dict[str, Any]:
 def _read(arguments: Message, arrivals: queue.SimpleQueue[Any], abandoned: threading.Event) -> None:
     """Queue each chunk, then None or the error that ended the stream."""
     try:
-        for chunk in load_litellm().completion(**arguments):
-            if abandoned.is_set():
-                return
-            arrivals.put(chunk)
+        # Left to the garbage collector, it could be closed inside the lock that closing it takes.
+        with closing(load_litellm().completion(**arguments)) as chunks:
+            for chunk in chunks:
+                if abandoned.is_set():
+                    return
+                arrivals.put(chunk)
         arrivals.put(None)
     except Exception as error:  # noqa: BLE001 - raised again on the caller's thread
         arrivals.put(error)

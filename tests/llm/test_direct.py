@@ -1,7 +1,9 @@
+import gc
 import re
 import socket
 from pathlib import Path
 
+import httpcore
 import pytest
 
 import lan_memory
@@ -18,6 +20,7 @@ from lan_memory.llm.host import HostModel
 from lan_memory.settings import Config
 from lan_memory.settings.config import variable_name
 from lan_memory.settings.schema import Settings
+from tests.support.dsh import wait_until
 from tests.support.scripted_model import Reply, ScriptedModel
 
 ENDLESS = Reply("x" * 16 * 600, chunk_delay=0.1)
@@ -62,6 +65,21 @@ def test_a_call_can_be_cancelled():
 
     with pytest.raises(ModelCancelledError):
         ask(ENDLESS, cancelled=lambda: next(polls, True))
+
+
+def test_a_stream_that_is_given_up_is_closed_without_the_garbage_collector(request):
+    def requests_under_way():
+        pools = (each for each in gc.get_objects() if type(each) is httpcore.ConnectionPool)
+        return sum(not each.is_idle() for pool in pools for each in pool.connections)
+
+    ask(Reply("litellm is loaded"))
+    gc.collect()
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    with pytest.raises(ModelTimeoutError):
+        ask(ENDLESS, timeout=1)
+
+    wait_until(lambda: not requests_under_way(), seconds=10)
 
 
 def test_a_server_fault_is_tried_once_and_prints_nothing(capsys):
