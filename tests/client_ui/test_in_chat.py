@@ -252,6 +252,7 @@ def test_the_commands_are_there_while_lan_is_down_and_yield_a_name_that_is_taken
             expect(host.page.locator(".lan-off-record")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_host_with_no_commands_still_has_the_rest(tmp_path):
     home = DshHome(tmp_path)
     home.add_buttons({"id": "commands", "disabled": True})
