@@ -11,8 +11,9 @@ from lan_memory.store import Store
 from lan_memory.store.change import RESTORE_BACKUP
 from lan_memory.store.change import Change as Revision
 from lan_memory.store.change_log import ChangeLog
+from lan_memory.store.database import LISTED
 
-_OF_ENTRIES = "layer = ? AND id IN (SELECT value FROM json_each(?))"
+_OF_ENTRIES = f"layer = ? AND id {LISTED}"
 _LATEST = f"WHERE number IN (SELECT max(number) FROM changes WHERE {_OF_ENTRIES} GROUP BY id)"
 
 

@@ -11,6 +11,7 @@ from lan_memory.caller import Origin
 from lan_memory.chats.receipts import Receipt
 from lan_memory.learning.keeping import LEARN
 from lan_memory.store.change import Change
+from lan_memory.store.database import LISTED
 from lan_memory.store.entry import MEMORY_LAYERS, Entry, Row
 from lan_memory.text.budget import clip
 from lan_memory.text.encoding import dump_json
@@ -70,8 +71,8 @@ def _given(receipt: Receipt, live: dict[str, Entry], saved_here: set[str]) -> di
 
 def _live(core: Core, ids: Iterable[str]) -> dict[str, Entry]:
     wanted = set(ids)
-    clauses = "WHERE layer IN (SELECT value FROM json_each(?)) "
-    clauses += "AND id IN (SELECT value FROM json_each(?))"
+    clauses = f"WHERE layer {LISTED} "
+    clauses += f"AND id {LISTED}"
     found = core.store.select(clauses, [json.dumps(MEMORY_LAYERS), json.dumps(list(wanted))])
     live = {entry.id: entry for entry in found}
     return live | {key: pin for key in wanted - live.keys() if (pin := _edited_pin(core, key))}
@@ -89,7 +90,7 @@ def _edited_pin(core: Core, key: str) -> Entry | None:
 
 
 def _changes_by_turn(core: Core, session: str) -> dict[str, list[Change]]:
-    clauses = "WHERE action IN (SELECT value FROM json_each(?)) AND instr(line, ?) ORDER BY number"
+    clauses = f"WHERE action {LISTED} AND instr(line, ?) ORDER BY number"
     values = [json.dumps(_SAVING), dump_json(session).encode()]
     by_turn = defaultdict[str, list[Change]](list)
     for change in core.changes.record.changes(clauses, values):

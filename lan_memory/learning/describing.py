@@ -8,6 +8,7 @@ from lan_memory.learning.facts import described
 from lan_memory.llm import Model
 from lan_memory.memory import rows
 from lan_memory.store import Store
+from lan_memory.store.database import LISTED
 from lan_memory.store.entry import Entry
 from lan_memory.text.budget import clip
 from lan_memory.text.encoding import dump_json
@@ -16,9 +17,9 @@ BATCH = 25
 
 _ASKED_FILE = f"{LEARNING_FOLDER}/described.txt"
 _READ_BYTES = 400
-_LACKING = """WHERE layer = 'memory' AND json_extract(row, '$.source') IS NOT 'learned'
+_LACKING = f"""WHERE layer = 'memory' AND json_extract(row, '$.source') IS NOT 'learned'
     AND (json_type(row, '$.kind') IS NULL OR json_type(row, '$.cues') IS NULL)
-    AND fingerprint NOT IN (SELECT value FROM json_each(?)) ORDER BY position DESC LIMIT ?"""
+    AND fingerprint NOT {LISTED} ORDER BY position DESC LIMIT ?"""
 
 
 class Describer:

@@ -23,6 +23,7 @@ from lan_memory.settings import Config
 from lan_memory.store import Store
 from lan_memory.store.change import Change
 from lan_memory.store.change_log import ChangeLog
+from lan_memory.store.database import LISTED
 from lan_memory.store.files import explained, make_folder
 from lan_memory.text.encoding import dump_json
 from lan_memory.transfer.detection import detect, nothing_recognised
@@ -38,9 +39,9 @@ Progress = Callable[[Stage, int, int], None]
 """Hears the stage, how much of it is done and its total. While reading, it may raise to stop."""
 
 
-_IMPORTS = """SELECT op, min(at), sum(layer NOT IN ('file', 'note')),
+_IMPORTS = f"""SELECT op, min(at), sum(layer NOT IN ('file', 'note')),
     sum(layer = 'file' AND id LIKE 'imported/%'), sum(layer = 'file' AND id LIKE 'persona%')
-    FROM changes WHERE action LIKE 'import%' AND op NOT IN (SELECT value FROM json_each(?))
+    FROM changes WHERE action LIKE 'import%' AND op NOT {LISTED}
     GROUP BY op ORDER BY max(number) DESC LIMIT ?"""
 
 

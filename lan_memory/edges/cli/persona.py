@@ -182,7 +182,7 @@ def export(
     if output.expanduser().exists():
         raise InvalidInputError(f"{output} already exists. Name another file, or delete it.")
     files, path = Files(Path.cwd()), output.expanduser()
-    files.install(files.stage(path, [data]), path)
+    files.write(path, [data])
     say(f"Wrote {output}.")
 
 

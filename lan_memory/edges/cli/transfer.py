@@ -100,7 +100,7 @@ def export(
             _check_target(target, core.data_dir, yes)
         chunks = core.exporter.export(form, chats=not no_chats)
         if target:
-            core.store.files.install(core.store.files.stage(target, chunks), target)
+            core.store.files.write(target, chunks)
             say(f"Exported to {target}")
         elif sys.stdout.isatty():
             show(*(chunk.decode().removesuffix("\n") for chunk in chunks))

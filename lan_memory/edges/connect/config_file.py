@@ -55,7 +55,7 @@ class ConfigFile:
                 mode = stat.S_IMODE(path.stat().st_mode)
             stamp = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}"
             backup = path.with_name(f"{path.name}.{NAME}-{stamp}.bak")
-            self._files.install(self._files.stage(backup, [before]), backup)
+            self._files.write(backup, [before])
         if after is None:
             self._files.remove(path)
             return backup

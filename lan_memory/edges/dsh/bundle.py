@@ -44,7 +44,7 @@ def refresh(folder: Path) -> None:
         for name, data in wanted.items():
             path = folder / name
             if not path.is_file() or path.read_bytes() != data:
-                files.install(files.stage(name, [data]), name)
+                files.write(name, [data])
         for path in _replaceable(folder):
             if path.relative_to(folder) not in wanted:
                 files.remove(path)

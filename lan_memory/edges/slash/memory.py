@@ -12,6 +12,7 @@ from lan_memory.memory.fields import Fields
 from lan_memory.memory.forgetting import MOST_UNCONFIRMED, Forgot
 from lan_memory.memory.memories import visible_scopes
 from lan_memory.settings.dream import MAX_LIMIT
+from lan_memory.store.database import LISTED
 from lan_memory.store.entry import Entry, MemoryLayer
 from lan_memory.text.budget import clip
 from lan_memory.text.encoding import one_line
@@ -114,7 +115,7 @@ def _forgotten(request: Request, done: Sequence[Forgot]) -> list[str]:
 def about_me(request: Request) -> list[str]:
     core, caller, say = request.core, request.caller, request.say
     in_story = is_story(caller.project)
-    visible = "WHERE layer = 'memory' AND scope IN (SELECT value FROM json_each(?))"
+    visible = f"WHERE layer = 'memory' AND scope {LISTED}"
     current = f"{visible} AND (until = '' OR until >= ?)"
     place = [json.dumps(visible_scopes(caller)), core.store.clock().date().isoformat()]
     order = f"ORDER BY vital DESC, kind = 'note', stated DESC LIMIT {_MOST_LISTED + 1}"
